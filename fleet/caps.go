@@ -1,0 +1,24 @@
+package fleet
+
+// Caps are the limits that Claude Code holds a session to.
+type Caps struct {
+	Concurrency Cap
+	Depth       Cap
+	PerSession  Cap
+	BudgetUSD   Cap     // --max-budget-usd
+	BudgetUsed  float64 // what Claude Code has counted against BudgetUSD
+	AgentModel  ModelOverride
+}
+
+// Cap is one limit and where it came from.
+type Cap struct {
+	Limit  *float64 `json:"limit"` // nil for no cap
+	Source string   `json:"source"`
+}
+
+// ModelOverride is the model set for a session's agents.
+type ModelOverride struct {
+	Model  string `json:"model"`  // empty when agents inherit their parent's
+	Forced bool   `json:"forced"` // it also overrides the model that a spawn asks for
+	Source string `json:"source"`
+}

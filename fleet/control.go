@@ -1,0 +1,67 @@
+package fleet
+
+import "time"
+
+// Control is the state of fleettop's own means of control.
+type Control struct {
+	ReadOnly      bool
+	HookInstalled bool
+	GuardRunning  bool
+	Budgets       []BudgetState
+	Rules         []RuleState
+	Quota         []QuotaWindow // empty unless a plugin reported it
+	Alerts        []Problem     // such as a config that no longer parses
+	Notices       []Notice      // recent ones, oldest first
+	Log           []LogEntry    // recent entries, oldest first
+}
+
+// BudgetAction is what happens when a budget is spent.
+type BudgetAction string
+
+// The actions of a budget or a rule.
+const (
+	ThenKill   BudgetAction = "kill"
+	ThenPause  BudgetAction = "pause"
+	ThenFreeze BudgetAction = "freeze"
+	ThenWarn   BudgetAction = "warn"
+)
+
+// BudgetState is a spend limit in force.
+type BudgetState struct {
+	Target   string // the id of a session, agent or workflow run, or BudgetDay
+	LimitUSD float64
+	SpentUSD float64
+	Then     BudgetAction
+	Source   string
+	Fired    bool
+}
+
+// RuleState is one rule from config.
+type RuleState struct {
+	Name  string
+	Armed bool
+	Why   string // why it is not armed
+}
+
+// QuotaWindow is one of a subscription's usage windows.
+type QuotaWindow struct {
+	Kind        string // five_hour or seven_day
+	PercentUsed float64
+	ResetsAt    time.Time
+}
+
+// Notice is something to tell the user once, through the terminal.
+type Notice struct {
+	At   time.Time
+	Text string
+}
+
+// LogEntry records one action.
+type LogEntry struct {
+	At      time.Time
+	By      string
+	Action  ActionKind
+	Target  string
+	Reason  string
+	Outcome string
+}

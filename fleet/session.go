@@ -1,0 +1,89 @@
+package fleet
+
+import (
+	"iter"
+	"time"
+
+	"fleettop/internal/proc"
+)
+
+// SessionStatus is what a session's main thread is doing.
+type SessionStatus string
+
+// The statuses of a session.
+const (
+	SessionBusy    SessionStatus = "busy"
+	SessionIdle    SessionStatus = "idle"
+	SessionWaiting SessionStatus = "waiting"
+	SessionEnded   SessionStatus = "ended"
+)
+
+// Session is one Claude Code conversation: its main thread and all its agents.
+type Session struct {
+	Thread
+	Root       string // the Claude folder that holds it
+	Title      string
+	Cwd        string
+	Version    string
+	Status     SessionStatus
+	Process    *Process // nil unless a process is known to be running it
+	ForkedFrom string   // the session whose history it copied
+	Loading    bool     // its project is still being read: its cost may be too high, and no rule may act
+	SweepID    string   // set when it is a sweep's worker
+
+	Agents   []*Agent // all, parents before their children
+	Children []*Agent // those directly under the main thread and in no workflow run, oldest first
+	Runs     []*Run
+
+	ReportedCostUSD *float64 // Claude Code's own total, which a resume or a fork inherits
+	Running         int      // concurrency slots held
+	Active          int      // agents that have not ended, with or without a slot
+	Depth           int      // of the deepest active agent or, with none active, of the deepest
+	RefusedSpawns   int
+	Caps            Caps
+	Warnings        []Warning
+
+	Route   Route // how an action reaches it
+	Frozen  bool  // a freeze mark keeps it from spawning
+	Halted  bool  // a spent budget stops its main thread
+	Pausing bool  // a pause mark covers it
+	Held    bool  // its main thread is seen to be held by that pause
+}
+
+// Process is the operating-system process that runs a session.
+type Process struct {
+	proc.Identity
+	Started time.Time
+	Kind    string
+	JobID   string // set for a --bg session, which restarts when signalled
+	Tmux    string // its pane, as session:@window.%pane
+}
+
+// Live reports whether the session has not ended.
+func (s *Session) Live() bool { return s.Status != SessionEnded }
+
+// Threads yields the main thread and then every agent's.
+func (s *Session) Threads() iter.Seq[*Thread] {
+	return func(yield func(*Thread) bool) {
+		if !yield(&s.Thread) {
+			return
+		}
+		for _, a := range s.Agents {
+			if !yield(&a.Thread) {
+				return
+			}
+		}
+	}
+}
+
+// SpendSince adds up the responses of the session and its agents given at or after t.
+func (s *Session) SpendSince(t time.Time) Spend {
+	var sum Spend
+	if s.TreeLastActive.Before(t) {
+		return sum
+	}
+	for thread := range s.Threads() {
+		sum.Add(thread.OwnSpendSince(t))
+	}
+	return sum
+}

@@ -1,0 +1,42 @@
+// Package atomicfile writes files so that a reader sees the old content or the new, never a part.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Private is the mode of the files that fleettop keeps.
+const Private fs.FileMode = 0o600
+
+// Write replaces the file at path, making its folders for the user alone. The data is on disk
+// when it returns. The temporary file beside it has a name that starts with a dot.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, (*os.File).Sync)
+}
+
+// WriteVolatile is Write without the wait for the disk, for files that a power cut may lose.
+func WriteVolatile(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, func(*os.File) error { return nil })
+}
+
+func write(path string, data []byte, mode fs.FileMode, flush func(*os.File) error) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(dir, ".fleettop-*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Chmod(mode), flush(temp), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}

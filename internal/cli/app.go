@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/safetext"
+	"fleettop/internal/xdg"
+)
+
+// app holds the flags that every command shares.
+type app struct {
+	claudeDirs []string
+	readOnly   bool
+	yes        bool
+}
+
+// options turns the shared flags and the environment into an engine's options.
+func (a *app) options() (engine.Options, error) {
+	dirs, err := xdg.Find()
+	if err != nil {
+		return engine.Options{}, err
+	}
+	given := a.claudeDirs
+	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); len(given) == 0 && dir != "" {
+		given = []string{dir}
+	} else if len(given) == 0 {
+		given = []string{filepath.Join(os.Getenv("HOME"), ".claude")}
+	}
+	opts := engine.Options{Dirs: dirs, ReadOnly: a.readOnly}
+	for _, dir := range given {
+		root, err := filepath.Abs(dir)
+		if err != nil {
+			return engine.Options{}, err
+		}
+		if !slices.Contains(opts.Roots, root) {
+			opts.Roots = append(opts.Roots, root)
+		}
+	}
+	return opts, nil
+}
+
+// load returns an engine that has read scope, or everything if one of ids is not in scope.
+// It fails if no Claude folder can be read.
+func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, nil, err
+	}
+	opts.Scope = scope
+	e := engine.New(opts)
+	snapshot, err := e.Load(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, id := range ids {
+		if _, err := snapshot.Find(id); errors.Is(err, fleet.ErrUnknownID) && scope != engine.Everything {
+			return a.load(ctx, engine.Everything)
+		}
+	}
+	return e, snapshot, nil
+}
+
+// confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
+func (a *app) confirm(question string) error {
+	if a.yes {
+		return nil
+	}
+	question = safetext.Block(question)
+	if !isTerminal(os.Stdin) {
+		return fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
+	}
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("cancelled; nothing was changed")
+	}
+	return nil
+}
+
+// completeIDs completes the ids of live sessions with their agents and runs, and of sweeps.
+func (a *app) completeIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var ids []cobra.Completion
+	if _, snapshot, err := a.load(cmd.Context(), engine.LiveProjects); err == nil {
+		for node := range snapshot.Nodes() {
+			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
+				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.ID()), safetext.Line(node.Label())))
+			}
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

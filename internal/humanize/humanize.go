@@ -1,0 +1,69 @@
+// Package humanize writes numbers as people read them, the same way on screen and in commands.
+package humanize
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// USD writes dollars. A small amount is never rounded down to nothing.
+func USD(dollars float64) string {
+	switch {
+	case dollars > 0 && dollars < 0.005:
+		return "<$0.01"
+	case dollars >= 1000:
+		return fmt.Sprintf("$%.0f", dollars)
+	}
+	return fmt.Sprintf("$%.2f", dollars)
+}
+
+// Cost writes a cost that may be incomplete: "?" when none of it has a price, and with a
+// trailing "+" when it is a lower bound.
+func Cost(dollars float64, unpriced, atLeast bool) string {
+	switch {
+	case unpriced && dollars == 0:
+		return "?"
+	case (unpriced || atLeast) && dollars < 0.005:
+		return fmt.Sprintf("$%.3f+", dollars)
+	case unpriced || atLeast:
+		return USD(dollars) + "+"
+	}
+	return USD(dollars)
+}
+
+// Count writes a number in at most four characters, as in 950, 1.2k, 88k and 1.1M.
+func Count(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	value, units := float64(n)/1000, "kMBT"
+	for value >= 999.5 && len(units) > 1 {
+		value, units = value/1000, units[1:]
+	}
+	if value < 9.95 {
+		return fmt.Sprintf("%.1f%c", value, units[0])
+	}
+	return fmt.Sprintf("%.0f%c", value, units[0])
+}
+
+// Duration writes a length of time in its largest unit, as in 45s, 12m, 3h and 2d.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(0, d/time.Second))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/(24*time.Hour))
+}
+
+// Plural writes a count with its noun, as in "1 agent" and "3 agents".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
