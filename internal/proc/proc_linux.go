@@ -1,0 +1,105 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// tick is the unit of the times in /proc, which is the same on every architecture.
+const tick = 10 * time.Millisecond
+
+var ownDomain = sync.OnceValue(func() string {
+	machine, _ := os.ReadFile("/etc/machine-id")
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return "linux:" + string(bytes.TrimSpace(machine)) + ":" + namespace
+})
+
+// checkable accepts a record with no domain, as older Claude Code writes it: compare then settles it.
+func checkable(id Identity) bool {
+	if id.Start == "" {
+		return false
+	}
+	if id.Domain == "" {
+		info, err := Describe(id.PID)
+		return err == nil && info.Start == id.Start
+	}
+	return id.Domain == ownDomain()
+}
+
+func compare(id Identity, _ time.Time, running Info) Liveness {
+	if running.Start == id.Start {
+		return Alive
+	}
+	return Gone
+}
+
+func file(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// Describe returns what is known of a running process. The error wraps fs.ErrNotExist if there is none.
+func Describe(pid int) (Info, error) {
+	stat, err := os.ReadFile(file(pid, "stat"))
+	if errors.Is(err, syscall.ESRCH) {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return Info{}, err
+	}
+	// The name, field 2, may hold spaces and brackets; fields[0] is field 3.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 20 {
+		return Info{}, fmt.Errorf("%s is too short", file(pid, "stat"))
+	}
+	if fields[0] == "Z" || fields[0] == "X" {
+		return Info{}, fmt.Errorf("pid %d has exited: %w", pid, fs.ErrNotExist)
+	}
+	info := Info{Identity: Identity{PID: pid, Start: fields[19], Domain: ownDomain()}}
+	info.Parent, _ = strconv.Atoi(fields[1])
+	info.Group, _ = strconv.Atoi(fields[2])
+	ticks, _ := strconv.ParseInt(info.Start, 10, 64)
+	var uptime unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) == nil {
+		info.Started = time.Now().Add(time.Duration(ticks)*tick - time.Duration(uptime.Nano()))
+	}
+	return info, nil
+}
+
+// List describes every process that can be seen.
+func List() ([]Info, error) {
+	entries, err := os.ReadDir("/proc")
+	var all []Info
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if info, err := Describe(pid); err == nil {
+				all = append(all, info)
+			}
+		}
+	}
+	return all, err
+}
+
+// Environ returns the environment that a process started with, as NAME=value.
+func Environ(pid int) ([]string, error) { return readStrings(file(pid, "environ")) }
+
+// Cmdline returns a process's arguments, its name first.
+func Cmdline(pid int) ([]string, error) { return readStrings(file(pid, "cmdline")) }
+
+// Cwd returns a process's working folder.
+func Cwd(pid int) (string, error) { return os.Readlink(file(pid, "cwd")) }
+
+func readStrings(path string) ([]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil || len(data) == 0 {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00"), nil
+}
