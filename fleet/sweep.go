@@ -27,6 +27,7 @@ const (
 )
 
 // Sweep is one prompt run over many items. It never changes once it is in a snapshot.
+// Its text comes from items and workers and is raw: pass it through safetext before showing it.
 type Sweep struct {
 	ID        string
 	Name      string
@@ -35,17 +36,33 @@ type Sweep struct {
 	Dir       string
 	Model     string
 	Started   time.Time
-	Ended     time.Time
-	Wave      int // the current one, from 1
+	Ended     time.Time // zero while it has a runner
+	Wave      int       // the current one, from 1
 	Waves     int
+	Rolling   bool
+	Width     int // workers allowed at once: the wave's size, or fewer after a rate limit
+	Running   int // items being worked on; a paused sweep lets them finish
 	Succeeded int
 	Failed    int
 	Count     *int64 // the total of a counting sweep
 	CostUSD   float64
+	Unpriced  bool // some of the spend has no price, so CostUSD is a lower bound
 	BudgetUSD *float64
 	Report    string
 	Items     []SweepItem
 	Sessions  []string // ids of every worker's session, a planner's and a reducer's too
+
+	ToGo     *SweepEstimate // nil until an item has ended, and once all have
+	Piloted  bool           // it is paused after its pilot; resuming goes on
+	ResetsAt time.Time      // when the spent quota that halted it comes back; zero otherwise
+	Edits    bool           // its items leave branches, which can be applied
+	Summary  string         // the reduce step's answer
+}
+
+// SweepEstimate is what the rest of a sweep will take if it goes as the ended items did.
+type SweepEstimate struct {
+	Time time.Duration
+	USD  float64
 }
 
 // SweepItem is one item of a sweep.
@@ -54,8 +71,34 @@ type SweepItem struct {
 	Status    ItemStatus
 	Wave      int // from 1
 	Attempts  int
-	SessionID string
+	SessionID string // its latest worker's
 	CostUSD   float64
-	Result    string
+	Result    string // the start of a long one; the transcript and the report have it whole
 	Error     string
+	Took      time.Duration
+	Branch    string // holds its change
+	Diff      string // the size of that change, as in "2 files +10 -3"
+}
+
+// Live reports whether the sweep has a runner, and so may be spending.
+func (s *Sweep) Live() bool { return s.Ended.IsZero() }
+
+// WorkerCommands are shell commands that open a worker's session in Claude Code.
+type WorkerCommands struct {
+	Resume string
+	Fork   string
+}
+
+// Applied is what gathering a sweep's changes onto one branch did.
+type Applied struct {
+	Branch    string     `json:"branch"`
+	Items     []string   `json:"items"` // those on the branch
+	Conflicts []Conflict `json:"conflicts"`
+}
+
+// Conflict is an item whose change clashes with an earlier item's, and was left out.
+type Conflict struct {
+	Item   string   `json:"item"`
+	Branch string   `json:"branch"`
+	Files  []string `json:"files"`
 }

@@ -34,3 +34,32 @@ func (e *Engine) PlanSweep(ctx context.Context, s spec.Spec) (spec.Plan, error) 
 func (e *Engine) StartSweep(ctx context.Context, plan spec.Plan) (string, error) {
 	return "", errors.ErrUnsupported
 }
+
+// ProposeItems runs a plan's planner, which spends, and returns the plan with the items to confirm.
+func (e *Engine) ProposeItems(ctx context.Context, plan spec.Plan) (spec.Plan, error) {
+	return spec.Plan{}, errors.ErrUnsupported
+}
+
+// SweepSpec returns what a sweep was asked, to run it again.
+func (e *Engine) SweepSpec(id string) (spec.Spec, error) { return spec.Spec{}, errors.ErrUnsupported }
+
+// LoadSweepSpec reads a TOML file.
+func (e *Engine) LoadSweepSpec(path string) (spec.Spec, error) {
+	return spec.Spec{}, errors.ErrUnsupported
+}
+
+// SaveSweepSpec writes a new TOML file and returns its path: the first free of sweep.toml,
+// sweep-2.toml… if path is empty.
+func (e *Engine) SaveSweepSpec(s spec.Spec, path string) (string, error) {
+	return "", errors.ErrUnsupported
+}
+
+// WorkerCommands returns the commands that resume and fork a session of a sweep.
+func (e *Engine) WorkerCommands(id, sessionID string) (fleet.WorkerCommands, error) {
+	return fleet.WorkerCommands{}, errors.ErrUnsupported
+}
+
+// ApplySweep gathers the changes of a sweep's successful items onto one new branch.
+func (e *Engine) ApplySweep(ctx context.Context, id string) (fleet.Applied, error) {
+	return fleet.Applied{}, errors.ErrUnsupported
+}
