@@ -1,0 +1,161 @@
+package control
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/internal/proc"
+)
+
+// Host is the session that a mark or a budget belongs to.
+type Host struct {
+	Session    string        `json:"session"`
+	Transcript string        `json:"transcript"`
+	Process    proc.Identity `json:"process,omitzero"`
+	Started    time.Time     `json:"started,omitzero"` // of the process, as Claude Code recorded it
+}
+
+// HostOf describes a session.
+func HostOf(session *fleet.Session) Host {
+	host := Host{Session: session.ID}
+	if len(session.Files) > 0 {
+		host.Transcript = session.Files[len(session.Files)-1]
+	}
+	if session.Process != nil {
+		host.Process, host.Started = session.Process.Identity, session.Process.Started
+	}
+	return host
+}
+
+// Is reports whether the session is this one, or the one that its process went on to after /clear.
+func (h Host) Is(session *fleet.Session) bool {
+	return h.Session == session.ID || session.Process != nil && h.Process.PID != 0 && h.Process == session.Process.Identity
+}
+
+func (h Host) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }
+
+func (h Host) alive() bool { return h.liveness() == proc.Alive }
+
+// Mark is a standing order as it is stored.
+type Mark struct {
+	Kind   fleet.MarkKind `json:"kind"`
+	Target string         `json:"target"`
+	Host   Host           `json:"host"`
+	At     time.Time      `json:"at"`
+	Orders []Order        `json:"orders"` // the mark goes with its last order
+
+	Parent  string    `json:"parent,omitempty"` // of a killed agent; empty for the main thread
+	Stop    []string  `json:"stop,omitempty"`   // the tasks that the plugin is to stop, parents first
+	Renewed time.Time `json:"renewed"`          // when it was last placed
+}
+
+// Order is one party's reason for a mark.
+type Order struct {
+	Limit  string `json:"limit,omitempty"` // the key of the budget or rule that gave it; empty for a person
+	Reason string `json:"reason"`          // what the agent is told, in whole sentences
+	// KillsAll makes a session's freeze also kill its agents, which catches one that was being
+	// spawned while the others were marked.
+	KillsAll bool `json:"kills_all,omitempty"`
+}
+
+// OnSession reports whether the mark's target is a session.
+func (m Mark) OnSession() bool { return m.Target == m.Host.Session }
+
+// KillsAll returns the order by which the mark kills every agent of its session.
+func (m Mark) KillsAll() (Order, bool) {
+	if at := slices.IndexFunc(m.Orders, func(order Order) bool { return order.KillsAll }); at >= 0 {
+		return m.Orders[at], true
+	}
+	return Order{}, false
+}
+
+// Reason is what an agent that meets the mark is told.
+func (m Mark) Reason() string { return m.Orders[len(m.Orders)-1].Reason }
+
+// inForce is false for a pause whose process has ended, or a resumed session would hang unexplained.
+func (m Mark) inForce() bool {
+	return len(m.Orders) > 0 && (m.Kind != fleet.MarkPause || m.Host.liveness() != proc.Gone)
+}
+
+// name is "kind,target,anchor", so that the hook finds what concerns it from a listing alone. The
+// anchor of a kill is the thread to tell of it; that of a session's mark is the process that it follows.
+func (m Mark) name() string {
+	var anchor string
+	switch {
+	case m.Kind == fleet.MarkKill && m.Parent != "":
+		anchor = fileName(m.Parent)
+	case m.Kind != fleet.MarkKill && !m.OnSession():
+	case m.Host.Process.PID != 0:
+		anchor = processAnchor(m.Host.Process.PID)
+	default:
+		anchor = fileName(m.Host.Session)
+	}
+	return string(m.Kind) + "," + fileName(m.Target) + "," + anchor
+}
+
+func processAnchor(pid int) string { return "pid=" + strconv.Itoa(pid) }
+
+// Marks returns the marks in force.
+func (s Store) Marks() []Mark {
+	return slices.DeleteFunc(readFolder[Mark](s.path(marksDir)), func(m Mark) bool { return !m.inForce() })
+}
+
+// Place stores marks, each with one order. A mark that is already there keeps its time and the
+// orders of other parties.
+func (s Store) Place(marks ...Mark) error {
+	if len(marks) == 0 {
+		return nil
+	}
+	return s.locked(func() error {
+		if err := s.setFlag(armedFlag, true); err != nil {
+			return err
+		}
+		now := time.Now()
+		for _, mark := range marks {
+			path := s.path(marksDir, mark.name())
+			mark.At, mark.Renewed = now, now
+			if old, err := readRecord[Mark](path); err == nil && old.inForce() {
+				order := mark.Orders[0]
+				if at := slices.IndexFunc(old.Orders, func(o Order) bool { return o.Limit == order.Limit }); at >= 0 {
+					order.KillsAll = order.KillsAll || old.Orders[at].KillsAll
+					old.Orders = slices.Delete(old.Orders, at, at+1)
+				}
+				mark.At, mark.Orders = old.At, append(old.Orders, order)
+			}
+			if err := writeRecord(path, mark); err != nil {
+				return s.unwritable(err)
+			}
+		}
+		return nil
+	})
+}
+
+// Revise lets revise replace the orders of each mark, and lifts the marks that are left with none.
+func (s Store) Revise(revise func(mark Mark) []Order) error {
+	return s.locked(func() error {
+		var faults []error
+		for _, name := range names(s.path(marksDir)) {
+			mark, err := readRecord[Mark](s.path(marksDir, name))
+			if err != nil {
+				continue
+			}
+			before := slices.Clone(mark.Orders)
+			if mark.Orders = revise(mark); len(mark.Orders) == 0 {
+				faults = append(faults, remove(s.path(marksDir, name)), remove(s.path(toldDir, name)))
+			} else if !slices.Equal(mark.Orders, before) {
+				faults = append(faults, s.unwritable(writeRecord(s.path(marksDir, name), mark)))
+			}
+		}
+		return errors.Join(append(faults, s.updateFlags())...)
+	})
+}
+
+// Lift takes away the orders that match.
+func (s Store) Lift(match func(mark Mark, order Order) bool) error {
+	return s.Revise(func(mark Mark) []Order {
+		return slices.DeleteFunc(slices.Clone(mark.Orders), func(order Order) bool { return match(mark, order) })
+	})
+}
