@@ -1,5 +1,78 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
-func demoCommands(a *app) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"fleettop/internal/demo"
+	"fleettop/internal/demo/standin"
+)
+
+func demoCommands(a *app) []*cobra.Command {
+	var headless bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Open the UI on a simulated fleet",
+		Long: "Open the UI on a simulated fleet that grows into a runaway. Kills, pauses, budgets and sweeps all work.\n" +
+			"It needs no Claude Code and no account, and lives in a temporary folder that is removed when you quit.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if len(a.claudeDirs) > 0 {
+				return usagef("the demo has a Claude folder of its own; leave out --claude-dir")
+			}
+			if !headless && !isTerminal(os.Stdout) {
+				return errors.New("the demo needs a terminal; add --no-ui to run only its fleet")
+			}
+			d, err := demo.Start()
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, d.Close()) }()
+			if headless {
+				fmt.Println(d.Home)
+				fmt.Fprintln(os.Stderr, "The demo's fleet runs until you press Ctrl-C. To use other commands on it, set HOME to that folder.")
+				<-cmd.Context().Done()
+				return nil
+			}
+			opts, err := a.options()
+			if err != nil {
+				return err
+			}
+			return runUI(cmd.Context(), opts, true)
+		},
+	}
+	cmd.Flags().BoolVar(&headless, "no-ui", false, "run only the fleet, and print the folder that is its home")
+	cmd.AddCommand(demoHelpers()...)
+	return []*cobra.Command{cmd}
+}
+
+// demoHelpers are the processes that the demo starts.
+func demoHelpers() []*cobra.Command {
+	return []*cobra.Command{{
+		Use: "host", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// It must clean up even if the program that started it is gone before it can report.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return demo.Host(cmd.Context(), os.Stdin, os.Stdout)
+		},
+	}, {
+		Use: "session NAME", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return demo.Play(cmd.Context(), args[0], os.Stdin, os.Stdout)
+		},
+	}, {
+		Use: "claude", Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := standin.Run(cmd.Context(), args, os.Stdin, os.Stdout)
+			if errors.Is(err, standin.ErrFailed) {
+				return errReported
+			}
+			return err
+		},
+	}}
+}

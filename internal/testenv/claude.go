@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"fleettop/internal/demo/standin"
 	"fleettop/internal/scriptedapi"
 )
 
@@ -70,4 +71,10 @@ func (c *Claude) Interactive(args ...string) *Terminal {
 func (c *Claude) Print(prompt string, args ...string) *Process {
 	c.t.Helper()
 	return c.Start("claude", append([]string{"-p", prompt, "--permission-mode", "manual"}, args...)...)
+}
+
+// UseStandIn makes claude the demo's stand-in, for tests that need a sweep's workers but not the real ones.
+func (e *Env) UseStandIn() {
+	e.t.Helper()
+	Check(e.t, standin.Install(e.Bin, Binary(e.t)))
 }

@@ -5,8 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
+
+	"fleettop/internal/lineage"
 )
 
 // Env is one test's machine: a home, a project and a PATH of its own, and no inherited variable.
@@ -50,7 +51,7 @@ func New(t testing.TB) *Env {
 		Check(t, os.MkdirAll(dir, 0o755))
 	}
 	e.vars = []string{
-		e.marker(), "HOME=" + home, "TMPDIR=" + tmp, "PATH=" + e.Bin + ":" + systemTools(),
+		string(e.marker()), "HOME=" + home, "TMPDIR=" + tmp, "PATH=" + e.Bin + ":" + systemTools(),
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
 	}
 	e.Link("fleettop", binary)
@@ -128,19 +129,19 @@ func (e *Env) Commit() {
 }
 
 // marker is inherited by every process that descends from this Env, and by no other.
-func (e *Env) marker() string { return "FLEETTOP_TEST_ROOT=" + e.Root + "/" }
+func (e *Env) marker() lineage.Marker { return lineage.Marker("FLEETTOP_TEST_ROOT=" + e.Root) }
 
 // Processes lists the live processes that descend from this Env, detached ones included.
-func (e *Env) Processes() []int { return processesWith(e.marker()) }
+func (e *Env) Processes() []int {
+	var pids []int
+	for _, process := range e.marker().Processes() {
+		pids = append(pids, process.PID)
+	}
+	return pids
+}
 
 func (e *Env) remove() {
-	gone := Eventually(Patience, func() bool {
-		pids := e.Processes()
-		for _, pid := range pids {
-			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
-		}
-		return len(pids) == 0 && os.RemoveAll(e.Root) == nil
-	})
+	gone := Eventually(Patience, func() bool { return !e.marker().Kill() && os.RemoveAll(e.Root) == nil })
 	if !gone {
 		e.t.Errorf("could not clean up %s: processes %v, %v", e.Root, e.Processes(), os.RemoveAll(e.Root))
 	}

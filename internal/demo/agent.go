@@ -1,0 +1,131 @@
+package demo
+
+import (
+	"time"
+
+	"fleettop/internal/demo/claudefile"
+)
+
+// agent is a simulated agent or main thread. Once it has stopped, its steps do nothing.
+type agent struct {
+	*task
+	*session
+	file    *claudefile.Thread
+	model   string
+	depth   int
+	context int64 // tokens that each request reads from the cache
+
+	stopped  bool   // by the hook
+	failure  string // the API error that ended it
+	children int    // that have not ended
+	news     []ending
+}
+
+// step is a tool call and what it returns.
+type step struct {
+	tool   string
+	input  claudefile.Input
+	output string
+}
+
+const (
+	replyTime      = 2500 * time.Millisecond
+	toolTime       = 900 * time.Millisecond
+	largestContext = 90_000
+)
+
+// working reports whether the agent should take another step.
+func (a *agent) working() bool { return !a.stopped && a.failure == "" && a.age() < workingDay }
+
+// reply thinks and then writes one response.
+func (a *agent) reply(text string, calls ...claudefile.Call) {
+	// Before the demo opens, fewer and larger replies stand for the same work in less writing.
+	scale := int64(1)
+	if a.age() < -time.Minute {
+		scale = 8
+	}
+	a.sleep(a.about(replyTime * time.Duration(scale)))
+	usage := claudefile.Usage{
+		Input:      2 + a.random.Int64N(8),
+		Output:     scale * (40 + a.random.Int64N(160)),
+		CacheRead:  a.context,
+		CacheWrite: scale * (80 + a.random.Int64N(400)),
+	}
+	a.context = min(a.context+usage.CacheWrite, largestContext)
+	a.file.Reply(a.model, usage, text, calls...)
+}
+
+func (a *agent) hook(name string, call claudefile.Call) (reply hookReply) {
+	if a.age() < 0 {
+		return reply
+	}
+	event := hookEvent{
+		Name: name, SessionID: a.files.ID, Transcript: a.files.Main.Path, Cwd: a.files.Cwd,
+		AgentID: a.file.AgentID, Tool: call.Tool, Input: call.Input, CallID: call.ID,
+	}
+	if commands := hookCommands(a.settings, event); commands != nil {
+		a.await(func() { reply = runHooks(commands, event) })
+	}
+	return reply
+}
+
+// allowed asks the hook about a call, and records a refusal or a stop.
+func (a *agent) allowed(call claudefile.Call) bool {
+	reply := a.hook("PreToolUse", call)
+	if reply.denies() {
+		a.file.Failure(call, reply.Specific.Reason)
+	}
+	a.obey("PreToolUse", call, reply)
+	return !reply.denies() && !a.stopped
+}
+
+func (a *agent) obey(event string, call claudefile.Call, reply hookReply) {
+	if reply.stops() && !a.stopped {
+		a.stopped = true
+		a.file.StoppedByHook(event, call, reply.StopReason)
+	}
+}
+
+// use calls a tool that takes about the usual time.
+func (a *agent) use(s step) { a.useWhile(s, func(claudefile.Call) { a.sleep(a.about(toolTime)) }) }
+
+// useWhile calls a tool that takes as long as run does.
+func (a *agent) useWhile(s step, run func(claudefile.Call)) {
+	if !a.working() {
+		return
+	}
+	call := claudefile.NewCall(s.tool, s.input)
+	a.reply("", call)
+	if !a.allowed(call) {
+		return
+	}
+	run(call)
+	a.file.Result(call, s.output)
+	a.obey("PostToolBatch", call, a.hook("PostToolBatch", call))
+}
+
+// linger keeps a call pending for a time. It ends early once the hook would stop the agent, so
+// that a kill in the demo does not wait on a command that takes an hour.
+func (a *agent) linger(call claudefile.Call, d time.Duration) {
+	for end := a.age() + d; a.age() < end && a.working() && !a.hook("PreToolUse", call).stops(); {
+		a.sleep(3 * time.Second)
+	}
+}
+
+// fail ends the agent with an API error.
+func (a *agent) fail(message string) {
+	if a.working() {
+		a.sleep(a.about(replyTime))
+		a.failure = message
+		a.file.APIError(message)
+	}
+}
+
+// finish waits for the agent's children and gives its last reply.
+func (a *agent) finish(result string) {
+	for _, more := a.nextEnding(); more; _, more = a.nextEnding() {
+	}
+	if !a.stopped && a.failure == "" {
+		a.reply(result)
+	}
+}

@@ -1,0 +1,57 @@
+package demo
+
+import (
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/internal/demo/claudefile"
+)
+
+// trouble is a small session in which each agent has gone wrong in a different way.
+func trouble() scene {
+	return scene{
+		name: "trouble", project: "api", title: "Fix flaky checkout tests", began: 24 * time.Minute,
+		prompt: "The checkout tests fail one run in five. Find out why and fix them.",
+		play: func(main *agent) {
+			main.browse("checkout", 4)
+			main.spawn(explorer("cart"), explorer("orders"), explorer("tax"))
+			main.spawn(
+				role{description: "make the retry test pass", prompt: "Get retry.test.ts to pass.", model: claudefile.Sonnet, work: loop},
+				role{description: "run the integration suite", prompt: "Run the whole integration suite once.", model: claudefile.Sonnet, work: stall},
+				role{description: "reset the test database", prompt: "Give the tests a clean database.", model: claudefile.Sonnet, work: askPermission},
+				role{description: "bisect the failure", prompt: "Find the commit that made checkout flaky.", agentType: "debugger", work: abandonChild},
+			)
+		},
+	}
+}
+
+func loop(a *agent) {
+	a.browse("retry", 3)
+	for a.working() {
+		a.use(bash("npm test -- retry.test.ts", "FAIL retry.test.ts\n  ● gives up after three tries: timed out after 5000 ms"))
+	}
+}
+
+func stall(a *agent) {
+	a.browse("integration", 2)
+	a.useWhile(bash("npm run test:integration -- --watch", "Watching for changes"), func(call claudefile.Call) { a.linger(call, time.Hour) })
+}
+
+func askPermission(a *agent) {
+	a.browse("db", 3)
+	a.useWhile(bash("dropdb shop_test && createdb shop_test", "CREATE DATABASE"), func(call claudefile.Call) {
+		a.setStatus(fleet.SessionWaiting)
+		defer a.setStatus(fleet.SessionIdle)
+		a.hook("PermissionRequest", call)
+		a.linger(call, time.Hour)
+	})
+}
+
+func abandonChild(a *agent) {
+	a.browse("checkout", 3)
+	a.spawn(role{
+		description: "test each commit", prompt: "Run the checkout tests on each commit of the last month.", model: claudefile.Haiku,
+		work: func(child *agent) { child.browse("history", endless) },
+	})
+	a.fail("API Error: 529 Overloaded")
+}

@@ -1,0 +1,34 @@
+// Package lineage finds the descendants of a process, even detached ones, by a variable that they inherit.
+package lineage
+
+import (
+	"slices"
+	"syscall"
+	"time"
+
+	"fleettop/internal/proc"
+)
+
+// Marker is a NAME=value that only the processes of one lineage have in their environment.
+type Marker string
+
+// Processes lists the lineage's live processes.
+func (m Marker) Processes() []proc.Identity {
+	all, _ := proc.List()
+	var found []proc.Identity
+	for _, process := range all {
+		if environ, _ := proc.Environ(process.PID); slices.Contains(environ, string(m)) {
+			found = append(found, process.Identity)
+		}
+	}
+	return found
+}
+
+// Kill kills the lineage's processes, and reports whether there were any.
+func (m Marker) Kill() bool {
+	found := m.Processes()
+	for _, process := range found {
+		_ = proc.Signal(process, time.Time{}, syscall.SIGKILL) // it may have just ended
+	}
+	return len(found) > 0
+}
