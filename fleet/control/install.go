@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"fleettop/fleet"
-	"fleettop/internal/atomicfile"
 	"fleettop/internal/config"
 	"fleettop/internal/detach"
 	"fleettop/internal/safetext"
@@ -125,7 +124,7 @@ func (i Installer) Install(root string) error {
 		return err
 	}
 	return i.locked(func() error {
-		if err := errors.Join(i.keepBinary(), i.noteRoot(root, true)); err != nil {
+		if err := errors.Join(detach.Keep(i.path(binaryFile)), i.noteRoot(root, true)); err != nil {
 			return i.unwritable(err)
 		}
 		if err := i.installHooks(root); err != nil {
@@ -202,28 +201,4 @@ func (i Installer) noteRoot(root string, installed bool) error {
 		return remove(i.path(setupFile))
 	}
 	return keepRecord(i.path(setupFile), Setup{i.dirs.Config, i.dirs.Cache, roots})
-}
-
-// keepBinary copies this binary for the hook, which runs long after `go run` or an upgrade has removed it.
-func (i Installer) keepBinary() error {
-	self, err := detach.Self()
-	if err != nil {
-		return err
-	}
-	running, err := os.Stat(self)
-	if err != nil {
-		return err
-	}
-	path := i.path(binaryFile)
-	if kept, err := os.Stat(path); err == nil && kept.Size() == running.Size() && kept.ModTime().Equal(running.ModTime()) {
-		return nil
-	}
-	data, err := os.ReadFile(self)
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.Write(path, data, 0o700); err != nil {
-		return err
-	}
-	return os.Chtimes(path, running.ModTime(), running.ModTime())
 }

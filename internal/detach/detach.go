@@ -119,3 +119,27 @@ func Self() (string, error) {
 	}
 	return path, err
 }
+
+// Keep makes path a copy of this binary, for use after `go run` or an upgrade has removed the
+// original. A copy that is up to date is left alone.
+func Keep(path string) error {
+	self, err := Self()
+	if err != nil {
+		return err
+	}
+	running, err := os.Stat(self)
+	if err != nil {
+		return err
+	}
+	if kept, err := os.Stat(path); err == nil && kept.Size() == running.Size() && kept.ModTime().Equal(running.ModTime()) {
+		return nil
+	}
+	data, err := os.ReadFile(self)
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(path, data, 0o700); err != nil {
+		return err
+	}
+	return os.Chtimes(path, running.ModTime(), running.ModTime())
+}
