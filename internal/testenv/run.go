@@ -91,16 +91,22 @@ func (e *Env) Start(name string, args ...string) *Process {
 // StartCommand starts what Command prepared, for a caller that sets its input or folder.
 func (e *Env) StartCommand(cmd *exec.Cmd) *Process {
 	e.t.Helper()
-	p := &Process{Cmd: cmd, env: e, done: make(chan struct{})}
+	p := e.newProcess(cmd)
 	if cmd.Stdout == nil {
 		cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
 	}
 	Check(e.t, cmd.Start())
-	go func() {
-		p.err = cmd.Wait()
-		close(p.done)
-	}()
+	go p.reap()
 	return p
+}
+
+func (e *Env) newProcess(cmd *exec.Cmd) *Process {
+	return &Process{Cmd: cmd, env: e, done: make(chan struct{})}
+}
+
+func (p *Process) reap() {
+	p.err = p.Cmd.Wait()
+	close(p.done)
 }
 
 // PID is the process id.
