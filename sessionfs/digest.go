@@ -1,0 +1,213 @@
+package sessionfs
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// digester folds the records of one file into its Transcript.
+type digester struct {
+	file *File
+	*Transcript
+	shared map[*Thread]int // how many of a thread's responses an earlier File still shows
+}
+
+func newDigester(file *File, earlier *Transcript) *digester {
+	g := &digester{file: file, Transcript: &Transcript{}}
+	if earlier != nil {
+		g.Transcript = earlier.clone()
+		g.shared = map[*Thread]int{&g.Thread: len(g.Responses)}
+		for _, thread := range g.Inline {
+			g.shared[thread] = len(thread.Responses)
+		}
+	} else if file.Kind == MainFile {
+		g.Session = &SessionFacts{}
+	}
+	return g
+}
+
+func (g *digester) add(r *record) {
+	at := r.timestamp.milli()
+	g.Born = cmp.Or(g.Born, at)
+	g.noteOrigin(r)
+	switch g.file.Kind {
+	case JournalFile:
+		g.addJournalEntry(r)
+		return
+	case ModelCallsFile:
+		g.addModelCall(r, at)
+		return
+	}
+
+	thread := g.threadOf(r)
+	if at != 0 {
+		thread.First, thread.Last = cmp.Or(thread.First, at), max(thread.Last, at)
+	}
+	switch string(r.kind) {
+	case "assistant":
+		g.addReply(thread, r, at)
+	case "user":
+		g.addUser(thread, r, at)
+	case "attachment":
+		g.addAttachment(thread, r, at)
+	case "queue-operation":
+		if r.operation.is("enqueue") {
+			g.addNotification(r.content, at, false)
+		}
+	}
+	if g.Session != nil {
+		g.addSessionFact(r)
+	}
+}
+
+func (g *digester) noteOrigin(r *record) {
+	if g.Cwd == "" && r.cwd != nil {
+		g.Cwd = r.cwd.text(promptLimit)
+	}
+	if r.version != nil && !r.version.is(g.Version) {
+		g.Version = r.version.text(labelLimit)
+	}
+	if g.file.SessionID == "" {
+		g.file.SessionID = r.sessionID.text(labelLimit)
+	}
+}
+
+// isAgent reports whether thread is an agent's rather than a session's own.
+func (g *digester) isAgent(thread *Thread) bool {
+	return g.file.Kind == AgentFile || thread != &g.Thread
+}
+
+// threadOf returns the thread that a record belongs to. An inline agent has no id, so its
+// records are chained by their parents.
+func (g *digester) threadOf(r *record) *Thread {
+	if !r.sidechain || g.file.Kind != MainFile {
+		return &g.Thread
+	}
+	link, own := r.parentUUID, r.uuid
+	if len(r.agentID) > 0 {
+		link, own = r.agentID, r.agentID
+	}
+	index, known := g.InlineOf[xxhash.Sum64(link)]
+	if !known || len(link) == 0 {
+		index = len(g.Inline)
+		g.Inline = append(g.Inline, &Thread{InlineID: inlineID(r)})
+	}
+	if g.InlineOf == nil {
+		g.InlineOf = map[uint64]int{}
+	}
+	g.InlineOf[xxhash.Sum64(own)] = index
+	return g.Inline[index]
+}
+
+func inlineID(first *record) string {
+	if len(first.agentID) > 0 {
+		return first.agentID.text(labelLimit)
+	}
+	id := strings.ReplaceAll(first.uuid.text(labelLimit), "-", "")
+	return "i" + id[:min(len(id), 16)]
+}
+
+func (g *digester) addSessionFact(r *record) {
+	facts := g.Session
+	switch string(r.kind) {
+	case "custom-title":
+		facts.CustomTitle = r.title.line(labelLimit)
+	case "ai-title":
+		facts.AITitle = r.title.line(labelLimit)
+	case "cost-state":
+		facts.HasCost, facts.CostUSD, facts.Closed = true, r.costUSD, true
+	case "relocated":
+		g.Cwd = cmp.Or(r.movedTo.text(promptLimit), g.Cwd)
+	case "user", "assistant":
+		facts.Closed = false
+		if facts.TeammateName == "" {
+			facts.TeammateName = r.teammate.line(labelLimit)
+		}
+	case "attachment":
+		switch a := &r.attachment; string(a.kind) {
+		case "ultra_effort_enter", "ultra_effort_exit":
+			facts.Ultracode = a.kind.is("ultra_effort_enter")
+		case "budget_usd":
+			facts.BudgetUSD, facts.BudgetUsed = a.total, a.used
+		}
+	}
+}
+
+func (g *digester) addAttachment(thread *Thread, r *record, at int64) {
+	switch a := &r.attachment; string(a.kind) {
+	case "hook_stopped_continuation":
+		g.enter(thread, HookStopped, at)
+	case "queued_command":
+		g.addNotification(a.prompt, at, true)
+	case "task_status":
+		if outcome := outcomeOf(a.status); outcome != 0 {
+			g.Ends = append(g.Ends, End{ID: a.taskID.text(labelLimit), At: at, Outcome: outcome, Late: true})
+		}
+	}
+}
+
+// addNotification reads a <task-notification>. Only its head is Claude Code's own: the summary
+// and the result after it can quote anything.
+func (g *digester) addNotification(text literal, at int64, late bool) {
+	if !text.hasPrefix("<task-notification>") {
+		return
+	}
+	head, _, _ := text.between("", "<status>")
+	status, tail, _ := text[len(head):].between("<status>", "</status>")
+	end := End{At: at, Outcome: outcomeOf(status), Late: late}
+	if end.Outcome == 0 {
+		return
+	}
+	if summary, _, _ := tail.between("<summary>", "</summary>"); end.Outcome == Failed {
+		end.Error = summary.text(errorLimit)
+	}
+	for {
+		id, rest, found := head.between("<task-id>", "</task-id>")
+		if !found {
+			return
+		}
+		head = rest
+		if !late || !g.justEnded(id) {
+			end.ID = id.text(labelLimit)
+			g.Ends = append(g.Ends, end)
+		}
+	}
+}
+
+// justEnded reports whether one of the latest ends is of id, to spare keeping its delivery too.
+func (g *digester) justEnded(id literal) bool {
+	for _, end := range g.Ends[max(0, len(g.Ends)-64):] {
+		if id.is(end.ID) {
+			return true
+		}
+	}
+	return false
+}
+
+func outcomeOf(status literal) Outcome {
+	switch string(status) {
+	case "completed":
+		return Completed
+	case "failed":
+		return Failed
+	case "killed":
+		return Killed
+	case "stopped": // said on a resume, of agents that the last process left unfinished
+		return Abandoned
+	}
+	return 0
+}
+
+func (g *digester) addJournalEntry(r *record) {
+	id := r.agentID.text(labelLimit)
+	switch string(r.kind) {
+	case "started":
+		g.Labels = append(g.Labels, Label{AgentID: id, Text: r.label.line(labelLimit), Phase: r.phase.line(labelLimit)})
+	case "result":
+		g.Ends = append(g.Ends, End{ID: id, Outcome: Completed})
+	case "failed":
+		g.Ends = append(g.Ends, End{ID: id, Outcome: Failed})
+	}
+}

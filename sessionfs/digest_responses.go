@@ -1,0 +1,114 @@
+package sessionfs
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// shortID is the length up to which a message id may be a gateway's constant.
+const shortID = 12
+
+// addResponse counts the usage on an assistant line, and returns the response's key.
+func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
+	if !r.hasUsage || r.usage.model.is("<synthetic>") {
+		return 0
+	}
+	response := g.newResponse(&r.usage, at)
+	if len(r.stopReason) == 0 && ParseVersion(g.Version) < Release(2, 1, 307) {
+		response.Flags |= NotFinal
+	}
+	id := xxhash.Sum64(r.messageID)
+	if len(r.messageID) > shortID {
+		response.Key = id
+		g.keep(thread, response, recentIndex(thread, id))
+	} else {
+		index := openIndex(thread, id, &response)
+		thread.OpenID, thread.OpenIndex, thread.OpenStale = id, g.keep(thread, response, index)+1, false
+	}
+	for i := range r.advisors {
+		advice := g.newResponse(&r.advisors[i], at)
+		advice.Flags |= Aside
+		index := -1
+		if response.Key != 0 {
+			advice.Key = response.Key + uint64(i) + 1
+			index = recentIndex(thread, advice.Key)
+		} else if next := thread.OpenIndex + i; next < len(thread.Responses) {
+			index = next
+		}
+		g.keep(thread, advice, index)
+	}
+	return response.Key
+}
+
+func (g *digester) addModelCall(r *record, at int64) {
+	if r.attachment.sentModel != nil {
+		g.SentModel = r.attachment.sentModel.text(labelLimit)
+	}
+	if !r.hasUsage || !r.attachment.kind.is("model_call") {
+		return
+	}
+	r.usage.model = literal(g.SentModel)
+	response := g.newResponse(&r.usage, at)
+	response.Flags |= Aside
+	if len(r.uuid) > 0 {
+		response.Key = xxhash.Sum64(r.uuid)
+	}
+	g.keep(&g.Thread, response, -1)
+}
+
+func (g *digester) newResponse(u *usage, at int64) Response {
+	response := u.response()
+	response.At = at
+	index := slices.IndexFunc(g.Models, u.model.is)
+	if index < 0 {
+		name := u.model.text(errorLimit)
+		if index = slices.Index(g.Models, name); index < 0 && len(g.Models) <= math.MaxUint16 {
+			index, g.Models = len(g.Models), append(g.Models, name)
+		}
+	}
+	response.Model = uint16(index)
+	return response
+}
+
+// recentIndex finds a response among the latest. The model matches copies that lie further apart.
+func recentIndex(thread *Thread, key uint64) int {
+	for i := len(thread.Responses) - 1; i >= max(0, len(thread.Responses)-8); i-- {
+		if thread.Responses[i].Key == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// openIndex finds the response that a line with a short id adds to. Tool results can come
+// between the lines of one response; a new one shows by the size of its prompt.
+func openIndex(thread *Thread, id uint64, line *Response) int {
+	if thread.OpenIndex == 0 || thread.OpenID != id {
+		return -1
+	}
+	open := &thread.Responses[thread.OpenIndex-1]
+	samePrompt := open.Input == line.Input && open.CacheRead == line.CacheRead && open.CacheWrite == line.CacheWrite
+	if thread.OpenStale && (!samePrompt || line.Input|line.CacheRead|line.CacheWrite == 0) {
+		return -1
+	}
+	return thread.OpenIndex - 1
+}
+
+// keep adds a response, or revises the one at index if this count is fuller. It returns the index.
+func (g *digester) keep(thread *Thread, response Response, index int) int {
+	if index < 0 {
+		thread.Responses = append(thread.Responses, response)
+		return len(thread.Responses) - 1
+	}
+	if response.Outranks(&thread.Responses[index]) {
+		if index < g.shared[thread] {
+			thread.Responses = slices.Clone(thread.Responses)
+			delete(g.shared, thread)
+		}
+		response.At = thread.Responses[index].At
+		thread.Responses[index] = response
+	}
+	return index
+}

@@ -1,0 +1,211 @@
+package sessionfs
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// enter moves a thread to a phase, and opens or closes its span of work.
+func (g *digester) enter(thread *Thread, phase Phase, at int64) {
+	thread.Phase, thread.PhaseAt, thread.Error = phase, at, ""
+	ended := phase >= Replied
+	if ended {
+		thread.Pending = nil
+	}
+	if !g.isAgent(thread) {
+		return
+	}
+	last := len(thread.Spans) - 1
+	if last < 0 || !ended && thread.Spans[last].End != 0 {
+		thread.Spans = append(thread.Spans, Span{Start: at})
+		last++
+	}
+	if ended {
+		thread.Spans[last].End = at
+		// A parent that ends its turn may only be waiting for its children.
+		if len(thread.Spawns) == 0 {
+			thread.Work = nil
+		}
+	}
+}
+
+func (g *digester) addReply(thread *Thread, r *record, at int64) {
+	key := g.addResponse(thread, r, at)
+	thread.ActiveAt = max(thread.ActiveAt, at)
+	var text literal
+	for i := range r.blocks {
+		switch b := &r.blocks[i]; string(b.kind) {
+		case "tool_use":
+			g.addCall(thread, b, key, at)
+		case "text":
+			text = b.text
+		}
+	}
+	switch stop := string(r.stopReason); {
+	case r.apiError:
+		g.enter(thread, APIError, at)
+		thread.Error = text.text(errorLimit)
+	case stop == "end_turn" || stop == "stop_sequence" || stop == "refusal":
+		g.enter(thread, Replied, at)
+	case len(thread.Pending) > 0:
+		g.enter(thread, InTool, at)
+	case stop == "" && text != nil:
+		g.enter(thread, Spoke, at)
+	default:
+		g.enter(thread, Thinking, at)
+	}
+}
+
+const interruptedPrefix = "[Request interrupted"
+
+func (g *digester) addUser(thread *Thread, r *record, at int64) {
+	var prompt literal
+	results := false
+	for i := range r.blocks {
+		switch b := &r.blocks[i]; {
+		case b.kind.is("tool_result"):
+			g.addResult(thread, r, b, at)
+			results = true
+		case b.kind.is("text") && (prompt == nil || prompt.hasPrefix("<system-reminder>")):
+			prompt = b.text
+		}
+	}
+	thread.OpenStale = true
+	switch {
+	case prompt.hasPrefix(interruptedPrefix):
+		thread.OpenIndex = 0
+		g.enter(thread, Interrupted, at)
+	case results:
+		// The result of a call that was cut off can be written after the end that cut it.
+		if len(thread.Pending) == 0 && thread.Phase < Replied {
+			g.enter(thread, Thinking, at)
+		}
+	case prompt.hasPrefix("<local-command-stdout>"):
+		g.enter(thread, Replied, at)
+	default:
+		g.addPrompt(thread, r, prompt, at)
+	}
+}
+
+func (g *digester) addPrompt(thread *Thread, r *record, prompt literal, at int64) {
+	g.addNotification(prompt, at, true)
+	thread.OpenIndex, thread.ActiveAt = 0, max(thread.ActiveAt, at)
+	if !r.meta {
+		thread.Pending = nil
+	}
+	if len(thread.Pending) == 0 {
+		g.enter(thread, Thinking, at)
+	}
+	if thread.Opening != "" || r.meta || r.compactSummary {
+		return
+	}
+	words := ownWords(prompt)
+	thread.Opening = openingOf(words)
+	if g.isAgent(thread) {
+		thread.PromptHash = xxhash.Sum64(prompt)
+		thread.Work = &Work{Prompt: words.text(promptLimit), Whole: len(words) <= promptLimit}
+	}
+}
+
+// ownWords strips what Claude Code wraps around a prompt.
+func ownWords(prompt literal) literal {
+	for _, frame := range [...]struct{ prefix, start, end string }{
+		{"<system-reminder>", "</system-reminder>", ""},
+		{"<fork-boilerplate>", "</fork-boilerplate>", ""},
+		{"<teammate-message", ">", "</teammate-message>"},
+		{"[Workflow harness", "text follows:", ""},
+	} {
+		if prompt.hasPrefix(frame.prefix) {
+			_, prompt, _ = bytes.Cut(prompt, []byte(frame.start))
+			prompt = bytes.TrimSuffix(prompt, []byte(frame.end))
+		}
+	}
+	return prompt
+}
+
+// openingOf returns a prompt's first words, or nothing if it is not one to name a thread by.
+func openingOf(words literal) string {
+	if words.hasPrefix("<command-") {
+		name, _, _ := words.between("<command-name>", "</command-name>")
+		arguments, _, _ := words.between("<command-args>", "</command-args>")
+		if name.is("/clear") {
+			return ""
+		}
+		return strings.TrimSpace(name.line(labelLimit) + " " + arguments.line(labelLimit))
+	}
+	if words.hasPrefix("<task-notification>") || words.hasPrefix("<local-command-") {
+		return ""
+	}
+	return strings.TrimSpace(words.line(labelLimit))
+}
+
+// maxPending bounds the calls that wait for a result, in a file that has lost its results.
+const maxPending = 4096
+
+func (g *digester) addCall(thread *Thread, b *block, responseKey uint64, at int64) {
+	call := Call{ID: xxhash.Sum64(b.id), At: at, Tool: countTool(thread, b.name)}
+	if spawn, ok := spawnOf(b); ok {
+		spawn.CallID, spawn.ResponseKey, spawn.At = call.ID, responseKey, at
+		thread.Spawns = append(thread.Spawns, spawn)
+		call.Summary = spawn.Description
+	} else {
+		call.Summary = summaryOf(b.input)
+	}
+	thread.LastCall = call
+	thread.Pending = append(thread.Pending[max(0, len(thread.Pending)-maxPending):], call)
+	copy(thread.Recent[:], thread.Recent[1:])
+	thread.Recent[RecentCalls-1] = uint32(xxhash.Sum64(b.input) ^ xxhash.Sum64(b.name))
+
+	const maxLookups = 32
+	if work := thread.Work; work != nil && (call.Tool == "WebSearch" || call.Tool == "WebFetch") {
+		lookup := xxhash.Sum64String(strings.ToLower(call.Summary))
+		if !slices.Contains(work.Lookups, lookup) {
+			work.Lookups = append(slices.Clip(work.Lookups[max(0, len(work.Lookups)-maxLookups+1):]), lookup)
+		}
+	}
+}
+
+// countTool counts a call and returns the tool's name.
+func countTool(thread *Thread, name literal) string {
+	for i := range thread.Tools {
+		if tool := &thread.Tools[i]; name.is(tool.Name) {
+			tool.Calls++
+			return tool.Name
+		}
+	}
+	const maxTools = 1000
+	tool := ToolCount{Name: name.text(labelLimit), Calls: 1}
+	if len(thread.Tools) < maxTools {
+		thread.Tools = append(thread.Tools, tool)
+	}
+	return tool.Name
+}
+
+func (g *digester) addResult(thread *Thread, r *record, b *block, at int64) {
+	id := xxhash.Sum64(b.id)
+	if i := slices.IndexFunc(thread.Pending, func(c Call) bool { return c.ID == id }); i >= 0 {
+		call := thread.Pending[i]
+		thread.Pending = slices.Delete(thread.Pending, i, i+1)
+		if !b.isError {
+			thread.RanAt = max(thread.RanAt, call.At)
+		}
+		if !IsSpawnTool(call.Tool) {
+			return
+		}
+	}
+	for i := len(thread.Spawns) - 1; i >= max(0, len(thread.Spawns)-maxPending); i-- {
+		if spawn := &thread.Spawns[i]; spawn.CallID == id {
+			spawn.settle(r, b, at)
+			return
+		}
+	}
+	// The call was lost, or was left in the session before a /clear.
+	if spawn := (Spawn{CallID: id, At: at}); r.result.agentID != nil || b.isError {
+		if spawn.settle(r, b, at); spawn.AgentID != "" || spawn.Refusal != 0 {
+			thread.Spawns = append(thread.Spawns, spawn)
+		}
+	}
+}

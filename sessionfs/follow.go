@@ -1,0 +1,146 @@
+package sessionfs
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// watchEveryProject is false where a watch costs a descriptor for each file in its folder.
+const watchEveryProject = runtime.GOOS == "linux"
+
+// Watch has the store use a watcher from now on.
+func (s *Store) Watch(watcher *Watcher) { s.watcher = watcher }
+
+// Follow watches the given places, which are those of the live sessions, and no others.
+func (s *Store) Follow(places map[Place]bool) {
+	for place := range s.followed {
+		if !places[place] {
+			delete(s.followed, place)
+			s.watcher.RemoveTree(filepath.Join(place.dir, place.group))
+			s.hintPlace(place)
+			if !watchEveryProject && !s.followsProject(place.dir) {
+				s.watcher.Remove(place.dir)
+			}
+		}
+	}
+	for place := range places {
+		if !s.followed[place] {
+			s.followed[place] = true
+			s.watcher.Add(place.dir)
+			s.hintPlace(place) // its folders are watched as they are listed
+		}
+	}
+}
+
+func (s *Store) followsProject(dir string) bool {
+	for place := range s.followed {
+		if place.dir == dir {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Store) hintPlace(place Place) {
+	for _, path := range sessionPaths(place.group) {
+		s.hints[filepath.Join(place.dir, path)] = true
+	}
+}
+
+// HintEverything is for when the watcher has lost events.
+func (s *Store) HintEverything() {
+	for dir, p := range s.projects {
+		if p.state != outOfScope {
+			s.hints[dir] = true
+		}
+	}
+}
+
+// IsRegistryPath reports whether a change at path may be one of a process's registration.
+func (s *Store) IsRegistryPath(path string) bool {
+	for _, root := range s.roots {
+		if strings.HasPrefix(path, filepath.Join(root, "sessions")) {
+			return true
+		}
+	}
+	return false
+}
+
+// PollRoots watches the roots, or where they will appear, and hints at the projects that have
+// gained or lost a file. Of projects that it sees for the first time, it loads none if quietly is set.
+func (s *Store) PollRoots(quietly bool) {
+	for _, root := range s.roots {
+		s.watcher.AddNearest(filepath.Join(root, "sessions"))
+		s.watcher.AddNearest(projectsDir(root))
+		s.watcher.Add(root)
+		names, _ := list(projectsDir(root))
+		for _, name := range names {
+			if dir := filepath.Join(projectsDir(root), name); s.projects[dir] == nil {
+				if s.projectAt(root, dir); !quietly {
+					s.hints[dir] = true
+				}
+			}
+		}
+	}
+	for dir, p := range s.projects {
+		stamp, err := statAt(anywhere, dir)
+		if err == nil && watchEveryProject {
+			s.watcher.Add(dir)
+		}
+		if p.listed.Settled && stamp.same(p.listed) {
+			continue
+		}
+		changed := !stamp.same(p.listed)
+		switch p.listed = stamp; {
+		case p.state == loaded:
+			s.hintNewNames(p)
+		case changed && !quietly:
+			s.hints[dir] = true
+		}
+	}
+}
+
+// hintNewNames hints at the sessions that a project has gained or lost.
+func (s *Store) hintNewNames(p *storedProject) {
+	names, err := list(p.dir)
+	if err != nil || p.fault != nil {
+		s.hints[p.dir] = true
+		return
+	}
+	present := make(map[string]bool, len(names))
+	for _, name := range names {
+		group := groupOf(name)
+		if present[group] = true; p.files[group] == nil && classify(name).Kind != 0 {
+			s.hints[filepath.Join(p.dir, name)] = true
+		}
+	}
+	for group := range p.files {
+		if !present[group] {
+			s.hintPlace(Place{p.dir, group})
+		}
+	}
+}
+
+// PollPlaces hints at places in case the watcher is silent, as it is on a network mount.
+func (s *Store) PollPlaces(places []Place) {
+	for _, place := range places {
+		s.hintPlace(place)
+	}
+}
+
+// PollHistory hints at the next few files of the history, which is not watched. Each call costs
+// the same however long the history is.
+func (s *Store) PollHistory() {
+	if len(s.round) == 0 {
+		for dir, p := range s.projects {
+			for group := range p.files {
+				s.round = append(s.round, Place{dir, group})
+			}
+		}
+	}
+	for budget := 64; budget > 0 && len(s.round) > 0; s.round = s.round[1:] {
+		s.hintPlace(s.round[0])
+		budget -= 1 + len(s.projects[s.round[0].dir].files[s.round[0].group])
+	}
+}

@@ -1,0 +1,139 @@
+package sessionfs
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+)
+
+// The readers below take a value of any type and keep it only if it is of the type expected:
+// a null or a changed field must not cost a whole record.
+
+func object(d *jx.Decoder, field func(d *jx.Decoder, key []byte) error) error {
+	if d.Next() != jx.Object {
+		return d.Skip()
+	}
+	return d.ObjBytes(field)
+}
+
+func array(d *jx.Decoder, element func(d *jx.Decoder) error) error {
+	if d.Next() != jx.Array {
+		return d.Skip()
+	}
+	return d.Arr(element)
+}
+
+// literal is a JSON string as it was written, without its quotes. It points into the line.
+type literal []byte
+
+func (l *literal) read(d *jx.Decoder) error {
+	if d.Next() != jx.String {
+		return d.Skip()
+	}
+	raw, err := d.Raw()
+	if err == nil {
+		*l = literal(raw[1 : len(raw)-1])
+	}
+	return err
+}
+
+func (l literal) is(text string) bool { return string(l) == text }
+
+func (l literal) hasPrefix(text string) bool {
+	return len(l) >= len(text) && string(l[:len(text)]) == text
+}
+
+// text decodes at most limit bytes of the literal, so that a huge one costs no more than a small one.
+func (l literal) text(limit int) string {
+	if len(l) > limit {
+		for limit > 0 && !utf8.RuneStart(l[limit]) {
+			limit--
+		}
+		l = l[:limit]
+	}
+	if bytes.IndexByte(l, '\\') < 0 {
+		return string(l)
+	}
+	quoted := append(make([]byte, 0, len(l)+2), '"')
+	// The cut may have split an escape, which is at most a surrogate pair long.
+	for drop := 0; drop <= min(len(l), len(`\ud83d\ude00`)); drop++ {
+		if text, err := jx.DecodeBytes(append(append(quoted, l[:len(l)-drop]...), '"')).Str(); err == nil {
+			return text
+		}
+	}
+	return ""
+}
+
+// line is text with its white space folded into single spaces.
+func (l literal) line(limit int) string {
+	text := l.text(limit)
+	if strings.ContainsAny(text, "\n\r\t") {
+		return strings.Join(strings.Fields(text), " ")
+	}
+	return text
+}
+
+// between returns what stands between the first open and the next end, and what follows that.
+func (l literal) between(open, end string) (inside, rest literal, found bool) {
+	_, rest, found = bytes.Cut(l, []byte(open))
+	if found {
+		inside, rest, _ = bytes.Cut(rest, []byte(end))
+	}
+	return inside, rest, found
+}
+
+// milli reads the literal as a time, and gives 0 if it is none.
+func (l literal) milli() int64 {
+	var at time.Time
+	if len(l) == 0 || at.UnmarshalText(l) != nil {
+		return 0
+	}
+	return at.UnixMilli()
+}
+
+func readBool(d *jx.Decoder, into *bool) (err error) {
+	if d.Next() != jx.Bool {
+		return d.Skip()
+	}
+	*into, err = d.Bool()
+	return err
+}
+
+func readFloat(d *jx.Decoder, into *float64) (err error) {
+	if d.Next() != jx.Number {
+		return d.Skip()
+	}
+	*into, err = d.Float64()
+	return err
+}
+
+func readCount(d *jx.Decoder, into *uint32) error {
+	var value float64
+	err := readFloat(d, &value)
+	*into = uint32(min(max(value, 0), math.MaxUint32))
+	return err
+}
+
+func readRaw(d *jx.Decoder, into *jx.Raw) (err error) {
+	d.Next() // passes over the white space before the value
+	*into, err = d.Raw()
+	return err
+}
+
+func readString(d *jx.Decoder, into *string) error {
+	var value literal
+	err := value.read(d)
+	*into = value.line(labelLimit)
+	return err
+}
+
+// How much of a text is kept in a digest.
+const (
+	labelLimit  = 200
+	errorLimit  = 2000
+	promptLimit = 8000
+)

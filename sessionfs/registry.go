@@ -1,0 +1,106 @@
+package sessionfs
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"fleettop/internal/proc"
+)
+
+// Registration is a running Claude Code's note of itself in sessions/. It has no heartbeat,
+// and SIGKILL leaves it behind.
+type Registration struct {
+	PID        int    `json:"pid"`
+	ProcStart  string `json:"procStart"`
+	PIDDomain  string `json:"pidDomain"`
+	SessionID  string `json:"sessionId"`
+	Cwd        string `json:"cwd"`
+	StartedAt  int64  `json:"startedAt"`
+	Version    string `json:"version"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Status     string `json:"status"`
+	StatusAt   int64  `json:"statusUpdatedAt"`
+	WaitingFor string `json:"waitingFor"`
+	Tmux       string `json:"tmux"`
+	JobID      string `json:"jobId"`
+
+	Root     string        `json:"-"`
+	Liveness proc.Liveness `json:"-"`
+}
+
+// Identity is the process that the registration names.
+func (r *Registration) Identity() proc.Identity {
+	return proc.Identity{PID: r.PID, Start: r.ProcStart, Domain: r.PIDDomain}
+}
+
+// Registry is the processes registered under all roots.
+type Registry struct {
+	Processes []Registration
+	Kept      []string // the roots that have a sessions/ folder
+}
+
+// Registers reports whether a version is known to register itself, so that a session of it
+// without a registration has exited.
+func (v Version) Registers() bool { return v >= Release(2, 1, 120) }
+
+type registration struct {
+	Registration
+	stamp Stamp
+}
+
+// registryReader remembers each registration, since one is unreadable while it is rewritten.
+type registryReader struct{ known map[string]registration }
+
+func (r *registryReader) read(roots []string) Registry {
+	var registry Registry
+	current := map[string]registration{}
+	for _, root := range roots {
+		dir := filepath.Join(root, "sessions")
+		names, err := list(dir)
+		if err == nil {
+			registry.Kept = append(registry.Kept, root)
+		}
+		for _, name := range names {
+			if !strings.HasSuffix(name, ".json") {
+				continue
+			}
+			path := filepath.Join(dir, name)
+			entry := readRegistration(path, r.known[path])
+			entry.Root, current[path] = root, entry
+			if entry.SessionID != "" {
+				registry.Processes = append(registry.Processes, entry.Registration)
+			}
+		}
+	}
+	r.known = current
+	return registry
+}
+
+func readRegistration(path string, entry registration) registration {
+	stamp, err := statAt(anywhere, path)
+	if err != nil {
+		return registration{}
+	}
+	for tries := 3; tries > 0 && (!entry.stamp.Settled || !stamp.same(entry.stamp)); tries-- {
+		var fresh Registration
+		// A field of another type fails the decoding, but leaves the other fields set.
+		if data, err := os.ReadFile(path); err == nil {
+			_ = json.Unmarshal(data, &fresh)
+		}
+		if fresh.SessionID != "" {
+			entry = registration{fresh, stamp}
+		}
+		if entry.SessionID != "" || stamp.Settled {
+			break
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	if entry.SessionID != "" && entry.Liveness != proc.Gone {
+		entry.Liveness = proc.Check(entry.Identity(), time.UnixMilli(entry.StartedAt))
+	}
+	return entry
+}

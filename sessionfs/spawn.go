@@ -1,0 +1,130 @@
+package sessionfs
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-faster/jx"
+)
+
+// IsSpawnTool reports whether a call of the tool starts an agent or a workflow run.
+func IsSpawnTool(name string) bool { return name == "Agent" || name == "Task" || name == "Workflow" }
+
+func spawnOf(call *block) (Spawn, bool) {
+	if !IsSpawnTool(string(call.name)) {
+		return Spawn{}, false
+	}
+	spawn := Spawn{Background: call.name.is("Workflow")}
+	_ = object(jx.DecodeBytes(call.input), func(d *jx.Decoder, key []byte) error {
+		switch string(key) {
+		case "description":
+			return readString(d, &spawn.Description)
+		case "subagent_type":
+			return readString(d, &spawn.Type)
+		case "prompt":
+			var prompt literal
+			err := prompt.read(d)
+			spawn.PromptHash = xxhash.Sum64(prompt)
+			return err
+		}
+		return d.Skip()
+	})
+	return spawn, true
+}
+
+// settle records a spawn's result. Only a main thread's has a structured side.
+func (s *Spawn) settle(r *record, result *block, at int64) {
+	var first, last literal
+	for _, part := range result.resultBlocks() {
+		if last = part.text; first == nil {
+			first = part.text
+		}
+	}
+	s.ResultAt = at
+	s.AgentID = cmp.Or(r.result.agentID.text(labelLimit), agentIDIn(last))
+	s.RunID, s.TaskID = r.result.runID.text(labelLimit), r.result.taskID.text(labelLimit)
+	s.Description = cmp.Or(r.result.workflowName.line(labelLimit), s.Description)
+	switch {
+	case result.isError:
+		s.settleError(first.text(errorLimit))
+	case r.result.status.is("async_launched"), r.result.status.is("teammate_spawned"),
+		first.hasPrefix("Async agent launched"), first.hasPrefix("Spawned successfully"):
+		s.Background = true
+	case !s.Background:
+		s.Outcome = Completed
+	}
+}
+
+func (s *Spawn) settleError(text string) {
+	for refusal, phrase := range [...]string{
+		RefusedConcurrency: "Concurrent subagent limit reached",
+		RefusedPerSession:  "Subagent spawn limit reached",
+		RefusedDepth:       "Subagent nesting limit reached",
+	} {
+		if _, after, found := strings.Cut(text, phrase); found && phrase != "" {
+			s.Refusal, s.Limit = Refusal(refusal), limitIn(after)
+			return
+		}
+	}
+	switch {
+	case strings.HasPrefix(text, "[Tool call interrupted: the session ended"):
+		s.Outcome = Abandoned
+	case strings.HasPrefix(text, interruptedPrefix), strings.HasPrefix(text, "The user doesn't want to"):
+		s.Outcome = Killed
+	default:
+		s.Outcome, s.Error = Failed, text
+	}
+}
+
+// limitIn returns the cap named in a refusal: the M of "N of M", or else its first number.
+func limitIn(text string) int {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i, word := range words {
+		limit, err := strconv.Atoi(word)
+		if err != nil {
+			continue
+		}
+		if i+2 < len(words) && words[i+1] == "of" {
+			if whole, err := strconv.Atoi(words[i+2]); err == nil {
+				return whole
+			}
+		}
+		return limit
+	}
+	return 0
+}
+
+// agentIDIn finds the id with which Claude Code signs off a spawn's result.
+func agentIDIn(text literal) string {
+	const label = "agentId: "
+	at := bytes.LastIndex(text, []byte(label))
+	if at < 0 {
+		return ""
+	}
+	id := text[at+len(label):]
+	if end := bytes.IndexAny(id, ` \(`); end >= 0 {
+		id = id[:end]
+	}
+	return id.text(labelLimit)
+}
+
+// summaryOf returns the argument that says most about a tool call.
+func summaryOf(input jx.Raw) string {
+	var best literal
+	_ = object(jx.DecodeBytes(input), func(d *jx.Decoder, key []byte) error {
+		switch string(key) {
+		case "command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "to", "task_id":
+			_ = best.read(d)
+			return errStop
+		}
+		if best == nil {
+			return best.read(d)
+		}
+		return d.Skip()
+	})
+	return best.line(labelLimit)
+}

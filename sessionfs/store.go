@@ -1,0 +1,220 @@
+package sessionfs
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Store is what has been read under some Claude folders, and keeps it up to date. One goroutine owns it.
+type Store struct {
+	Loader
+	registry registryReader
+	projects map[string]*storedProject // by folder
+	unloaded []Unloaded
+	hints    map[string]bool
+	watcher  *Watcher
+	followed map[Place]bool
+	round    []Place // the history that the current round of polling has yet to visit
+}
+
+type storedProject struct {
+	*project
+	state  loadState
+	listed Stamp // of its folder, when it was last listed
+	fault  *File
+}
+
+type loadState uint8
+
+const (
+	outOfScope loadState = iota // it has been seen, and is read only once it changes
+	loading
+	loaded
+)
+
+// Unloaded is a project that has appeared, or come to life, since loading began.
+type Unloaded struct{ root, dir string }
+
+// Place is where in a project the files of a session, or of a loose agent, are.
+type Place struct{ dir, group string }
+
+// Place tells where the file is.
+func (f *File) Place() Place {
+	below := f.Path[len(projectsDir(f.root))+1:]
+	name, relative, _ := strings.Cut(below, "/")
+	return Place{dir: f.Path[:len(f.Path)-len(below)+len(name)], group: groupOf(relative)}
+}
+
+// NewStore returns a store that has read nothing. With an empty cacheDir it uses no cache.
+func NewStore(roots []string, cacheDir string) *Store {
+	return &Store{
+		Loader:   Loader{roots: roots, cache: cache{cacheDir}},
+		projects: map[string]*storedProject{},
+		hints:    map[string]bool{},
+		followed: map[Place]bool{},
+	}
+}
+
+// Registry reads which processes are running now.
+func (s *Store) Registry() Registry { return s.registry.read(s.roots) }
+
+// Loading reports whether the project at a place is still being read.
+func (s *Store) Loading(place Place) bool {
+	p := s.projects[place.dir]
+	return p != nil && p.state == loading
+}
+
+func (s *Store) projectAt(root, dir string) *storedProject {
+	if s.projects[dir] == nil {
+		p := &storedProject{project: newProject(root, dir)}
+		p.beforeListing = func(session, folder string) {
+			if s.followed[Place{dir, session}] {
+				s.watcher.Add(folder)
+			}
+		}
+		s.projects[dir] = p
+	}
+	return s.projects[dir]
+}
+
+// Adopt takes in a batch from the Loader. It returns the new files and, if the batch finishes a
+// project, the files of that project that were already known.
+func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
+	for _, p := range batch.starting {
+		s.projectAt(p.root, p.dir).state = loading
+	}
+	if batch.project == nil {
+		return nil, nil
+	}
+	p := s.projectAt(batch.project.root, batch.project.dir)
+	if batch.last {
+		p.state, settled = loaded, p.all()
+		changes = p.noteFault(batch.fault)
+	}
+	changes = slices.Grow(changes, len(batch.files))
+	for _, file := range batch.files {
+		// What the store already has, it has been keeping up to date.
+		if p.get(p.relative(file)) == nil {
+			p.put(file)
+			changes = append(changes, Change{New: file})
+		}
+	}
+	return changes, settled
+}
+
+// noteFault records whether the project's own folder could be listed.
+func (p *storedProject) noteFault(err error) []Change {
+	change := Change{Old: p.fault}
+	if (err == nil) == (p.fault == nil) {
+		return nil
+	} else if err != nil {
+		change.New = &File{Kind: ClosedFolder, Path: p.dir, root: p.root, Fault: "cannot be listed: " + err.Error()}
+	}
+	p.fault = change.New
+	return []Change{change}
+}
+
+// TakeUnloaded returns the projects that should now be given to Loader.LoadProjects.
+func (s *Store) TakeUnloaded() []Unloaded {
+	unloaded := s.unloaded
+	s.unloaded = nil
+	return unloaded
+}
+
+func (s *Store) wake(p *storedProject) {
+	if p.state == outOfScope {
+		p.state = loading
+		s.unloaded = append(s.unloaded, Unloaded{p.root, p.dir})
+	}
+}
+
+// Hint notes that something at path may have changed, for the next Flush. It reports whether the
+// path is one under projects/.
+func (s *Store) Hint(path string) bool {
+	for _, root := range s.roots {
+		if below, ok := strings.CutPrefix(path, projectsDir(root)+"/"); ok {
+			name, _, _ := strings.Cut(below, "/")
+			s.projectAt(root, filepath.Join(projectsDir(root), name))
+			s.hints[path] = true
+			return true
+		}
+	}
+	return false
+}
+
+// HintSession looks for a session that has begun, which may be in a project that is not watched.
+func (s *Store) HintSession(root, id string) {
+	for dir, p := range s.projects {
+		path := filepath.Join(dir, id+".jsonl")
+		if p.root == root && !strings.Contains(id, "/") {
+			if _, err := statAt(anywhere, path); err == nil {
+				s.hints[path] = true
+			}
+		}
+	}
+}
+
+// Flush reads what the hints point at.
+func (s *Store) Flush() []Change {
+	paths := map[*storedProject][]string{}
+	for path := range s.hints {
+		p, relative := s.locate(path)
+		s.wake(p)
+		if p.state == loading && !s.followed[Place{p.dir, groupOf(relative)}] {
+			continue // the loader may be reading the same file, so look again when it is done
+		}
+		delete(s.hints, path)
+		if relative == "" {
+			paths[p] = append(paths[p], "")
+		} else if top, _, nested := strings.Cut(relative, "/"); nested {
+			paths[p] = append(paths[p], relative)
+		} else if group := groupOf(top); p.get(group+".jsonl") == nil || !exists(path) {
+			// A session arrives and leaves, as by a move to a worktree, with its folder.
+			paths[p] = append(paths[p], sessionPaths(group)...)
+		} else {
+			paths[p] = append(paths[p], relative)
+		}
+	}
+	var changes []Change
+	for p, some := range paths {
+		if slices.Contains(some, "") {
+			var err error
+			some, err = p.topPaths()
+			changes = append(changes, p.noteFault(err)...)
+		}
+		changes = append(changes, p.sync(outermost(some), tailing)...)
+	}
+	return changes
+}
+
+func exists(path string) bool {
+	_, err := statAt(anywhere, path)
+	return err == nil
+}
+
+// locate returns the project that a hinted path lies in, and the path below it.
+func (s *Store) locate(path string) (*storedProject, string) {
+	dir := path
+	for s.projects[dir] == nil {
+		dir = filepath.Dir(dir)
+	}
+	return s.projects[dir], strings.TrimPrefix(path[len(dir):], "/")
+}
+
+// outermost drops repeated paths, and those that lie below another.
+func outermost(paths []string) []string {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(set)), func(path string) bool {
+		for parent := filepath.Dir(path); parent != "."; parent = filepath.Dir(parent) {
+			if set[parent] {
+				return true
+			}
+		}
+		return false
+	})
+}

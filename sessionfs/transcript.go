@@ -1,0 +1,217 @@
+package sessionfs
+
+import (
+	"maps"
+	"slices"
+)
+
+// Transcript is the digest of a file of JSON lines: the facts, without the text. Times are Unix
+// milliseconds, and 0 where a record gave none.
+type Transcript struct {
+	Thread
+	Inline []*Thread // agents written into the session's own file, as Claude Code 1.0 did
+	Models []string  // what Response.Model points at
+
+	Born    int64 // of its first timestamped record, which in a fork is later than what it copied
+	Cwd     string
+	Version string
+	Ends    []End
+	Session *SessionFacts // of a MainFile
+	Labels  []Label       // of a JournalFile
+
+	// What is needed to read on.
+	InlineOf  map[uint64]int // the thread of each inline record
+	SentModel string         // of the compaction call that awaits its answer
+}
+
+// SessionFacts are what only a main thread's records tell.
+type SessionFacts struct {
+	CustomTitle  string
+	AITitle      string
+	TeammateName string // set when the session is a teammate in a pane of its own
+	HasCost      bool
+	CostUSD      float64 // Claude Code's own running total
+	Closed       bool    // that total is the last thing written, as it is after a clean exit
+	Ultracode    bool
+	BudgetUSD    float64 // --max-budget-usd, or 0
+	BudgetUsed   float64
+}
+
+// Thread is the digest of one conversation.
+type Thread struct {
+	InlineID    string
+	First, Last int64
+	Opening     string // the start of its first prompt
+	PromptHash  uint64
+	Responses   []Response
+	Spawns      []Spawn
+	Tools       []ToolCount
+
+	Phase    Phase
+	PhaseAt  int64
+	ActiveAt int64  // of the latest prompt or reply: an end before it no longer holds
+	Error    string // when Phase is APIError
+	Pending  []Call
+	RanAt    int64 // when the latest tool call that was allowed to run was made
+	Spans    []Span
+	Work     *Work // nil for a main thread, and once an agent's work is over
+
+	Recent   [RecentCalls]uint32 // hashes of the latest tool calls, newest last
+	LastCall Call
+
+	// A short message id names a response only until the next user record.
+	OpenID    uint64
+	OpenIndex int  // of that response, plus one
+	OpenStale bool // tool results have come since
+}
+
+// RecentCalls is how many of a thread's tool calls are remembered.
+const RecentCalls = 12
+
+// Phase is where a conversation stands after its last record.
+type Phase uint8
+
+// The phases. Those from Replied on are the ends of a turn.
+const (
+	Thinking    Phase = iota // it waits for the model
+	InTool                   // it waits for a tool
+	Spoke                    // it wrote text, and the file does not say whether more follows
+	Replied                  // it ended its turn
+	Interrupted              // the user, or Claude Code, cut it off
+	HookStopped              // a hook ended it
+	APIError
+)
+
+// Work is what an agent was asked and what it has looked up.
+type Work struct {
+	Prompt  string   // cut at promptLimit
+	Whole   bool     // it was not cut
+	Lookups []uint64 // hashes of its latest web searches and fetches
+}
+
+// Span is a stretch in which an agent worked. End is 0 while it lasts.
+type Span struct{ Start, End int64 }
+
+// Call is one tool call.
+type Call struct {
+	ID      uint64
+	At      int64
+	Tool    string
+	Summary string
+}
+
+// ToolCount is how often a thread called a tool.
+type ToolCount struct {
+	Name  string `json:"name"`
+	Calls int    `json:"calls"`
+}
+
+// Response is one answer of the API, however many lines it was written as.
+type Response struct {
+	Key                                  uint64 // the same in every copy; 0 if its id is too short to tell
+	At                                   int64
+	Input, Output, CacheRead, CacheWrite uint32
+	CacheWrite1h                         uint32 // the part of CacheWrite that lasts an hour
+	Model                                uint16
+	WebSearches                          uint8
+	Flags                                ResponseFlags
+}
+
+// ResponseFlags qualify a response.
+type ResponseFlags uint8
+
+// The flags of a response.
+const (
+	Fast     ResponseFlags = 1 << iota // fast mode
+	USOnly                             // inference was kept in the United States
+	NotFinal                           // its output count may be the stream's first
+	Aside                              // an advisor's or a compaction's, and not the thread's own turn
+)
+
+// Outranks reports whether r is a fuller count of the same response than other.
+func (r *Response) Outranks(other *Response) bool {
+	return r.Output > other.Output || r.Output == other.Output && r.Flags&NotFinal < other.Flags&NotFinal
+}
+
+// Spawn is a call that asks for an agent or a workflow run, with its result if that has come.
+type Spawn struct {
+	CallID      uint64
+	ResponseKey uint64
+	At          int64
+	PromptHash  uint64
+	Description string
+	Type        string
+	Background  bool
+
+	ResultAt int64
+	Outcome  Outcome
+	Error    string
+	AgentID  string
+	RunID    string
+	TaskID   string
+	Refusal  Refusal
+	Limit    int // the number in the refusal
+}
+
+// Refusal names the cap by which Claude Code refused a spawn.
+type Refusal uint8
+
+// The refusals.
+const (
+	RefusedConcurrency Refusal = iota + 1
+	RefusedPerSession
+	RefusedDepth
+)
+
+// Outcome is how an agent or a workflow run ended.
+type Outcome uint8
+
+// The outcomes. The zero Outcome is no end.
+const (
+	Completed Outcome = iota + 1
+	Failed
+	Killed
+	Abandoned // the process that ran it went away
+)
+
+// End is word from outside an agent or a workflow run that it ended.
+type End struct {
+	ID      string // of the agent, or the run's task
+	At      int64
+	Outcome Outcome
+	Error   string
+	Late    bool // it was written when the news was delivered, which can be after a revival
+}
+
+// Label is what a workflow's journal calls one of its agents.
+type Label struct {
+	AgentID string
+	Text    string
+	Phase   string
+}
+
+// clone returns a copy that can be read on without changing t. Responses stay shared until one
+// of them is revised.
+func (t *Transcript) clone() *Transcript {
+	c := *t
+	c.Thread = *t.Thread.clone()
+	c.InlineOf = maps.Clone(t.InlineOf)
+	c.Inline = slices.Clone(t.Inline)
+	for i, thread := range c.Inline {
+		c.Inline[i] = thread.clone()
+	}
+	if t.Session != nil {
+		c.Session = new(*t.Session)
+	}
+	return &c
+}
+
+func (t *Thread) clone() *Thread {
+	c := *t
+	c.Spawns, c.Tools = slices.Clone(t.Spawns), slices.Clone(t.Tools)
+	c.Pending, c.Spans = slices.Clone(t.Pending), slices.Clone(t.Spans)
+	if t.Work != nil {
+		c.Work = new(*t.Work)
+	}
+	return &c
+}

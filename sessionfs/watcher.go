@@ -1,0 +1,164 @@
+package sessionfs
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/fsnotify/fsnotify"
+	"golang.org/x/sys/unix"
+)
+
+// Watcher gathers hints of change from the operating system. It is not recursive, can lose
+// events and can run out of watches, so polling stands behind it. A nil Watcher watches nothing.
+type Watcher struct {
+	// Ready receives once there is something to Take.
+	Ready chan struct{}
+
+	notify *fsnotify.Watcher
+
+	mu         sync.Mutex
+	dirs       map[string]bool
+	changed    map[string]bool
+	overflowed bool
+	fault      error
+}
+
+// NewWatcher starts a watcher. If the system has none to give, it is one that only reports that Fault.
+func NewWatcher() *Watcher {
+	w := &Watcher{Ready: make(chan struct{}, 1), dirs: map[string]bool{}, changed: map[string]bool{}}
+	if w.notify, w.fault = fsnotify.NewWatcher(); w.fault == nil {
+		go w.gather()
+	}
+	return w
+}
+
+// gather keeps only the set of changed paths, so that a burst of writes costs one read.
+func (w *Watcher) gather() {
+	for {
+		select {
+		case event, open := <-w.notify.Events:
+			if !open {
+				return
+			}
+			w.mu.Lock()
+			w.changed[event.Name] = true
+			moved := w.dirs[event.Name] && event.Has(fsnotify.Remove|fsnotify.Rename)
+			w.mu.Unlock()
+			if moved {
+				// Not on this goroutine: fsnotify may be waiting for its next event to be taken.
+				go func() { w.RemoveTree(event.Name); w.report(event.Name) }()
+			}
+		case _, open := <-w.notify.Errors:
+			if !open {
+				return
+			}
+			w.mu.Lock()
+			w.overflowed = true
+			w.mu.Unlock()
+		}
+		w.signal()
+	}
+}
+
+func (w *Watcher) report(path string) {
+	w.mu.Lock()
+	w.changed[path] = true
+	w.mu.Unlock()
+	w.signal()
+}
+
+func (w *Watcher) signal() {
+	select {
+	case w.Ready <- struct{}{}:
+	default:
+	}
+}
+
+// Take returns the paths that changed since the last call, and whether some went unreported.
+func (w *Watcher) Take() (changed map[string]bool, overflowed bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	changed, overflowed = w.changed, w.overflowed
+	w.changed, w.overflowed = map[string]bool{}, false
+	return changed, overflowed
+}
+
+// Add watches a folder, and reports whether the folder exists.
+func (w *Watcher) Add(dir string) bool {
+	if w == nil || w.notify == nil {
+		return true
+	}
+	w.mu.Lock()
+	watched := w.dirs[dir]
+	w.mu.Unlock()
+	if watched {
+		return true
+	}
+	err := w.notify.Add(dir)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		w.dirs[dir] = true
+	} else if isExhausted(err) {
+		w.fault = err
+	}
+	return !isGone(err)
+}
+
+// AddNearest watches a folder or, until it exists, the nearest one above it that does.
+func (w *Watcher) AddNearest(dir string) {
+	for !w.Add(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Remove stops watching a folder.
+func (w *Watcher) Remove(dir string) { w.removeIf(func(watched string) bool { return watched == dir }) }
+
+// RemoveTree stops watching a folder and all below it.
+func (w *Watcher) RemoveTree(dir string) {
+	w.removeIf(func(watched string) bool { return watched == dir || strings.HasPrefix(watched, dir+"/") })
+}
+
+func (w *Watcher) removeIf(matches func(dir string) bool) {
+	if w == nil {
+		return
+	}
+	var dirs []string
+	w.mu.Lock()
+	for dir := range w.dirs {
+		if matches(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	w.mu.Unlock()
+	for _, dir := range dirs {
+		_ = w.notify.Remove(dir) // it fails if the system has dropped the watch already
+		w.mu.Lock()
+		delete(w.dirs, dir)
+		w.mu.Unlock()
+	}
+}
+
+// Fault is why some folders are not watched, or nil.
+func (w *Watcher) Fault() error {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.fault
+}
+
+// Close ends the watching.
+func (w *Watcher) Close() {
+	if w.notify != nil {
+		_ = w.notify.Close()
+	}
+}
+
+func isExhausted(err error) bool {
+	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM)
+}
