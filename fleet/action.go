@@ -27,14 +27,15 @@ const BudgetDay = "day"
 
 // Action is a request to change something.
 type Action struct {
-	Kind   ActionKind
-	IDs    []string     // full ids or unique prefixes
-	Freeze bool         // with ActKill: also freeze the sessions
-	Force  bool         // with ActEndProcess: SIGKILL, the last step
-	USD    *float64     // with ActBudget: the limit, or nil to remove it; with ActResume of a sweep: a new budget
-	Then   BudgetAction // with ActBudget
-	Shells []Shell      // with ActEndShells
-	By     string       // for the log: "ui", "cli" or a rule's name
+	Kind    ActionKind
+	IDs     []string     // full ids or unique prefixes
+	Freeze  bool         // with ActKill: also freeze the sessions
+	Process bool         // with ActKillAll: end each session's process instead
+	Force   bool         // with ActEndProcess: SIGKILL, the last step
+	USD     *float64     // with ActBudget: the limit, or nil to remove it; with ActResume of a sweep: a new budget
+	Then    BudgetAction // with ActBudget
+	Shells  []Shell      // with ActEndShells
+	By      string       // for the log: "ui", "cli" or a rule's name
 }
 
 // Confirmation is what to ask before an action.
@@ -53,11 +54,11 @@ type Outcome struct {
 
 // Shell is a command that a session started and that still runs.
 type Shell struct {
-	PID       int
-	Start     string // with PID, its identity
-	SessionID string
-	AgentID   string // a guess from its text and time; empty if there is none
-	Command   string
-	Started   time.Time
-	LeftOver  bool // the agent that seems to have started it has ended
+	PID       int       `json:"pid"`
+	Start     string    `json:"-"` // with PID, its identity
+	SessionID string    `json:"session_id"`
+	AgentID   string    `json:"agent_id"` // a guess from its text and time; empty if there is none
+	Command   string    `json:"command"`
+	Started   time.Time `json:"started"`
+	LeftOver  bool      `json:"left_over"` // the agent that seems to have started it has ended
 }

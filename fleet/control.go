@@ -26,6 +26,9 @@ const (
 	ThenWarn   BudgetAction = "warn"
 )
 
+// BudgetActions lists every BudgetAction.
+func BudgetActions() []BudgetAction { return []BudgetAction{ThenKill, ThenPause, ThenFreeze, ThenWarn} }
+
 // BudgetState is a spend limit in force.
 type BudgetState struct {
 	Target   string // the id of a session, agent or workflow run, or BudgetDay
@@ -58,10 +61,10 @@ type Notice struct {
 
 // LogEntry records one action.
 type LogEntry struct {
-	At      time.Time
-	By      string
-	Action  ActionKind
-	Target  string
-	Reason  string
-	Outcome string
+	At      time.Time  `json:"at"`
+	By      string     `json:"by"`
+	Action  ActionKind `json:"action"`
+	Target  string     `json:"target"`
+	Reason  string     `json:"reason"`
+	Outcome string     `json:"outcome"`
 }

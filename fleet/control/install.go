@@ -120,18 +120,39 @@ func (i Installer) Install(root string) error {
 	if _, err := i.Status(root); err != nil {
 		return err
 	}
-	if err := i.AdoptConfig(i.dirs.Config); err != nil {
+	if err := i.prepare(root); err != nil {
 		return err
 	}
 	return i.locked(func() error {
-		if err := errors.Join(detach.Keep(i.path(binaryFile)), i.noteRoot(root, true)); err != nil {
-			return i.unwritable(err)
-		}
 		if err := i.installHooks(root); err != nil {
 			return err
 		}
 		_ = i.installPlugin(root) // the hook works without it, and Status tells
 		return nil
+	})
+}
+
+// Repair brings the state folder up to date for the Claude folders that have the hook, as after
+// an upgrade. It writes nothing in those folders.
+func (i Installer) Repair(roots []string) error {
+	for _, root := range roots {
+		if status, _ := i.settingsStatus(SettingsPath(root)); !status.Hook {
+			continue
+		}
+		if err := i.prepare(root); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare gives the hook of a Claude folder all that it needs in the state folder.
+func (i Installer) prepare(root string) error {
+	if err := i.AdoptConfig(i.dirs.Config); err != nil {
+		return err
+	}
+	return i.locked(func() error {
+		return i.unwritable(errors.Join(detach.Keep(i.path(binaryFile)), i.noteRoot(root, true)))
 	})
 }
 

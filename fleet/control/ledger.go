@@ -9,6 +9,13 @@ import (
 type Ledger struct {
 	Sessions []LedgerEntry `json:"sessions"`
 	Fired    []string      `json:"fired"` // the keys of the limits that are reached and have been announced
+	Paused   []SweepPause  `json:"paused"`
+}
+
+// SweepPause records that a limit paused a sweep.
+type SweepPause struct {
+	Limit string `json:"limit"`
+	Sweep string `json:"sweep"`
 }
 
 // LedgerEntry records that a process ran a session. Claude Code's files do not say which

@@ -15,24 +15,14 @@ const (
 	olderSuffix = ".old"
 )
 
-// logLine has the fields of fleet.LogEntry, under the names that are stored.
-type logLine struct {
-	At      time.Time        `json:"at"`
-	By      string           `json:"by"`
-	Action  fleet.ActionKind `json:"action"`
-	Target  string           `json:"target"`
-	Reason  string           `json:"reason"`
-	Outcome string           `json:"outcome"`
-}
-
 // Record adds an entry to the log.
 func (s Store) Record(entry fleet.LogEntry) error {
-	entry.At = time.Now()
-	line, err := encodeRecord(logLine(entry))
-	if err != nil {
-		return err
-	}
 	return s.locked(func() error {
+		entry.At = time.Now() // under the lock, so that the log is in order
+		line, err := encodeRecord(entry)
+		if err != nil {
+			return err
+		}
 		path := s.path(logFile)
 		if info, err := os.Stat(path); err == nil && info.Size() > logLimit {
 			_ = os.Rename(path, path+olderSuffix)
@@ -61,8 +51,8 @@ func (s Store) Log(count int) []fleet.LogEntry {
 	}
 	var entries []fleet.LogEntry
 	for _, data := range lines[max(0, len(lines)-count):] {
-		if line, err := decodeRecord[logLine](data); err == nil {
-			entries = append(entries, fleet.LogEntry(line))
+		if entry, err := decodeRecord[fleet.LogEntry](data); err == nil {
+			entries = append(entries, entry)
 		}
 	}
 	return entries

@@ -98,6 +98,13 @@ func Cwd(pid int) (string, error) {
 	return "", errors.ErrUnsupported
 }
 
+// Executable returns the path of a process's program.
+func Executable(pid int) (string, error) {
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	path, _, _ := strings.Cut(string(raw[min(4, len(raw)):]), "\x00")
+	return path, err
+}
+
 // arguments decodes kern.procargs2: a count, the executable's path, padding, the arguments, the environment.
 func arguments(pid int) (args, environ []string, err error) {
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)

@@ -96,6 +96,9 @@ func Cmdline(pid int) ([]string, error) { return readStrings(file(pid, "cmdline"
 // Cwd returns a process's working folder.
 func Cwd(pid int) (string, error) { return os.Readlink(file(pid, "cwd")) }
 
+// Executable returns the path of a process's program.
+func Executable(pid int) (string, error) { return os.Readlink(file(pid, "exe")) }
+
 func readStrings(path string) ([]string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil || len(data) == 0 {

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+)
+
+func (p planner) consent(root string) []string {
+	var events []string
+	for _, hook := range p.installer.Hooks() {
+		events = append(events, hook.Event)
+	}
+	return []string{
+		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", control.SettingsPath(root), strings.Join(events, ", ")),
+		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", control.PluginPath(root)),
+	}
+}
+
+// install makes sure that a Claude folder has the hook, and logs it if that is news.
+func (p planner) install(root string) error {
+	before, _ := p.installer.Status(root)
+	err := p.installer.Install(root)
+	if err != nil {
+		p.record(root, fleet.Outcome{}, err)
+	} else if !before.Consented && p.action.Kind != fleet.ActInstallHooks {
+		p.action.Kind = fleet.ActInstallHooks
+		p.record(root, fleet.Outcome{Message: "installed the hook and the plugin"}, nil)
+	}
+	return err
+}
+
+// readableRoots are the Claude folders that exist or, if none does, all of them, for the error to name.
+func (e *Engine) readableRoots(snapshot *fleet.Snapshot) []string {
+	roots := slices.DeleteFunc(slices.Clone(e.opts.Roots), func(path string) bool {
+		return slices.ContainsFunc(snapshot.Roots, func(root fleet.Root) bool { return root.Path == path && root.Error != "" })
+	})
+	if len(roots) == 0 {
+		return e.opts.Roots
+	}
+	return roots
+}
+
+func (p planner) installSteps() []step {
+	var steps []step
+	for _, root := range p.engine.readableRoots(p.snapshot) {
+		before, _ := p.installer.Status(root)
+		steps = append(steps, step{
+			target: root, question: "Install fleettop's hook and plugin?", roots: []string{root},
+			take: func(context.Context) (fleet.Outcome, error) {
+				after, err := p.installer.Status(root)
+				message := "installed in " + root + ". Running sessions get the hook within seconds, and the plugin when they restart or on /reload-plugins"
+				if !after.Plugin {
+					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, control.PluginPath(root))
+				} else if before == after {
+					message = "already installed in " + root
+				}
+				return fleet.Outcome{Message: message}, err
+			},
+		})
+	}
+	return steps
+}
+
+func (p planner) uninstallSteps() []step {
+	var steps []step
+	for _, root := range p.engine.opts.Roots {
+		if status, err := p.installer.Status(root); err == nil && status == (control.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
+			steps = append(steps, step{target: root, take: says("nothing is installed in " + root)})
+			continue
+		}
+		steps = append(steps, step{target: root, take: func(context.Context) (fleet.Outcome, error) {
+			if err := p.installer.Uninstall(root); err != nil {
+				return fleet.Outcome{}, err
+			}
+			return fleet.Outcome{Message: "removed the hook and the plugin from " + root + ": kills, pauses, freezes, budgets and rules no longer hold there"}, nil
+		}})
+	}
+	return steps
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/internal/config"
+	"fleettop/internal/humanize"
+)
+
+// Finding is one line of doctor's report. Fix is empty when nothing needs doing.
+type Finding struct {
+	Topic string
+	OK    bool
+	fleet.Problem
+}
+
+func fine(topic, what string) Finding { return Finding{topic, true, fleet.Problem{What: what}} }
+
+func wrong(topic, what, fix string) Finding {
+	return Finding{topic, false, fleet.Problem{What: what, Fix: fix}}
+}
+
+func (e *Engine) configPath() string { return config.Path(e.opts.Dirs.Config) }
+
+// alerts are the faults that the user should see without asking.
+func alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
+	var problems []fleet.Problem
+	if state.ConfigFault != nil {
+		fix := "correct it; until then no rule is in force"
+		if count := len(state.Config.Rules); count > 0 {
+			fix = fmt.Sprintf("correct it; until then the last good config is in force, with its %s", humanize.Plural(count, "rule"))
+		}
+		problems = append(problems, fleet.Problem{What: state.ConfigFault.Error(), Fix: fix})
+	}
+	for _, path := range state.Damaged {
+		problems = append(problems, fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
+	}
+	if len(state.Budgets) > 0 && !state.Evidence.HookInstalled {
+		problems = append(problems, fleet.Problem{What: "a budget is set, but the hook that enforces it is not installed", Fix: "run `fleettop hooks install`"})
+	}
+	for session := range snapshot.Live() {
+		for _, agent := range session.Agents {
+			if agent.KillIgnored && !agent.Status.Ended() {
+				problems = append(problems, DidNotTake(fleet.Node{Session: session, Agent: agent}))
+				break
+			}
+		}
+	}
+	return problems
+}
+
+// InstallFindings says what is installed in each Claude folder and, after Load, which route each live session has.
+func (e *Engine) InstallFindings() []Finding {
+	installer := control.NewInstaller(e.opts.Dirs)
+	var findings []Finding
+	for _, root := range e.opts.Roots {
+		settings := control.SettingsPath(root)
+		switch status, err := installer.Status(root); {
+		case err != nil:
+			findings = append(findings, wrong("hook", err.Error(), "no kill can work until that file can be edited"))
+		case !status.Consented:
+			findings = append(findings, fine("hook", "not installed in "+settings+"; the first kill offers it, as does `fleettop hooks install`"))
+		case !status.Hook:
+			findings = append(findings, wrong("hook", "in "+settings+", but out of date or without its binary", "run `fleettop hooks install`"))
+		case !status.Plugin:
+			findings = append(findings, fine("hook", "installed in "+settings),
+				wrong("plugin", "missing or out of date in "+control.PluginPath(root), "run `fleettop hooks install`"))
+		default:
+			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+control.PluginPath(root)))
+		}
+	}
+	for session := range e.Snapshot().Live() {
+		name := shortID(session.ID) + " " + fleet.Node{Session: session}.Label()
+		switch route, warning := routeOf(session); {
+		case route == fleet.RouteNone:
+			findings = append(findings, wrong("route", name+" cannot be reached", warning))
+		case session.Route == fleet.RoutePlugin:
+			findings = append(findings, fine("route", name+" has the plugin: kills are instant"))
+		case session.Route == fleet.RouteHook:
+			findings = append(findings, fine("route", name+" has the hook: agents stop at their next tool call (/reload-plugins loads the plugin in 2.1.287 and later)"))
+		}
+	}
+	return findings
+}
+
+// ControlFindings is doctor's report on everything that stops agents. Call it after Load.
+func (e *Engine) ControlFindings() []Finding {
+	snapshot := e.Snapshot()
+	findings := e.InstallFindings()
+	for _, alert := range snapshot.Control.Alerts {
+		findings = append(findings, Finding{"control", false, alert})
+	}
+	for _, rule := range snapshot.Control.Rules {
+		if rule.Armed {
+			findings = append(findings, fine("rule", rule.Name+" is armed"))
+		} else {
+			findings = append(findings, wrong("rule", rule.Name+" is not armed", rule.Why))
+		}
+	}
+	store := control.Open(e.opts.Dirs.State)
+	for _, budget := range snapshot.Control.Budgets {
+		if strings.HasPrefix(budget.Source, budgetPrefix) {
+			findings = append(findings, fine("budget", fmt.Sprintf("%s: %s of %s spent, then %s",
+				shortID(budget.Target), humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then)))
+		}
+	}
+	switch {
+	case snapshot.Control.GuardRunning:
+		findings = append(findings, fine("guard", "running"))
+	case store.Guarded():
+		findings = append(findings, fine("guard", "not running; the next prompt or tool call in any session starts it"))
+	}
+	for _, mark := range store.Marks() {
+		if mark.Kind != fleet.MarkPause {
+			continue
+		}
+		name, fix := shortID(mark.Target), "run `fleettop resume "+shortID(mark.Target)+"`"
+		if node, err := snapshot.Find(mark.Target); err == nil {
+			name += " " + node.Label()
+		}
+		if order := mark.Orders[len(mark.Orders)-1]; order.Limit != "" {
+			fix = order.Reason
+		}
+		findings = append(findings, wrong("pause", fmt.Sprintf("%s has been paused for %s", name, humanize.Duration(time.Since(mark.At))), fix))
+	}
+	return findings
+}
