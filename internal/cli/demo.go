@@ -35,7 +35,7 @@ func demoCommands(a *app) []*cobra.Command {
 			defer func() { err = errors.Join(err, d.Close()) }()
 			if headless {
 				fmt.Println(d.Home)
-				fmt.Fprintln(os.Stderr, "The demo's fleet runs until you press Ctrl-C. To use other commands on it, set HOME to that folder.")
+				fmt.Fprintf(os.Stderr, "The demo's fleet runs until you press Ctrl-C. In another terminal, try: %s ls\n", d.Home.Command())
 				<-cmd.Context().Done()
 				return nil
 			}

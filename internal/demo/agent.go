@@ -29,7 +29,7 @@ type step struct {
 }
 
 const (
-	replyTime      = 2500 * time.Millisecond
+	replyTime      = 2000 * time.Millisecond
 	toolTime       = 900 * time.Millisecond
 	largestContext = 90_000
 )
@@ -44,7 +44,11 @@ func (a *agent) reply(text string, calls ...claudefile.Call) {
 	if a.age() < -time.Minute {
 		scale = 8
 	}
-	a.sleep(a.about(replyTime * time.Duration(scale)))
+	thinking := replyTime * time.Duration(scale)
+	if len(calls) == 0 {
+		thinking /= 5
+	}
+	a.sleep(a.about(thinking))
 	usage := claudefile.Usage{
 		Input:      2 + a.random.Int64N(8),
 		Output:     scale * (40 + a.random.Int64N(160)),

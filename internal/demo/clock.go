@@ -95,6 +95,6 @@ func (t *task) await(work func()) {
 // until sleeps until a condition holds.
 func (t *task) until(condition func() bool) {
 	for !condition() {
-		t.sleep(time.Second)
+		t.sleep(400 * time.Millisecond)
 	}
 }

@@ -95,9 +95,7 @@ func Host(ctx context.Context, in io.Reader, out io.Writer) (err error) {
 
 // clear kills the sessions and whatever the user started in the demo, such as a guard or a sweep, and removes the folder.
 func (h Home) clear() error {
-	for deadline := time.Now().Add(5 * time.Second); h.marker().Kill() && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+	h.marker().End()
 	return os.RemoveAll(string(h))
 }
 

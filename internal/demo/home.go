@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 
 	"fleettop/internal/demo/standin"
 	"fleettop/internal/lineage"
+	"fleettop/internal/safetext"
 )
 
 const (
@@ -33,6 +35,16 @@ func (h Home) join(path string) string { return filepath.Join(string(h), path) }
 // marker is in the environment of all that the demo starts, and of nothing else.
 func (h Home) marker() lineage.Marker { return lineage.Marker(homeVar + "=" + string(h)) }
 
+// Command is a fleettop that runs in the home, whatever the environment that it is started from.
+func (h Home) Command() string { return h.join("fleettop") }
+
+func (h Home) variables() []string {
+	return []string{
+		string(h.marker()), "HOME=" + string(h), "TMPDIR=" + h.join("tmp"),
+		"PATH=" + h.join("bin") + ":" + os.Getenv("PATH"), standin.PaceVar + "=1500ms",
+	}
+}
+
 // enter moves this process, and all that it starts from now on, into the home.
 func (h Home) enter() error {
 	for _, variable := range os.Environ() {
@@ -41,15 +53,21 @@ func (h Home) enter() error {
 			os.Unsetenv(name)
 		}
 	}
-	for _, v := range [][2]string{
-		{homeVar, string(h)}, {"HOME", string(h)}, {"TMPDIR", h.join("tmp")},
-		{"PATH", h.join("bin") + ":" + os.Getenv("PATH")}, {standin.PaceVar, "1500ms"},
-	} {
-		if err := os.Setenv(v[0], v[1]); err != nil {
+	for _, variable := range h.variables() {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
 	}
 	return os.Chdir(h.Project())
+}
+
+func (h Home) writeCommand(binary string) error {
+	script := "#!/bin/sh\ncd " + safetext.ShellWord(h.Project()) + ` && exec env -i TERM="$TERM" LANG="$LANG"`
+	for _, word := range append(h.variables(), binary) {
+		script += " " + safetext.ShellWord(word)
+	}
+	return os.WriteFile(h.Command(), []byte(script+` "$@"`+"\n"), 0o700)
 }
 
 func areas() []string {
@@ -85,7 +103,7 @@ func (h Home) furnish(binary string) error {
 			return err
 		}
 	}
-	return standin.Install(h.join("bin"), binary)
+	return errors.Join(standin.Install(h.join("bin"), binary), h.writeCommand(binary))
 }
 
 // commit makes the project a git repository, which a sweep that edits needs. All else works without git.

@@ -24,11 +24,16 @@ func (m Marker) Processes() []proc.Identity {
 	return found
 }
 
-// Kill kills the lineage's processes, and reports whether there were any.
-func (m Marker) Kill() bool {
-	found := m.Processes()
-	for _, process := range found {
-		_ = proc.Signal(process, time.Time{}, syscall.SIGKILL) // it may have just ended
+// End kills the lineage's processes, and any that they start meanwhile. It reports whether all are gone.
+func (m Marker) End() bool {
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		found := m.Processes()
+		if len(found) == 0 {
+			return true
+		}
+		for _, process := range found {
+			_ = proc.Signal(process, time.Time{}, syscall.SIGKILL) // it may have just ended
+		}
 	}
-	return len(found) > 0
+	return false
 }

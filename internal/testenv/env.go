@@ -141,7 +141,7 @@ func (e *Env) Processes() []int {
 }
 
 func (e *Env) remove() {
-	gone := Eventually(Patience, func() bool { return !e.marker().Kill() && os.RemoveAll(e.Root) == nil })
+	gone := Eventually(Patience, func() bool { return e.marker().End() && os.RemoveAll(e.Root) == nil })
 	if !gone {
 		e.t.Errorf("could not clean up %s: processes %v, %v", e.Root, e.Processes(), os.RemoveAll(e.Root))
 	}

@@ -15,7 +15,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -23,6 +22,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/demo/claudefile"
+	"fleettop/internal/safetext"
 )
 
 // The files and the variable that steer a worker.
@@ -37,7 +37,7 @@ var ErrFailed = errors.New("the last result was an error")
 
 // Install writes a claude into dir that runs the stand-in of the given fleettop binary.
 func Install(dir, binary string) error {
-	script := "#!/bin/sh\nexec '" + strings.ReplaceAll(binary, "'", `'\''`) + "' demo claude \"$@\"\n"
+	script := "#!/bin/sh\nexec " + safetext.ShellWord(binary) + " demo claude \"$@\"\n"
 	return atomicfile.WriteVolatile(filepath.Join(dir, "claude"), []byte(script), 0o755)
 }
 

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+func (b *bench) liveCommands(h *home) ([]row, error) {
+	past, live, err := h.withLive(b.large, "large", 50+2*b.runs)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.do("hooks", "install", "--yes"); err != nil {
+		return nil, err
+	}
+	kill := func() (cost, error) {
+		target := live.agents[0]
+		live.agents = live.agents[1:]
+		return h.fleettop("kill", "--no-wait", "--yes", target.AgentID)()
+	}
+	cold, err := medians(b.runs, h.uncached(h.fleettop("ls")), h.uncached(kill))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := h.usageByDay()(); err != nil {
+		return nil, err
+	}
+	warm, err := medians(b.runs, h.fleettop("ls"), kill)
+	if err != nil {
+		return nil, err
+	}
+	const limit = 50 * time.Millisecond
+	return []row{
+		within(fmt.Sprintf("`ls` on a live session in a project of %s, over %v", megabytes(past.medianProject().bytes), past), warm[0].time, limit),
+		within("`kill --no-wait` on the same", warm[1].time, limit),
+		{what: "Those two with no cache", measured: duration(cold[0].time) + "; " + duration(cold[1].time)},
+	}, nil
+}
+
+// everyCommand is run in this order in each round, so that each undoes or builds on the one before.
+func everyCommand() []string {
+	return []string{
+		"--version", "ls --all", "ls --all --json", "show AGENT", "caps", "caps set depth 2",
+		"usage --by day", "usage --by project", "usage --by model --csv", "usage --by agent-type --json",
+		"hooks install", "hooks status", "doctor", "pause AGENT", "resume AGENT", "freeze SESSION", "unfreeze SESSION",
+		"kill --no-wait AGENT", "unkill AGENT", "budget SESSION 1000", "budget SESSION off", "hooks uninstall",
+		"sweep run --dry-run --glob items/* --prompt {item}", "sweep run --glob items/* --prompt {item}", "sweep ls", "__complete kill a",
+	}
+}
+
+// view is reached by a key from the one before it, and has a text that shows once it is drawn.
+type view struct{ name, key, text string }
+
+func everyView() []view {
+	return []view{
+		{"Sweeps", "2", "new sweep"}, {"Timeline", "3", "Spend"}, {"Usage", "4", "TOKENS"}, {"Fleet", "1", agentName(0)},
+	}
+}
+
+func (b *bench) commands(h *home) ([]row, error) {
+	large := b.newHome("large")
+	defer large.remove()
+	names := []string{}
+	for _, command := range everyCommand() {
+		names = append(names, "`"+command+"`")
+	}
+	for _, v := range everyView() {
+		names = append(names, "The UI: "+v.name)
+	}
+	less, onSmall, err := h.timeEverything(b.small, "small")
+	if err != nil {
+		return nil, err
+	}
+	more, onLarge, err := large.timeEverything(b.large, "large")
+	if err != nil {
+		return nil, err
+	}
+	rows := []row{{what: "**Every command and view, with the cache**", measured: fmt.Sprintf("**On %s; on %v**", megabytes(less.bytes), more)}}
+	for i, name := range names {
+		rows = append(rows, row{what: name, measured: duration(onSmall[i].time) + "; " + duration(onLarge[i].time)})
+	}
+	return rows, nil
+}
+
+func (h *home) timeEverything(folder, flagName string) (history, []cost, error) {
+	past, err := h.adopt(folder, flagName)
+	if err != nil {
+		return past, nil, err
+	}
+	for i := range 20 {
+		if err := os.MkdirAll(filepath.Join(h.dir, "items", fmt.Sprint(i)), 0o700); err != nil {
+			return past, nil, err
+		}
+	}
+	// The session works in the home, where caps set may write.
+	live, err := h.startSession(h.dir, 50)
+	if err != nil {
+		return past, nil, err
+	}
+	if _, err := h.usageByDay()(); err != nil {
+		return past, nil, err
+	}
+	ids := strings.NewReplacer("AGENT", live.agents[0].AgentID, "SESSION", live.ID)
+	var trials []trial
+	for _, command := range everyCommand() {
+		args := strings.Fields(ids.Replace(command))
+		if args[0] != "__complete" {
+			args = append(args, "--yes")
+		}
+		trials = append(trials, h.fleettop(args...))
+	}
+	commands, err := medians(h.runs, trials...)
+	if err != nil {
+		return past, nil, err
+	}
+	views, err := h.timeViews()
+	return past, append(commands, views...), err
+}
+
+func (h *home) timeViews() ([]cost, error) {
+	s, err := h.openLoaded()
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	var trials []trial
+	for _, v := range everyView() {
+		trials = append(trials, func() (cost, error) {
+			if err := h.wait(between()); err != nil {
+				return cost{}, err
+			}
+			if strings.Contains(s.Screen(), v.text) {
+				return cost{}, fmt.Errorf("%q is on the screen before %s opens", v.text, v.name)
+			}
+			took, err := s.press(v.key, v.text)
+			return cost{time: took}, err
+		})
+	}
+	return medians(h.runs, trials...)
+}

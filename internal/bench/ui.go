@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"time"
+
+	"fleettop/internal/demo/claudefile"
+)
+
+// withLive adopts a folder and starts a session in its project of median size.
+func (h *home) withLive(folder, flagName string, agents int) (history, *liveSession, error) {
+	past, err := h.adopt(folder, flagName)
+	if err != nil {
+		return past, nil, err
+	}
+	live, err := h.startSession(past.medianProject().cwd(), agents)
+	return past, live, err
+}
+
+func (b *bench) start(h *home) ([]row, error) {
+	past, _, err := h.withLive(b.large, "large", 50)
+	if err != nil {
+		return nil, err
+	}
+	until := func(what string, condition func(string) bool) trial {
+		return h.uncached(func() (cost, error) {
+			s, err := h.open()
+			if err != nil {
+				return cost{}, err
+			}
+			defer s.close()
+			shown, err := s.await(what, condition)
+			return cost{time: shown.Sub(s.began)}, err
+		})
+	}
+	costs, err := medians(b.runs,
+		until("a frame", func(text string) bool { return strings.TrimSpace(text) != "" }),
+		until("the agents", func(text string) bool { return strings.Contains(text, liveTitle) && strings.Contains(text, "job-") }))
+	if err != nil {
+		return nil, err
+	}
+	return []row{
+		within(fmt.Sprintf("First frame, over %v with no cache", past), costs[0].time, 50*time.Millisecond),
+		within("Live sessions on screen", costs[1].time, 200*time.Millisecond),
+	}, nil
+}
+
+// openFleet opens the UI on nothing but one session with many running agents.
+func (h *home) openFleet(agents int) (*screen, *liveSession, error) {
+	if err := h.furnish(); err != nil {
+		return nil, nil, err
+	}
+	live, err := h.startSession(h.dir, agents)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := h.openLoaded()
+	return s, live, err
+}
+
+// between is the pause between samples. It varies so that they do not keep step with the UI's frames.
+func between() time.Duration { return 20*time.Millisecond + rand.N(40*time.Millisecond) }
+
+func (b *bench) follow(h *home) ([]row, error) {
+	const agents, samples = 1000, 200
+	s, live, err := h.openFleet(agents)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+
+	// Each agent writes a line a second. The first, which is in view, carries the probes.
+	const linesPerTurn = 3
+	var writing sync.Mutex
+	var writer sync.WaitGroup
+	stop := make(chan struct{})
+	defer writer.Wait()
+	defer close(stop)
+	writer.Go(func() {
+		for began, turns := time.Now(), 0; ; {
+			select {
+			case <-stop:
+				return
+			case <-time.After(5 * time.Millisecond):
+			}
+			writing.Lock()
+			for ; turns < int(time.Since(began).Seconds()*agents/linesPerTurn); turns++ {
+				work(live.agents[1+turns%(agents-1)], fmt.Sprint("file-", turns), 2000)
+			}
+			writing.Unlock()
+		}
+	})
+
+	var delays []time.Duration
+	var pending claudefile.Call
+	for i := range samples {
+		if err := b.wait(between()); err != nil {
+			return nil, err
+		}
+		probe := fmt.Sprintf("probe%04d", i)
+		writing.Lock()
+		if i > 0 {
+			live.agents[0].Result(pending, "ok")
+		}
+		pending = claudefile.NewCall("Bash", claudefile.Input{Command: probe})
+		written := time.Now()
+		reply(live.agents[0], pending)
+		writing.Unlock()
+		shown, err := s.awaitText(probe)
+		if err != nil {
+			return nil, err
+		}
+		delays = append(delays, shown.Sub(written))
+	}
+	return []row{within("A written line to the screen, with 1,000 agents writing, p95", percentile(delays, 95), 100*time.Millisecond)}, nil
+}
+
+// keys jumps between the two ends of the tree, so that every row changes.
+func (b *bench) keys(h *home) ([]row, error) {
+	const agents, samples = 10_000, 400
+	s, _, err := h.openFleet(agents)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	jumps := [][2]string{{"G", agentName(agents - 1)}, {"g", agentName(20)}}
+	var delays []time.Duration
+	for i := range samples {
+		if err := b.wait(between()); err != nil {
+			return nil, err
+		}
+		took, err := s.press(jumps[i%2][0], jumps[i%2][1])
+		if err != nil {
+			return nil, err
+		}
+		delays = append(delays, took)
+	}
+	return []row{within("A key to its frame, with 10,000 agents listed, p99", percentile(delays, 99), 16*time.Millisecond)}, nil
+}
