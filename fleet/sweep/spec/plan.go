@@ -45,10 +45,20 @@ type Repo struct {
 // Session is a worker's session with what it cost.
 type Session struct {
 	ID       string  `json:"id"`
-	USD      float64 `json:"usd"`
-	SafeUSD  float64 `json:"safe_usd"` // with unpriced models at the highest known price
+	USD      float64 `json:"usd,omitempty"`
+	SafeUSD  float64 `json:"safe_usd,omitempty"` // with unpriced models at the highest known price
 	Unpriced bool    `json:"unpriced,omitempty"`
 }
+
+// Add adds another session's cost to s.
+func (s *Session) Add(other Session) {
+	s.USD += other.USD
+	s.SafeUSD += other.SafeUSD
+	s.Unpriced = s.Unpriced || other.Unpriced
+}
+
+// Dollars writes the cost for a person.
+func (s Session) Dollars() string { return humanize.Cost(s.USD, s.Unpriced, false) }
 
 // NeedsItems reports whether a planner has still to propose the items.
 func (p Plan) NeedsItems() bool { return p.Spec.Planner != "" && p.Proposal == nil }
@@ -58,6 +68,15 @@ func (p Plan) Waves() int { return (len(p.Items) + p.Spec.Wave - 1) / p.Spec.Wav
 
 // WaveOf returns the wave, from 1, of the item at an index.
 func (p Plan) WaveOf(index int) int { return index/p.Spec.Wave + 1 }
+
+// LastEdit returns the index of the last step that edits, or -1.
+func (p Plan) LastEdit() int {
+	last := len(p.Workers) - 1
+	for last >= 0 && p.Workers[last].Preset != Edit {
+		last--
+	}
+	return last
+}
 
 // Models names the workers' models.
 func (p Plan) Models() string {
@@ -86,7 +105,7 @@ func (p Plan) Lines() []Line {
 		}
 		tools := worker.Grant.Tools()
 		if worker.Schema != "" {
-			tools = append(tools, "StructuredOutput")
+			tools = append(tools, ResultTool)
 		}
 		add("Model", cmp.Or(worker.Model, "Claude Code's default"))
 		add("Tools", fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(tools, ", "), "none"), worker.Preset))
@@ -157,7 +176,7 @@ func (p Plan) budgetText() string {
 		text += "; " + humanize.USD(p.Spec.ItemBudget) + " an item"
 	}
 	if p.Proposal != nil {
-		text += "; the planner spent " + humanize.Cost(p.Proposal.USD, p.Proposal.Unpriced, false)
+		text += "; the planner spent " + p.Proposal.Dollars()
 	}
 	return text
 }

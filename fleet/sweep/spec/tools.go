@@ -25,6 +25,12 @@ func (p Preset) tools() []string {
 	return []string{"Read", "Grep", "Glob"}
 }
 
+// Names that are not a preset's.
+const (
+	AnyMCP     = "mcp__*"           // the pattern of every MCP tool
+	ResultTool = "StructuredOutput" // what a worker with a schema returns its result through
+)
+
 // Grant is a step's tools in the terms of Claude Code's flags.
 type Grant struct {
 	Builtin []string `json:"builtin"`         // --tools
@@ -92,7 +98,7 @@ func (s Step) Grant(depth int) (Grant, error) {
 	}
 	grant.Allow = slices.Compact(grant.Allow)
 	if s.MCPConfig != "" && !slices.ContainsFunc(s.Tools, func(tool string) bool { return IsMCP(strings.TrimPrefix(tool, "+")) }) {
-		grant.MCP = []string{"mcp__*"}
+		grant.MCP = []string{AnyMCP}
 	}
 	return grant, nil
 }

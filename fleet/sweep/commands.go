@@ -1,0 +1,27 @@
+package sweep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/worker"
+	"fleettop/internal/safetext"
+)
+
+// Commands returns the shell commands that open one of the sweep's sessions in Claude Code.
+func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
+	if !slices.Contains(v.Sessions, sessionID) {
+		return fleet.WorkerCommands{}, fmt.Errorf("sweep %s has no worker with the session %q", v.ID, sessionID)
+	}
+	program := safetext.ShellWord(v.Plan.Claude)
+	if found, _ := findClaude("", "claude"); found == v.Plan.Claude {
+		program = "claude"
+	}
+	if name, root, ok := strings.Cut(worker.RootSetting(v.Plan.Root), "="); ok {
+		program = name + "=" + safetext.ShellWord(root) + " " + program
+	}
+	resume := fmt.Sprintf("cd %s && %s --resume %s", safetext.ShellWord(v.Plan.Dir), program, sessionID)
+	return fleet.WorkerCommands{Resume: resume, Fork: resume + " --fork-session"}, nil
+}

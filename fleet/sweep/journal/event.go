@@ -1,0 +1,85 @@
+// Package journal is a sweep's record on disk: a file of events that only grows, and the state
+// that they add up to.
+package journal
+
+import (
+	"encoding/json"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/proc"
+)
+
+// Version is the format of the journals that this package writes.
+const Version = 1
+
+// Type says what an event is.
+type Type string
+
+// The events of the whole sweep.
+const (
+	Planned  Type = "plan"   // the first line: Version, ID, Plan
+	Ran      Type = "run"    // a runner began, or went on after a pause: Limits
+	Narrowed Type = "width"  // Width
+	Halted   Type = "status" // the sweep is no longer running: Status, Text, ResetsAt, Piloted
+	Retried  Type = "retry"  // the failed jobs are pending again
+	Sharded  Type = "reduce" // a round of reducers was added to the jobs: Shards
+	Reported Type = "report" // Text is the path, and Sum the hash of what was written
+	Exited   Type = "end"    // the runner is done
+)
+
+// The events of one Job.
+const (
+	Started   Type = "start"   // Attempt; with Session.ID and Process, a worker is about to get its prompt
+	Spent     Type = "spend"   // the whole cost of a session so far: Session, Resumable
+	Rejected  Type = "reject"  // verify failed, and Text goes back to the worker
+	Stepped   Type = "step"    // a step before the last ended: Result
+	Changed   Type = "change"  // the worktree was committed: Branch, Text (its size)
+	Succeeded Type = "success" // Result
+	Failed    Type = "failure" // Text, Resumable
+)
+
+// Event is one line of a journal.
+type Event struct {
+	Type Type      `json:"type"`
+	At   time.Time `json:"at"`
+
+	Version  int               `json:"version,omitempty"`
+	ID       string            `json:"id,omitempty"`
+	Plan     *spec.Plan        `json:"plan,omitempty"`
+	Limits   *spec.Limits      `json:"limits,omitempty"`
+	Width    int               `json:"width,omitempty"`
+	Status   fleet.SweepStatus `json:"status,omitempty"`
+	ResetsAt time.Time         `json:"resets_at,omitzero"`
+	Piloted  bool              `json:"piloted,omitempty"`
+	Shards   []Shard           `json:"shards,omitempty"`
+	Sum      string            `json:"sum,omitempty"`
+
+	Job       int           `json:"job,omitempty"` // an item's index; reducers follow the items
+	Session   spec.Session  `json:"session,omitzero"`
+	Process   proc.Identity `json:"process,omitzero"`
+	Attempt   int           `json:"attempt,omitempty"`
+	Resumable bool          `json:"resumable,omitempty"`
+	Branch    string        `json:"branch,omitempty"`
+	Result    Result        `json:"result,omitempty"`
+	Text      string        `json:"text,omitempty"`
+}
+
+// Shard is the jobs whose results one reducer reads: from From up to, and without, To.
+type Shard struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+// Result is a worker's answer as JSON: a string, or the object that its schema asked for.
+type Result = json.RawMessage
+
+// Text returns a result as a person or a model reads it.
+func Text(result Result) string {
+	var text string
+	if json.Unmarshal(result, &text) != nil {
+		return string(result)
+	}
+	return text
+}

@@ -1,0 +1,62 @@
+package sweep
+
+import (
+	"slices"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/journal"
+	"fleettop/fleet/sweep/spec"
+)
+
+// serve does what came through the pipe.
+func (l *loop) serve(request Request) {
+	switch {
+	case l.status != fleet.SweepRunning && l.status != fleet.SweepPaused:
+	case request.Kind == fleet.ActKill && request.Session != "":
+		l.kill(request.Session)
+	case request.Kind == fleet.ActKill:
+		l.halt(journal.Event{Status: fleet.SweepStopped, Text: request.Reason})
+	case request.Kind == fleet.ActPause:
+		l.status = fleet.SweepPaused
+		l.append(journal.Event{Type: journal.Halted, Status: l.status, Text: request.Reason})
+	case request.Kind == fleet.ActRetryFailed && l.reducing():
+		// Its items must not change under the reducers. The client starts a new runner after this one.
+		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "to run what failed again"})
+	default:
+		l.resume(request, 0)
+	}
+}
+
+func (l *loop) reducing() (reducing bool) {
+	l.journal.View(func(j *journal.Reader) { reducing = len(j.Reducers()) > 0 })
+	return reducing
+}
+
+// resume sets the sweep running. A new runner passes its width.
+func (l *loop) resume(request Request, width int) {
+	if request.Limits != nil {
+		l.limits = *request.Limits
+	}
+	l.status = fleet.SweepRunning
+	l.slots.SetBudget(l.limits.Budget)
+	if request.Kind == fleet.ActRetryFailed {
+		l.append(journal.Event{Type: journal.Retried})
+	}
+	l.append(journal.Event{Type: journal.Ran, Limits: &l.limits, Width: width})
+	l.enqueue()
+}
+
+// kill fails the open job that has a session, which may have moved on to another by now.
+func (l *loop) kill(sessionID string) {
+	for index, try := range l.open {
+		if !slices.ContainsFunc(l.journal.Job(index).Sessions, func(s spec.Session) bool { return s.ID == sessionID }) {
+			continue
+		}
+		try.killed = true
+		if try.cancel != nil {
+			try.cancel(errKilled)
+		} else if l.queue.Drop(index) {
+			l.fail(index, errKilled.Error(), true)
+		}
+	}
+}

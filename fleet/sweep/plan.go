@@ -1,0 +1,141 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fleettop/fleet/sweep/spec"
+	"fleettop/fleet/sweep/worktree"
+	"fleettop/internal/humanize"
+)
+
+// Site is where sweeps run, unless their spec says otherwise.
+type Site struct {
+	Dir    string
+	Root   string // the Claude folder
+	Claude string // empty for the one on PATH
+}
+
+// Plan checks a spec, reads its files and finds its items. It spends nothing.
+func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
+	if err := s.Validate(); err != nil {
+		return spec.Plan{}, err
+	}
+	plan := spec.Plan{Spec: s, Dir: Resolve(site.Dir, s.Dir), Root: site.Root}
+	if info, err := os.Stat(plan.Dir); err != nil || !info.IsDir() {
+		return spec.Plan{}, spec.Errorf("dir", "%s is not a folder", plan.Dir)
+	}
+	if err := checkReport(plan); err != nil {
+		return spec.Plan{}, err
+	}
+	var err error
+	chain := s.Chain()
+	if slices.ContainsFunc(chain, func(step spec.Step) bool { return step.Preset == spec.Edit }) {
+		if plan.Repo, err = worktree.Find(plan.Dir); err != nil {
+			return spec.Plan{}, spec.Errorf("preset", "%w", err)
+		}
+	}
+	if !plan.NeedsItems() {
+		items, field, err := findItems(ctx, s, plan.Dir)
+		if err == nil {
+			err = setItems(&plan, items)
+		}
+		if err != nil {
+			return spec.Plan{}, spec.Errorf(field, "%w", err)
+		}
+	}
+	if plan.Claude, err = findClaude(site.Dir, cmp.Or(s.Claude, site.Claude, "claude")); err != nil {
+		return spec.Plan{}, err
+	}
+	for i, step := range chain {
+		if err := addWorker(ctx, &plan, step); err != nil {
+			return spec.Plan{}, s.InStep(i, err)
+		}
+	}
+	plan.Name = cmp.Or(s.Name, spec.Headline(plan.Workers[0].Prompt))
+	if s.Budget == 0 {
+		warn(&plan, "there is no budget, so nothing limits what the sweep spends")
+	}
+	return plan, nil
+}
+
+func warn(plan *spec.Plan, warning string) {
+	if !slices.Contains(plan.Warnings, warning) {
+		plan.Warnings = append(slices.Clip(plan.Warnings), warning)
+	}
+}
+
+func checkReport(plan spec.Plan) error {
+	if plan.Spec.Report == "" {
+		return nil
+	}
+	path := Resolve(plan.Dir, plan.Spec.Report)
+	if _, err := os.Lstat(path); err == nil {
+		return spec.Errorf("report", "%s exists, and a sweep never overwrites a file; name another, or move it away", path)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return spec.Errorf("report", "%w", err)
+	}
+	return nil
+}
+
+func findClaude(dir, program string) (string, error) {
+	if strings.Contains(program, "/") {
+		program = Resolve(dir, program)
+	}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", spec.Errorf("claude", "cannot find Claude Code (%w); install it, or give its path with --claude", err)
+	}
+	return path, nil
+}
+
+func setItems(plan *spec.Plan, items []string) error {
+	if plan.Repo != nil {
+		var err error
+		if items, err = inWorktree(plan, items); err != nil {
+			return err
+		}
+	}
+	items, repeated, err := distinct(items)
+	if len(repeated) > 0 {
+		warn(plan, fmt.Sprintf("%s given more than once will run once, such as %q", humanize.Plural(len(repeated), "item"), repeated[0]))
+	}
+	plan.Items = items
+	return err
+}
+
+// inWorktree makes the items that are paths of the repository name a worktree's copy, and
+// refuses those of which it would have none.
+func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
+	tracked, err := worktree.Tracked(plan.Repo)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(plan.Repo.Top, plan.Repo.Prefix)
+	items = slices.Clone(items)
+	for i, item := range items {
+		// Dir may be reached through a link, which git has resolved.
+		path := Resolve(dir, strings.TrimPrefix(item, plan.Dir+"/"))
+		inside, ok := strings.CutPrefix(path, plan.Repo.Top+"/")
+		if _, err := os.Lstat(path); err != nil || !ok {
+			continue
+		}
+		if !tracked[inside] {
+			return nil, fmt.Errorf("%s is not committed, so its worker's worktree would lack it; commit it, or leave it out", item)
+		}
+		if filepath.IsAbs(item) {
+			if items[i], err = filepath.Rel(dir, path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return items, nil
+}

@@ -1,0 +1,41 @@
+package report
+
+import (
+	"strings"
+	"unicode"
+
+	"fleettop/internal/safetext"
+)
+
+// inline makes text stay text on one line of Markdown, anywhere but at its start.
+func inline(text string) string { return escape(safetext.Line(text)) }
+
+func escape(text string) string {
+	var out strings.Builder
+	runes := []rune(text)
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		// An underscore inside a word is never emphasis, and names are easier to search for without the backslash.
+		if strings.ContainsRune("\\`*[]<>|~&$#", r) || (r == '_' && (!inWord(i-1) || !inWord(i+1))) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+// fenced puts text in a code block that nothing in it can end.
+func fenced(text string) string {
+	text = strings.TrimRight(safetext.Block(text), "\n")
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "text\n" + text + "\n" + fence + "\n"
+}

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/journal"
+	"fleettop/internal/humanize"
+	"fleettop/internal/safetext"
+)
+
+// tableBytes is the longest value that stands in the table. A longer one follows it.
+const tableBytes = 300
+
+// Markdown writes the report, holding one result at a time.
+func Markdown(w io.Writer, j *journal.Reader) error {
+	m := &markdown{w: w, Reader: j}
+	m.head()
+	if summary := m.result(j.Summary()); summary != nil {
+		m.printf("\n## Summary\n\n%s", fenced(journal.Text(summary)))
+	}
+	m.failures()
+	m.results()
+	m.unfinished()
+	return m.err
+}
+
+type markdown struct {
+	*journal.Reader
+	w   io.Writer
+	err error
+}
+
+func (m *markdown) printf(format string, args ...any) {
+	if m.err == nil {
+		_, m.err = fmt.Fprintf(m.w, format, args...)
+	}
+}
+
+func (m *markdown) row(cells ...string) { m.printf("| %s |\n", strings.Join(cells, " | ")) }
+
+func (m *markdown) result(job *journal.Job) (result journal.Result) {
+	if m.err == nil {
+		result, m.err = resultOf(m.Reader, job)
+	}
+	return result
+}
+
+func (m *markdown) head() {
+	m.printf("# Sweep: %s\n\n", inline(m.Plan.Name))
+	totals := m.Totals.Numbers()
+	for _, name := range slices.Sorted(maps.Keys(totals)) {
+		m.printf("- **Total %s: %s**\n", inline(name), totals[name])
+	}
+	succeeded, failed := journal.Tally(m.Items(), fleet.ItemSucceeded), journal.Tally(m.Items(), fleet.ItemFailed)
+	m.printf("- Items: %d, of which %d succeeded and %d failed", len(m.Plan.Items), succeeded, failed)
+	if left := len(m.Plan.Items) - succeeded - failed; left > 0 {
+		m.printf("; %d not finished", left)
+	}
+	if len(totals) > 0 && succeeded < len(m.Plan.Items) {
+		m.printf(". Totals cover only those that succeeded")
+	}
+	m.printf("\n- Status: %s", strings.ReplaceAll(string(m.Status), "_", " "))
+	if m.Reason != "" {
+		m.printf(": %s", inline(m.Reason))
+	}
+	m.printf("\n- Cost: %s", m.Cost().Dollars())
+	if m.Limits.Budget > 0 {
+		m.printf(" of a %s budget", humanize.USD(m.Limits.Budget))
+	}
+	if m.Cost().Unpriced {
+		m.printf("; a model has no known price")
+	}
+	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n", inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), inline(m.Plan.Dir))
+	if m.Plan.Repo != nil {
+		m.printf("- Changes are on branches from commit `%.10s`; `fleettop sweep apply %s` gathers the successful ones\n", m.Plan.Repo.Commit, m.ID)
+	}
+}
+
+// each calls write for the items that keep accepts, under a heading if there are any.
+func (m *markdown) each(heading string, keep func(*journal.Job) bool, write func(item string, job *journal.Job)) {
+	for i, item := range m.Plan.Items {
+		if job := &m.Jobs[i]; keep(job) {
+			m.printf("%s", heading)
+			heading = ""
+			write(inline(item), job)
+		}
+	}
+}
+
+func (m *markdown) failures() {
+	m.each("\n## Failures\n", func(job *journal.Job) bool { return job.Status == fleet.ItemFailed }, func(item string, job *journal.Job) {
+		m.printf("\n### %s\n\n%s", item, fenced(job.Error))
+		if job.Branch != "" {
+			m.printf("\nIts work so far is on %s.\n", change(job))
+		}
+	})
+}
+
+func (m *markdown) results() {
+	fields := columnsOf(&m.State)
+	header := []string{"Item"}
+	for _, name := range fields {
+		header = append(header, inline(name))
+	}
+	if len(fields) == 0 {
+		header = append(header, "Result")
+	}
+	if m.Plan.Repo != nil {
+		header = append(header, "Change")
+	}
+	header = append(header, "Cost")
+	heading := "\n## Results\n\n| " + strings.Join(header, " | ") + " |\n" + strings.Repeat("| --- ", len(header)) + "|\n"
+	long := map[*journal.Job]bool{}
+	m.each(heading, func(job *journal.Job) bool { return job.Status == fleet.ItemSucceeded }, func(item string, job *journal.Job) {
+		result := m.result(job)
+		cells, whole := fields.cells(result)
+		if len(fields) == 0 {
+			cells, whole = []cell{{text: journal.Text(result)}}, true
+		}
+		row := []string{item}
+		for _, value := range cells {
+			row = append(row, strings.ReplaceAll(escape(safetext.Block(journal.Clip(value.text, tableBytes))), "\n", "<br>"))
+			whole = whole && len(value.text) <= tableBytes
+		}
+		if m.Plan.Repo != nil {
+			row = append(row, change(job))
+		}
+		m.row(append(row, strings.Replace(job.Cost().Dollars(), "<", `\<`, 1))...)
+		long[job] = !whole
+	})
+	m.each("\n## Long results in full\n", func(job *journal.Job) bool { return long[job] }, func(item string, job *journal.Job) {
+		m.printf("\n### %s\n\n%s", item, fenced(readable(m.result(job))))
+	})
+}
+
+func (m *markdown) unfinished() {
+	heading := fmt.Sprintf("\n## Not finished\n\n`fleettop sweep resume %s` runs these.\n\n", m.ID)
+	m.each(heading, func(job *journal.Job) bool { return !job.Ended() }, func(item string, job *journal.Job) {
+		if job.Branch != "" {
+			item += ", begun on " + change(job)
+		}
+		m.printf("- Item %s\n", item)
+	})
+}
+
+func change(job *journal.Job) string {
+	if job.Branch == "" {
+		return "none"
+	}
+	return fmt.Sprintf("`%s` (%s)", job.Branch, job.Diff)
+}
+
+// readable writes a structured result a field at a time, so that its text keeps its lines.
+func readable(result journal.Result) string {
+	fields := journal.Fields(result)
+	if fields == nil {
+		return journal.Text(result)
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		lines = append(lines, name+": "+journal.Text(fields[name]))
+	}
+	return strings.Join(lines, "\n")
+}

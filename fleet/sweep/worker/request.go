@@ -1,0 +1,161 @@
+// Package worker runs one `claude -p` and says how it ended.
+package worker
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fleettop/fleet/sweep/spec"
+)
+
+// opening starts every first prompt. It lets workers share a prompt cache, and keeps a prompt
+// that starts with a slash from being taken as a command.
+const opening = "You are one worker of many in an unattended sweep: nobody can answer a question, so do the task below and end with its result.\n\n"
+
+// shortSystemPrompt replaces Claude Code's own, which is half of a request and mostly about editing.
+const shortSystemPrompt = "You examine a project with the tools given and report what you find. " +
+	"Be exact and brief, check rather than guess, and say so when you could not do the task. The project is in "
+
+// Request is one run of a worker.
+type Request struct {
+	spec.Worker
+	Claude    string
+	Root      string
+	Dir       string
+	SessionID string
+	Resume    bool
+	Message   string
+	Depth     int
+	BudgetUSD float64 // 0 for none, as for MaxTurns
+	MaxTurns  int
+	Fence     string // the shell command that judges each write; set for a worker in a worktree
+
+	// Started is called before the worker gets its message, and can still call it off.
+	Started func(pid int) error
+	// Throttled is called each time that the API asks it to slow down.
+	Throttled func()
+}
+
+// NewSessionID returns a random UUID.
+func NewSessionID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // it cannot fail
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// Args returns Claude Code's arguments. Each value is joined to its flag, so that none can be
+// taken for another flag.
+func (r Request) Args() []string {
+	args := []string{
+		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+		"--permission-mode", "dontAsk", "--strict-mcp-config", "--exclude-dynamic-system-prompt-sections",
+		"--tools=" + strings.Join(r.Grant.Builtin, ","),
+	}
+	add := func(flag, value string) {
+		if value != "" {
+			args = append(args, "--"+flag+"="+value)
+		}
+	}
+	if r.Resume {
+		add("resume", r.SessionID)
+	} else {
+		add("session-id", r.SessionID)
+	}
+	add("model", r.Model)
+	for _, rule := range slices.Concat(r.Grant.Allow, r.Grant.MCP) {
+		add("allowedTools", rule)
+	}
+	for _, rule := range r.Grant.Deny {
+		add("disallowedTools", rule)
+	}
+	add("mcp-config", r.MCPConfig)
+	add("json-schema", r.Schema)
+	add("settings", r.settings())
+	if r.Fence == "" {
+		add("system-prompt", shortSystemPrompt+r.Dir)
+	}
+	if r.BudgetUSD > 0 {
+		add("max-budget-usd", strconv.FormatFloat(r.BudgetUSD, 'f', -1, 64))
+	}
+	if r.MaxTurns > 0 {
+		add("max-turns", strconv.Itoa(r.MaxTurns))
+	}
+	return args
+}
+
+type hookGroup struct {
+	Matcher string        `json:"matcher,omitempty"`
+	Hooks   []hookCommand `json:"hooks"`
+}
+
+type hookCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+}
+
+// settings returns the layer of settings that outranks the user's and the project's.
+func (r Request) settings() string {
+	var settings struct {
+		Env   map[string]string      `json:"env,omitempty"`
+		Hooks map[string][]hookGroup `json:"hooks,omitempty"`
+	}
+	if r.Depth > 0 {
+		settings.Env = map[string]string{"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": strconv.Itoa(r.Depth)}
+	}
+	if r.Fence != "" {
+		settings.Hooks = map[string][]hookGroup{
+			// Status 2 refuses the call, so a fence that cannot run refuses everything.
+			"PreToolUse": {{fencedTools, []hookCommand{{"command", r.Fence + " || exit 2"}}}},
+			// This one shows in the worker's output that hooks are on.
+			"SessionStart": {{"", []hookCommand{{"command", "echo " + hookProof + " >&2"}}}},
+		}
+	}
+	if settings.Env == nil && settings.Hooks == nil {
+		return ""
+	}
+	text, _ := json.Marshal(settings) // strings always encode
+	return string(text)
+}
+
+// Input returns the line that carries the message.
+func (r Request) Input() []byte {
+	var line struct {
+		Type    string `json:"type"`
+		Message struct {
+			Role    string `json:"role"`
+			Content string `json:"content"`
+		} `json:"message"`
+	}
+	line.Type, line.Message.Role, line.Message.Content = "user", "user", r.Message
+	text, _ := json.Marshal(line) // strings always encode
+	return append(text, '\n')
+}
+
+// Brief returns the first message of a session that has a task.
+func Brief(task string) string { return opening + task }
+
+const rootVariable = "CLAUDE_CONFIG_DIR"
+
+// RootSetting returns the assignment that points Claude Code at a Claude folder, or "" for its
+// default one: naming that would move where it looks for the login.
+func RootSetting(root string) string {
+	if root == filepath.Join(os.Getenv("HOME"), ".claude") && root != filepath.Clean(os.Getenv(rootVariable)) {
+		return ""
+	}
+	return rootVariable + "=" + root
+}
+
+func environment(base []string, root string) []string {
+	base = slices.DeleteFunc(base, func(entry string) bool { return strings.HasPrefix(entry, rootVariable+"=") })
+	if setting := RootSetting(root); setting != "" {
+		base = append(base, setting)
+	}
+	return append(base, "FLEETTOP_WORKER=1") // fleettop's plugin then starts no relay: the runner can stop it
+}

@@ -1,0 +1,119 @@
+// Package worktree gives each item of a sweep that edits its own checkout and branch. It never
+// touches the user's checkout.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"fleettop/fleet/sweep/child"
+	"fleettop/fleet/sweep/spec"
+)
+
+// git runs git in a folder.
+type git struct {
+	dir   string
+	env   []string
+	stdin string
+}
+
+// run returns git's output. It is never cut short, which would leave lock files behind.
+func (g git) run(args ...string) (string, error) {
+	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false", "-c", "gc.auto=0"}
+	cmd := child.Command(context.Background(), g.dir, "git", append(flags, args...)...)
+	// These are set inside a git hook, and would point every command at the user's checkout.
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	}), g.env...)
+	var stderr child.Tail
+	cmd.Stdin, cmd.Stderr = strings.NewReader(g.stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %s", args[0], stderr.Explain(err))
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// paths runs a command that prints paths with -z.
+func (g git) paths(args ...string) ([]string, error) {
+	out, err := g.run(args...)
+	return splitPaths(out), err
+}
+
+func splitPaths(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+}
+
+// Find returns the repository that holds a folder. It refuses one with uncommitted changes to
+// tracked files, which the worktrees would lack.
+func Find(dir string) (*spec.Repo, error) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return nil, errors.New("edit workers need git for their worktrees; install it")
+	}
+	g := git{dir: dir}
+	out, err := g.run("rev-parse", "--show-toplevel", "--show-prefix", "HEAD")
+	lines := strings.Split(out, "\n")
+	if err != nil || len(lines) != 3 {
+		return nil, fmt.Errorf("edit workers each need a git worktree, and %s is not in a repository with a commit; run git init and commit first", dir)
+	}
+	changed, err := g.run("status", "--short", "--untracked-files=no")
+	if err != nil {
+		return nil, err
+	}
+	if changed != "" {
+		files := strings.Split(changed, "\n")
+		return nil, fmt.Errorf("these uncommitted changes would be missing from the workers' worktrees; commit or stash them first:\n%s",
+			strings.Join(files[:min(10, len(files))], "\n"))
+	}
+	return &spec.Repo{Top: lines[0], Prefix: lines[1], Commit: lines[2]}, nil
+}
+
+// Tracked returns the files and folders that a worktree has, relative to the top.
+func Tracked(repo *spec.Repo) (map[string]bool, error) {
+	files, err := git{dir: repo.Top}.paths("ls-files", "-z")
+	tracked := make(map[string]bool, len(files))
+	for _, path := range files {
+		for ; !tracked[path]; path = filepath.Dir(path) {
+			tracked[path] = true
+		}
+	}
+	return tracked, err
+}
+
+// Set is the worktrees and branches of one sweep.
+type Set struct {
+	repo     spec.Repo
+	id       string
+	dir      string
+	identity func() []string
+	registry sync.Mutex // git fails when it lists the worktrees while another is half added
+}
+
+// NewSet returns the worktrees of a sweep, which live in a folder.
+func NewSet(repo spec.Repo, sweepID, dir string) *Set {
+	return &Set{repo: repo, id: sweepID, dir: dir, identity: sync.OnceValue(func() []string {
+		if _, err := (git{dir: repo.Top}).run("var", "GIT_COMMITTER_IDENT"); err == nil {
+			return nil
+		}
+		return []string{
+			"GIT_AUTHOR_NAME=fleettop", "GIT_AUTHOR_EMAIL=fleettop@localhost",
+			"GIT_COMMITTER_NAME=fleettop", "GIT_COMMITTER_EMAIL=fleettop@localhost",
+		}
+	})}
+}
+
+func (s *Set) in(dir string) git { return git{dir: dir, env: s.identity()} }
+
+func (s *Set) branch(name string) string { return "fleettop-" + s.id + "/" + name }
+
+func (s *Set) has(branch string) bool {
+	_, err := s.in(s.repo.Top).run("rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
+	return err == nil
+}
