@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"fleettop/fleet"
+	"fleettop/internal/proc"
+	"fleettop/sessionfs"
 )
 
 // routeOf says how a mark will reach a session once the hook is installed, and what stands in its way.
@@ -21,4 +25,28 @@ func routeOf(session *fleet.Session) (route fleet.Route, warning string) {
 	return fleet.RouteHook, ""
 }
 
-func hooksOff(session *fleet.Session) string { return "" }
+// hooksOff names the flag or the setting that keeps a session from running the user's hooks, if there is one.
+func hooksOff(session *fleet.Session) string {
+	var commandLine []string
+	if session.Process != nil {
+		commandLine, _ = proc.Cmdline(session.Process.PID)
+	}
+	for _, flag := range []string{"--bare", "--safe-mode"} {
+		if slices.Contains(commandLine, flag) {
+			return "it was started with " + flag
+		}
+	}
+	layers := sessionfs.ReadSettings(session.Root, session.Cwd, commandLine)
+	isUsers := func(layer sessionfs.Settings) bool { return layer.Name == sessionfs.UserSettings }
+	if slices.ContainsFunc(layers, func(layer sessionfs.Settings) bool { return layer.AllowManagedHooksOnly }) {
+		return "managed settings have allowManagedHooksOnly"
+	}
+	if !slices.ContainsFunc(layers, isUsers) && slices.ContainsFunc(sessionfs.ReadSettings(session.Root, "", nil), isUsers) {
+		return "its --setting-sources leaves out user"
+	}
+	at := slices.IndexFunc(layers, func(layer sessionfs.Settings) bool { return layer.DisableAllHooks != nil })
+	if at >= 0 && *layers[at].DisableAllHooks {
+		return "disableAllHooks is set in " + cmp.Or(layers[at].Path, layers[at].Name)
+	}
+	return ""
+}

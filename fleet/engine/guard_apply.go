@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,17 +66,15 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 		for _, mark := range marks {
 			wanted[claim{mark.Kind, mark.Target, mark.Orders[0]}] = true
 		}
-		outcome := "it cannot act, since the hook is not installed"
-		if state.Evidence.HookInstalled || l.then == fleet.ThenWarn {
-			outcome = l.outcome(len(stopping))
-			missing := slices.DeleteFunc(marks, func(m control.Mark) bool { return placed[claim{m.Kind, m.Target, m.Orders[0]}] })
-			if err := g.installer.Place(missing...); err != nil {
-				outcome, stopping = "failed: "+err.Error(), nil
-			}
+		var fault error
+		if len(marks) > 0 && !state.Evidence.HookInstalled {
+			fault = errors.New("the hook is not installed; run `fleettop hooks install`")
+		} else {
+			fault = g.installer.Place(slices.DeleteFunc(marks, func(m control.Mark) bool { return placed[claim{m.Kind, m.Target, m.Orders[0]}] })...)
 		}
 		g.holdSweeps(ctx, snapshot, l, &ledger)
 		if !announced {
-			g.announce(l, outcome, stopping)
+			g.announce(l, stopping, fault)
 		}
 	}
 	g.letGo(placed, func(c claim) bool {
@@ -151,8 +150,11 @@ func (l limit) outcome(stopping int) string {
 	return outcome
 }
 
-func (g *guard) announce(l limit, outcome string, stopping []string) {
-	reason := l.fact
+func (g *guard) announce(l limit, stopping []string, fault error) {
+	reason, outcome := l.fact, l.outcome(len(stopping))
+	if fault != nil {
+		outcome, stopping = "failed: "+fault.Error(), nil
+	}
 	if l.dollars {
 		reason = fmt.Sprintf("%s (%s so far).", strings.TrimSuffix(reason, "."), humanize.USD(l.used))
 	}

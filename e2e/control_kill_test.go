@@ -1,0 +1,291 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fleettop/internal/scriptedapi"
+	"fleettop/internal/testenv"
+)
+
+// controlRunaway is 49 agents three deep whose parents replace any child that ends, and a
+// bystander. The main thread replaces the root too, unless it has been told not to.
+func controlRunaway(r scriptedapi.Request) scriptedapi.Reply {
+	ended := strings.Count(r.Latest, "<task-notification>")
+	root := scriptedapi.Spawn("runaway root", "runaway root")
+	reply := controlWork(r)
+	switch {
+	case r.AgentID == "" && r.Turn == 0:
+		return scriptedapi.Use(root, controlBystander)
+	case r.AgentID == "" && ended > 0 && !strings.Contains(string(r.Body), "Do not restart"):
+		return scriptedapi.Use(root)
+	case r.AgentID == "":
+		return scriptedapi.Say("Noted.")
+	case r.Prompt == "runaway root" && r.Turn == 0:
+		return scriptedapi.Use(controlSpawn("runaway branch", 6)...)
+	case strings.HasPrefix(r.Prompt, "runaway branch") && r.Turn == 0:
+		return scriptedapi.Use(controlSpawn("runaway leaf", 7)...)
+	case ended > 0:
+		reply = scriptedapi.Use(controlSpawn("runaway replacement", ended)...)
+	}
+	return reply.After(2 * time.Second)
+}
+
+func controlCheckRunawayStops(rig *controlRig, ids []string, killed time.Time) {
+	rig.t.Helper()
+	silent := rig.awaitSilence("runaway")
+	rig.awaitStatus("killed", ids...)
+	rig.awaitStatus("running", rig.agents("bystander", 1)...)
+	if started := len(rig.calls("runaway").Agents()); started != 49 {
+		rig.t.Errorf("%d agents were started in all, want the first 49 alone", started)
+	}
+	rig.awaitTold("Do not restart")
+	rig.t.Logf("measured: silent %.2f s after the kill, with %d further requests", silent.Sub(killed).Seconds(), len(rig.calls("runaway").Since(killed)))
+}
+
+func TestControlRunawayEndsWithTwoKeys(t *testing.T) {
+	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
+		t.Run(route.name, func(t *testing.T) {
+			rig := controlStart(t, route, controlRunaway)
+			ids := rig.agents("runaway", 49)
+			rig.awaitMore("runaway", 49)
+
+			ui := rig.Terminal(160, 70, "fleettop")
+			ui.WaitText("50/64")
+			ui.Press("/")
+			ui.Type("runaway root")
+			ui.Press("enter", "x")
+			ui.WaitText("49 running agents")
+			if asked := strings.Contains(ui.Screen(), "settings.json"); asked == route.plugin {
+				t.Errorf("consent was asked: %v\n%s", asked, ui.Screen())
+			}
+			killed := time.Now()
+			ui.Press("y")
+			controlCheckRunawayStops(rig, ids, killed)
+			ui.WaitText("killed")
+			ui.WaitText("1/64")
+		})
+	}
+}
+
+func TestControlRunawayEndsWithACommand(t *testing.T) {
+	controlEachRoute(t, func(t *testing.T, route controlRoute) {
+		rig := controlNew(t, route, controlRunaway)
+		rig.Setenv("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "64")
+		rig.begin()
+		ids := rig.agents("runaway", 49)
+		rig.awaitMore("runaway", 49)
+		killed := time.Now()
+		if said := rig.do("kill", ids[0]); !strings.Contains(said, "by the "+strings.Split(route.name, "-")[0]) {
+			t.Errorf("kill said %q", said)
+		}
+		controlCheckRunawayStops(rig, ids, killed)
+		if log := rig.MustRun("fleettop", "log"); !strings.Contains(log, "all 49 seen to stop") {
+			t.Errorf("the log lacks the outcome:\n%s", log)
+		}
+	})
+}
+
+func TestControlPluginCutsTheStreamAndTheShell(t *testing.T) {
+	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		switch r.Prompt {
+		case "streamer":
+			return scriptedapi.Say("never sent").After(time.Hour)
+		case "sleeper":
+			return scriptedapi.Use(scriptedapi.Bash("sleep 100"))
+		}
+		return controlFlat(scriptedapi.Spawn("streamer", "streamer"), scriptedapi.Spawn("sleeper", "sleeper"))(r)
+	})
+	ids := rig.agents("s", 2)
+	testenv.WaitFor(t, "the shell", func() bool { return len(rig.shells()) == 1 })
+	if source := rig.listing().Sessions[0].Caps.Concurrency.Source; !strings.Contains(source, "plugin") {
+		t.Errorf("the cap comes from %q, want from the plugin", source)
+	}
+
+	killed := time.Now()
+	rig.do("kill", rig.sessionID())
+	testenv.WaitFor(t, "the stream to be cut", func() bool { return rig.calls("streamer")[0].Cut })
+	testenv.WaitFor(t, "the shell to end", func() bool { return len(rig.shells()) == 0 })
+	t.Logf("measured: stream cut after %.2f s, shell gone within %.2f s", rig.calls("streamer")[0].End.Sub(killed).Seconds(), time.Since(killed).Seconds())
+	rig.awaitStatus("killed", ids...)
+	if further := rig.calls("s").Since(killed); len(further) > 0 {
+		t.Errorf("%d requests followed the kill", len(further))
+	}
+}
+
+func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {
+	controlEachRoute(t, func(t *testing.T, route controlRoute) {
+		rig := controlStart(t, route, controlFlat(controlSpawn("worker", 3)...))
+		ids := rig.agents("worker", 3)
+		rig.do("kill", "--all")
+		rig.awaitStatus("killed", ids...)
+
+		// The freeze follows the process into its next session.
+		frozen := rig.sessionID()
+		rig.session.Submit("/clear")
+		testenv.WaitFor(t, "a new session", func() bool { return !strings.Contains(rig.MustRun("fleettop", "ls", "--json"), `"id": "`+frozen) })
+		rig.session.Submit("one more please")
+		rig.awaitTold("spawning is frozen")
+		if rig.sessionID() == frozen || len(rig.calls("late")) > 0 {
+			t.Fatalf("session %s made %d requests for a new agent", rig.sessionID(), len(rig.calls("late")))
+		}
+
+		rig.do("unfreeze", rig.sessionID())
+		rig.session.Submit("one more please, now")
+		rig.awaitMore("late", 3)
+		rig.awaitStatus("killed", ids...)
+	})
+}
+
+func TestControlFreezeLeavesRunningAgentsAlone(t *testing.T) {
+	controlEachRoute(t, func(t *testing.T, route controlRoute) {
+		rig := controlStart(t, route, controlFlat(controlBystander))
+		rig.agents("bystander", 1)
+		rig.do("freeze", rig.sessionID())
+		rig.awaitHook()
+		rig.session.Submit("one more please")
+		rig.awaitTold("Do not retry")
+		rig.awaitMore("bystander", 3)
+		if len(rig.calls("late")) > 0 {
+			t.Error("a frozen session started an agent")
+		}
+	})
+}
+
+func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
+	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
+		t.Run(route.name, func(t *testing.T) {
+			type message struct {
+				To      string `json:"to"`
+				Summary string `json:"summary"`
+				Message string `json:"message"`
+			}
+			rig := controlStart(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
+				if _, id, asked := strings.Cut(r.Latest, "please revive "); asked && r.AgentID == "" && len(r.Results) == 0 {
+					return scriptedapi.Use(scriptedapi.Tool("SendMessage", message{strings.Fields(id)[0], "go on", "go on"}))
+				}
+				if r.Prompt == "worker 0" {
+					return scriptedapi.Use(scriptedapi.Bash("echo >> worked")).After(300 * time.Millisecond)
+				}
+				return controlFlat(append(controlSpawn("worker", 1), controlBystander)...)(r)
+			})
+			id := rig.agents("worker", 1)[0]
+			rig.awaitMore("worker", 2)
+			rig.do("kill", id)
+			rig.awaitSilence("worker")
+			worked := rig.Read("worked")
+
+			asked := time.Now()
+			rig.session.Submit("please revive " + id + " at once")
+			testenv.WaitFor(t, "the message to be answered", func() bool {
+				return slices.ContainsFunc(rig.API.Turns().Agent("").Since(asked), func(c scriptedapi.Call) bool { return len(c.Results) > 0 })
+			})
+			rig.awaitMore("bystander", 4)
+			rig.awaitStatus("killed", id)
+			if rig.Read("worked") != worked {
+				t.Error("a killed agent ran a tool when it was sent a message")
+			}
+
+			rig.do("unkill", id)
+			rig.session.Submit("now please revive " + id + " again")
+			testenv.WaitFor(t, "the agent to work again", func() bool { return len(rig.Read("worked")) >= len(worked)+2 })
+			rig.awaitStatus("running", id)
+		})
+	}
+}
+
+func TestControlKillsAWorkflowRun(t *testing.T) {
+	const planned = 12
+	type workflow struct {
+		Script string `json:"script"`
+	}
+	script := fmt.Sprintf(`export const meta = {name: "audit", description: "audit"}
+await parallel(Array.from({length: %d}, (_, i) => () => agent("flow " + i)))`, planned)
+	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
+		t.Run(route.name, func(t *testing.T) {
+			rig := controlStart(t, route, controlFlat(scriptedapi.Tool("Workflow", workflow{script}), controlBystander))
+			first := rig.agents("flow", 2)
+			if !route.plugin {
+				if offer := rig.Run("fleettop", "kill", "wf_").Stderr; !strings.Contains(offer, "kill --process") {
+					t.Errorf("the question does not offer to end the session: %s", offer)
+				}
+			}
+			rig.do("kill", "wf_")
+			rig.awaitSilence("flow")
+			rig.awaitStatus("killed", rig.agents("flow", 2)...)
+			later := rig.calls("flow").Where(func(c scriptedapi.Call) bool { return !slices.Contains(first, c.AgentID) })
+			if route.plugin && len(later) > 0 || !route.plugin && (len(later) != planned-2 || len(later.Agents()) != planned-2) {
+				t.Errorf("%d agents started after the kill and made %d requests", len(later.Agents()), len(later))
+			}
+		})
+	}
+}
+
+func TestControlPluginRefusesSpawnsInsideAFrozenWorkflow(t *testing.T) {
+	type workflow struct {
+		Script string `json:"script"`
+	}
+	release := make(chan struct{})
+	script := `export const meta = {name: "audit", description: "audit"}
+await agent("flow first"); await agent("flow second")`
+	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		if r.AgentID != "" {
+			return scriptedapi.Reply{Text: "done", Until: release}
+		}
+		return controlFlat(scriptedapi.Tool("Workflow", workflow{script}))(r)
+	})
+	rig.agents("flow first", 1)
+	rig.do("freeze", rig.sessionID())
+	close(release)
+	rig.awaitTold("<task-id>w")
+	if len(rig.calls("flow second")) > 0 {
+		t.Error("the workflow started an agent while it was frozen")
+	}
+}
+
+func TestControlPauseLosesNoWork(t *testing.T) {
+	rig := controlStart(t, controlByHook, func(r scriptedapi.Request) scriptedapi.Reply {
+		switch {
+		case r.Prompt == "team lead" && r.Turn == 0:
+			return scriptedapi.Use(scriptedapi.Spawn("team member", "team member"))
+		case strings.HasPrefix(r.Prompt, "team"):
+			return scriptedapi.Use(scriptedapi.Bash(fmt.Sprintf("echo %d >> %q", r.Turn, r.Prompt))).After(300 * time.Millisecond)
+		case r.AgentID == "" && len(r.Results) == 0 && strings.Contains(r.Latest, "leave a trace"):
+			return scriptedapi.Use(scriptedapi.Bash("echo > trace"))
+		}
+		return controlFlat(scriptedapi.Spawn("team lead", "team lead"), controlBystander)(r)
+	})
+	team := rig.agents("team", 2)
+	rig.awaitMore("team member", 2)
+	rig.do("pause", team[0])
+	rig.awaitStatus("paused", team...)
+	rig.awaitSilence("team")
+	if report := rig.Run("fleettop", "doctor").Stdout; !strings.Contains(report, "has been paused for") {
+		t.Errorf("doctor does not show the pause:\n%s", report)
+	}
+	if result := rig.Run("fleettop", "resume", team[1]); result.Code != 1 || !strings.Contains(result.Stderr, team[0][:8]) {
+		t.Errorf("resuming a child under a paused parent gave %v", result)
+	}
+
+	rig.do("resume", team[0])
+	rig.awaitMore("team member", 3)
+	for turn, line := range strings.Fields(rig.Read("team member")) {
+		if line != fmt.Sprint(turn) {
+			t.Fatalf("tool call %d was lost or repeated: %q", turn, rig.Read("team member"))
+		}
+	}
+
+	rig.do("pause", rig.sessionID())
+	rig.awaitStatus("paused", append(team, rig.agents("bystander", 1)...)...)
+	rig.session.Submit("leave a trace")
+	rig.awaitTold("leave a trace")
+	rig.do("kill", team[0]) // a kill ends a hold
+	if controlExists(rig.Path("trace")) {
+		t.Error("the main thread of a paused session ran a tool")
+	}
+	rig.do("resume", rig.sessionID())
+	testenv.WaitFor(t, "the main thread's tool call", func() bool { return controlExists(rig.Path("trace")) })
+}
