@@ -73,7 +73,7 @@ type relayMessage struct {
 func (s Store) listen(ctx context.Context, pid int, out *json.Encoder) error {
 	defer os.Remove(s.reportPath(os.Getpid()))
 	parent := os.Getppid()
-	stopper := stopper{store: s, pid: pid, sent: map[string]time.Time{}}
+	stopper := stopper{store: s, pid: pid}
 	var reported, changed time.Time
 	poll := time.NewTicker(relayPoll)
 	defer poll.Stop()
@@ -112,6 +112,9 @@ type stopper struct {
 
 // due returns the tasks that were killed since they were last returned, parents first.
 func (s *stopper) due() []string {
+	if s.sent == nil {
+		s.sent = map[string]time.Time{}
+	}
 	var due []string
 	add := func(id string, killed time.Time) {
 		if sent, ok := s.sent[id]; !ok || sent.Before(killed) {

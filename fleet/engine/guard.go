@@ -45,7 +45,7 @@ func RunGuard(ctx context.Context, opts Options, ready func()) error {
 		cancel()
 	}()
 
-	g := &guard{engine: e, installer: installer, reader: installer.Reader(opts.Roots), stopped: map[string]bool{}}
+	g := newGuard(e)
 	defer g.notifier.wait()
 	for lastLive := time.Now(); ctx.Err() == nil && lock.Held(); {
 		g.apply(ctx, snapshot)

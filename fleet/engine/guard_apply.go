@@ -23,6 +23,11 @@ type guard struct {
 	stopped   map[string]bool // the sweeps and workers that it has asked to stop, while they are live
 }
 
+func newGuard(e *Engine) *guard {
+	installer := control.NewInstaller(e.opts.Dirs)
+	return &guard{engine: e, installer: installer, reader: installer.Reader(e.opts.Roots), stopped: map[string]bool{}}
+}
+
 // claim is one order of a limit's on one mark.
 type claim struct {
 	kind   fleet.MarkKind

@@ -1,0 +1,155 @@
+package control
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/internal/atomicfile"
+	"fleettop/internal/proc"
+	"fleettop/internal/testenv"
+	"fleettop/internal/xdg"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// rig is a session "s1" that this process runs, with the agents top > mid > leaf, other, and flow in the run wf_1.
+type rig struct {
+	Installer
+	t    testing.TB
+	root string
+	host Host
+}
+
+func newRig(t testing.TB) rig {
+	dir := filepath.Join(t.TempDir(), `it's "odd" $HOME`)
+	self, err := proc.Of(os.Getpid())
+	testenv.Check(t, err)
+	r := rig{Installer: NewInstaller(xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}), t: t, root: dir + "/claude"}
+	r.host = Host{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
+	r.write(r.host.Transcript, "")
+	for agent, meta := range map[string]string{
+		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`, "agent-leaf": `{"parentAgentId":"mid"}`,
+		"agent-other": `{"spawnDepth":1}`, "workflows/wf_1/agent-flow": `{}`,
+	} {
+		r.write(r.root+"/projects/p/s1/subagents/"+agent+".meta.json", meta)
+	}
+	return r
+}
+
+func (r rig) write(path, content string) {
+	testenv.Check(r.t, atomicfile.WriteVolatile(path, []byte(content), 0o644))
+}
+
+func (r rig) mark(kind fleet.MarkKind, target string) Mark {
+	return Mark{Kind: kind, Target: target, Host: r.host, Stop: []string{target}, Orders: []Order{{Reason: "Because."}}}
+}
+
+func (r rig) place(marks ...Mark) { testenv.Check(r.t, r.Place(marks...)) }
+
+func (r rig) call(event, agent, tool string) Call {
+	return Call{Caller: Caller{"s1", r.host.Transcript, os.Getpid()}, Event: event, AgentID: agent, Tool: tool}
+}
+
+func (r rig) decide(call Call) Verdict { return r.Decide(r.t.Context(), call) }
+
+func TestOpensVersionOne(t *testing.T) {
+	state := NewInstaller(xdg.Dirs{State: "testdata/version1", Config: t.TempDir()}).Reader(nil).Read()
+	var got []string
+	for _, mark := range state.Marks {
+		_, all := mark.KillsAll()
+		got = append(got, fmt.Sprint(mark.name(), " ", mark.Stop, mark.Reason(), all, mark.At.Minute(), mark.Host.Process.Start))
+	}
+	want := []string{"freeze,s1,pid=41 []It is spent.true 552775", "kill,a1,a0 [a1 a2]The user killed it.false 552775"}
+	if !slices.Equal(got, want) || len(state.Damaged) > 0 {
+		t.Errorf("marks are %q, damaged %v", got, state.Damaged)
+	}
+	if budget := state.Budgets[0]; budget.USD != 2.5 || budget.Then != fleet.ThenKill || budget.Host.Process.PID != 41 {
+		t.Errorf("the budget is %+v", budget)
+	}
+	if entry := state.Log[0]; entry.By != "cli" || entry.Outcome != "stopping 2 running agents" {
+		t.Errorf("the log has %+v", entry)
+	}
+}
+
+func TestAMarkGoesWithItsLastOrder(t *testing.T) {
+	r := newRig(t)
+	byBudget := r.mark(fleet.MarkFreeze, "s1")
+	byBudget.Orders[0].Limit = "budget s1"
+	r.place(r.mark(fleet.MarkFreeze, "s1"), byBudget, byBudget)
+	for _, limit := range []string{"budget s1", ""} {
+		if marks := r.Marks(); len(marks) != 1 || !r.has(armedFlag) {
+			t.Fatalf("before lifting %q the marks are %+v", limit, marks)
+		}
+		testenv.Check(t, r.Lift(func(_ Mark, order Order) bool { return order.Limit == limit }))
+	}
+	if marks := r.Marks(); len(marks) > 0 || r.has(armedFlag) {
+		t.Errorf("the marks are %+v, or the hook is still armed", marks)
+	}
+}
+
+func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
+	r := newRig(t)
+	long := time.Now().Add(-2 * longGone)
+	dead := r.host.Process
+	dead.Start = "1"
+	stale := r.root + "/projects/p/stale.jsonl"
+	r.write(stale, "")
+	testenv.Check(t, os.Chtimes(stale, long, long))
+	for target, host := range map[string]Host{
+		"gone":    {Session: "stale", Transcript: stale, Process: dead},
+		"deleted": {Session: "deleted", Transcript: r.root + "/nowhere"},
+		"idle":    {Session: "stale", Transcript: stale, Process: r.host.Process},
+		"resumed": {Session: "s1", Transcript: r.host.Transcript, Process: dead},
+	} {
+		mark := r.mark(fleet.MarkKill, target)
+		mark.Host, mark.Renewed = host, long
+		testenv.Check(t, writeRecord(r.path(marksDir, mark.name()), mark))
+		testenv.Check(t, writeRecord(r.path(budgetsDir, target), Budget{Target: target, Host: host, At: long}))
+	}
+	testenv.Check(t, writeRecord(r.path(budgetsDir, "day"), Budget{Target: fleet.BudgetDay, At: long}))
+	testenv.Check(t, r.Tidy())
+	var kept []string
+	for _, mark := range r.Marks() {
+		kept = append(kept, mark.Target)
+	}
+	budgets := slices.Sorted(slices.Values(names(r.path(budgetsDir))))
+	if !slices.Equal(kept, []string{"idle", "resumed"}) || !slices.Equal(budgets, []string{"day", "idle", "resumed"}) {
+		t.Errorf("kept the marks %v and the budgets %v", kept, budgets)
+	}
+}
+
+func TestATypoKeepsTheLastGoodRules(t *testing.T) {
+	r := newRig(t)
+	adopt := func(text string) State {
+		r.write(r.dirs.Config+"/config.toml", text)
+		testenv.Check(t, r.AdoptConfig(r.dirs.Config))
+		return r.Reader(nil).Read()
+	}
+	adopt("[[rule]]\nsession_usd = 5")
+	if state := adopt("[[rule]]\nsesion_usd = 9"); state.ConfigFault == nil || *state.Config.Rules[0].SessionUSD != 5 || !r.Guarded() || state.ConfigIsNew {
+		t.Errorf("after a typo the state is %+v", state)
+	}
+	if state := adopt("# no rules"); state.ConfigFault != nil || r.Guarded() || r.has(armedFlag) {
+		t.Errorf("with no rules the state is %+v", state)
+	}
+}
+
+func TestQuotaIsTheLatestWindowAndNeverAnOldOne(t *testing.T) {
+	var reports []Report
+	for _, windows := range []string{
+		`{"kind":"five_hour","percentUsed":95,"resetsAt":"2027-01-02T09:00:00Z"},{"kind":"seven_day","percentUsed":11,"resetsAt":"2027-01-05T00:00:00Z"}`,
+		`{"kind":"five_hour"},{"kind":"seven_day","percentUsed":10,"resetsAt":"2027-01-05T00:00:00Z"}`,
+	} {
+		report, err := decodeRecord[Report]([]byte(`{"version":1,"data":{"rateLimits":[` + windows + `]}}`))
+		testenv.Check(t, err)
+		reports = append(reports, report)
+	}
+	if got := quota(reports, time.Date(2027, 1, 2, 10, 0, 0, 0, time.UTC)); len(got) != 1 || got[0].PercentUsed != 11 {
+		t.Errorf("the quota is %+v", got)
+	}
+}
