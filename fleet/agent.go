@@ -107,7 +107,7 @@ type Run struct {
 
 // Phase is a named stage of a workflow run.
 type Phase struct {
-	Title  string
-	Agents int
-	Ended  int
+	Title  string `json:"title"`
+	Agents int    `json:"agents"`
+	Ended  int    `json:"ended"`
 }

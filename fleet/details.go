@@ -1,6 +1,6 @@
 package fleet
 
-import "time"
+import "fleettop/sessionfs"
 
 // Details is what is known of a session or an agent beyond its snapshot. It is read on demand.
 type Details struct {
@@ -13,50 +13,30 @@ type Details struct {
 	ForkCommand    string
 }
 
-// ToolCount is how often a thread called one tool.
-type ToolCount struct {
-	Name  string `json:"name"`
-	Calls int    `json:"calls"`
-}
+// The values with which a transcript is read are those of sessionfs, named here so that a UI
+// needs only this package.
+type (
+	// ToolCount is how often a thread called one tool.
+	ToolCount = sessionfs.ToolCount
+	// TranscriptQuery asks for the entries next to a cursor.
+	TranscriptQuery = sessionfs.Query
+	// TranscriptPage is a run of entries, oldest first.
+	TranscriptPage = sessionfs.Page
+	// Entry is one piece of a transcript.
+	Entry = sessionfs.Entry
+	// EntryKind says who or what an Entry is from.
+	EntryKind = sessionfs.EntryKind
+)
 
 // TranscriptEnd is the cursor at the end of any transcript.
-const TranscriptEnd int64 = -1
-
-// TranscriptQuery asks for the entries next to a cursor.
-type TranscriptQuery struct {
-	ID       string // of a session or an agent, in full
-	Cursor   int64  // 0, TranscriptEnd, or the Start or End of an earlier page
-	Backward bool   // the entries before the cursor, not after it
-	Limit    int    // about this many entries
-	Search   string // if set, the page begins (Backward: ends) at the nearest entry that holds it, in any letter case
-}
-
-// TranscriptPage is a run of entries, oldest first.
-type TranscriptPage struct {
-	Entries    []Entry
-	Start, End int64 // cursors for the pages before and after; Start is 0 on the first page
-}
-
-// EntryKind says who or what an Entry is from.
-type EntryKind string
+const TranscriptEnd = sessionfs.TranscriptEnd
 
 // The kinds of transcript entry.
 const (
-	EntryUser       EntryKind = "user"
-	EntryAssistant  EntryKind = "assistant"
-	EntryThinking   EntryKind = "thinking"
-	EntryToolCall   EntryKind = "tool_call"
-	EntryToolResult EntryKind = "tool_result"
-	EntryNotice     EntryKind = "notice" // from Claude Code itself
+	EntryUser       = sessionfs.EntryUser
+	EntryAssistant  = sessionfs.EntryAssistant
+	EntryThinking   = sessionfs.EntryThinking
+	EntryToolCall   = sessionfs.EntryToolCall
+	EntryToolResult = sessionfs.EntryToolResult
+	EntryNotice     = sessionfs.EntryNotice
 )
-
-// Entry is one piece of a transcript. Its text is raw, and very long text is cut.
-type Entry struct {
-	Kind    EntryKind
-	At      time.Time
-	Tool    string // of a call
-	CallID  string // pairs a result with its call
-	Summary string // of a call: its main argument
-	Text    string
-	IsError bool
-}

@@ -29,6 +29,17 @@ func (n Node) ID() string {
 	return n.Session.ID
 }
 
+// Thread is the node's conversation, or nil for a workflow run or a sweep.
+func (n Node) Thread() *Thread {
+	switch {
+	case n.Agent != nil:
+		return &n.Agent.Thread
+	case n.Run == nil && n.Sweep == nil:
+		return &n.Session.Thread
+	}
+	return nil
+}
+
 // Label says what the node is, as in `agent "research providers"`.
 func (n Node) Label() string {
 	switch {

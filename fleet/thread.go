@@ -19,7 +19,8 @@ type Thread struct {
 	Charges        []Charge // the responses that count toward it, oldest first
 	ContextUsed    int64    // tokens in the latest request
 	ContextWindow  int64
-	Files          []string // its transcripts, oldest first
+	Files          []string    // its transcripts, oldest first
+	Tools          []ToolCount // how often it called each
 }
 
 // OwnSpendSince adds up the thread's responses given at or after t.

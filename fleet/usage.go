@@ -81,6 +81,12 @@ func (s *Snapshot) Usage(by Grouping, since time.Time, zone *time.Location) []Us
 	return rows
 }
 
+// Midnight returns the start of the day of t, in t's zone.
+func Midnight(t time.Time) time.Time {
+	year, month, day := t.Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+}
+
 // dayNamer remembers the last day that it named, since responses come in runs.
 type dayNamer struct {
 	zone       *time.Location

@@ -30,8 +30,10 @@ func newDigester(file *File, earlier *Transcript) *digester {
 
 func (g *digester) add(r *record) {
 	at := r.timestamp.milli()
-	g.Born = cmp.Or(g.Born, at)
 	g.noteOrigin(r)
+	if g.Born == 0 && at != 0 {
+		g.Born, g.BornElsewhere = at, r.forked || r.sessionID != nil && !r.sessionID.is(g.file.SessionID)
+	}
 	switch g.file.Kind {
 	case JournalFile:
 		g.addJournalEntry(r)

@@ -3,6 +3,7 @@ package sessionfs
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -60,18 +61,25 @@ func (s *Store) HintEverything() {
 // IsRegistryPath reports whether a change at path may be one of a process's registration.
 func (s *Store) IsRegistryPath(path string) bool {
 	for _, root := range s.roots {
-		if strings.HasPrefix(path, filepath.Join(root, "sessions")) {
+		if strings.HasPrefix(path, registryDir(root)) {
 			return true
 		}
 	}
 	return false
 }
 
+// IsRootPath reports whether a change at path may have made or removed a root or its main folders.
+func (s *Store) IsRootPath(path string) bool {
+	return slices.ContainsFunc(s.roots, func(root string) bool {
+		return path == projectsDir(root) || path == registryDir(root) || strings.HasPrefix(root+"/", path+"/")
+	})
+}
+
 // PollRoots watches the roots, or where they will appear, and hints at the projects that have
 // gained or lost a file. Of projects that it sees for the first time, it loads none if quietly is set.
 func (s *Store) PollRoots(quietly bool) {
 	for _, root := range s.roots {
-		s.watcher.AddNearest(filepath.Join(root, "sessions"))
+		s.watcher.AddNearest(registryDir(root))
 		s.watcher.AddNearest(projectsDir(root))
 		s.watcher.Add(root)
 		names, _ := list(projectsDir(root))

@@ -17,7 +17,7 @@ type recordFields struct {
 	uuid, parentUUID         literal
 	sessionID, agentID       literal
 	timestamp, cwd, version  literal
-	sidechain, meta          bool
+	sidechain, meta, forked  bool
 	apiError, compactSummary bool
 
 	messageID, stopReason literal
@@ -94,6 +94,8 @@ func (r *record) field(d *jx.Decoder, key []byte) error {
 		return readBool(d, &r.apiError)
 	case "isCompactSummary":
 		return readBool(d, &r.compactSummary)
+	case "forkedFrom":
+		r.forked = d.Next() == jx.Object
 	case "message":
 		return object(d, r.messageField)
 	case "content":

@@ -59,7 +59,7 @@ func (r *registryReader) read(roots []string) Registry {
 	var registry Registry
 	current := map[string]registration{}
 	for _, root := range roots {
-		dir := filepath.Join(root, "sessions")
+		dir := registryDir(root)
 		names, err := list(dir)
 		if err == nil {
 			registry.Kept = append(registry.Kept, root)

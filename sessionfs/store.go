@@ -125,7 +125,9 @@ func (s *Store) TakeUnloaded() []Unloaded {
 
 func (s *Store) wake(p *storedProject) {
 	if p.state == outOfScope {
-		p.state = loading
+		if p.state = loading; watchEveryProject {
+			s.watcher.Add(p.dir)
+		}
 		s.unloaded = append(s.unloaded, Unloaded{p.root, p.dir})
 	}
 }
@@ -156,14 +158,28 @@ func (s *Store) HintSession(root, id string) {
 	}
 }
 
+// HasHints reports whether Flush has anything to read now.
+func (s *Store) HasHints() bool {
+	for path := range s.hints {
+		if !s.mustWait(s.locate(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// mustWait is true of a path that the loader may be reading: it is looked at again when that is done.
+func (s *Store) mustWait(p *storedProject, relative string) bool {
+	return p.state == loading && !s.followed[Place{p.dir, groupOf(relative)}]
+}
+
 // Flush reads what the hints point at.
 func (s *Store) Flush() []Change {
 	paths := map[*storedProject][]string{}
 	for path := range s.hints {
 		p, relative := s.locate(path)
-		s.wake(p)
-		if p.state == loading && !s.followed[Place{p.dir, groupOf(relative)}] {
-			continue // the loader may be reading the same file, so look again when it is done
+		if s.wake(p); s.mustWait(p, relative) {
+			continue
 		}
 		delete(s.hints, path)
 		if relative == "" {

@@ -18,7 +18,6 @@ type Want struct {
 	WrittenSince time.Time       // also those written to since then, unless it is zero
 	Sessions     map[string]bool // the sessions that have a process
 	LiveFirst    bool            // deliver live sessions ahead of the rest of their projects
-	Uncheckable  func(root string) bool
 }
 
 // surveyed is a project that is to be loaded.
@@ -29,6 +28,8 @@ type surveyed struct {
 }
 
 func projectsDir(root string) string { return filepath.Join(root, "projects") }
+
+func registryDir(root string) string { return filepath.Join(root, "sessions") }
 
 // CheckRoot says why a Claude folder cannot be read. One without projects/ is just empty.
 func CheckRoot(root string) error {
@@ -77,7 +78,7 @@ func (s *surveyed) look(want Want) {
 	defer dir.close()
 	liveSince := time.Now().Add(-LiveWindow)
 	// Without registrations, a session that has been waiting on its agents shows only in their files.
-	lookInside := want.Uncheckable != nil && want.Uncheckable(s.root)
+	lookInside := !exists(registryDir(s.root))
 	for _, name := range names {
 		group, isTranscript := strings.CutSuffix(name, ".jsonl")
 		if !isTranscript {

@@ -12,12 +12,13 @@ type Transcript struct {
 	Inline []*Thread // agents written into the session's own file, as Claude Code 1.0 did
 	Models []string  // what Response.Model points at
 
-	Born    int64 // of its first timestamped record, which in a fork is later than what it copied
-	Cwd     string
-	Version string
-	Ends    []End
-	Session *SessionFacts // of a MainFile
-	Labels  []Label       // of a JournalFile
+	Born          int64 // of its first timestamped record, which in a fork is later than what it copied
+	BornElsewhere bool  // that record names another session, or says that it was forked from one
+	Cwd           string
+	Version       string
+	Ends          []End
+	Session       *SessionFacts // of a MainFile
+	Labels        []Label       // of a JournalFile
 
 	// What is needed to read on.
 	InlineOf  map[uint64]int // the thread of each inline record

@@ -5,6 +5,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync/atomic"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/xdg"
@@ -34,43 +36,74 @@ type Options struct {
 // ErrReadOnly is the error of every action under --read-only.
 var ErrReadOnly = errors.New("fleettop was started with --read-only, which allows no action")
 
-// Engine follows a fleet. Its methods are safe to call from any goroutine.
+// Engine follows a fleet. Load and Run must not overlap; the other methods are safe to call from
+// any goroutine at any time.
 type Engine struct {
 	opts       Options
 	supervisor *supervisor
 	sweeps     *sweepTracker
+	follower   *follower
+
+	latest  atomic.Pointer[publication]
+	refresh chan struct{}
+}
+
+// publication is a snapshot, with a channel that closes when there is a later one.
+type publication struct {
+	snapshot   *fleet.Snapshot
+	superseded chan struct{}
 }
 
 // New returns an engine that has read nothing yet.
 func New(opts Options) *Engine {
-	return &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts)}
+	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts), refresh: make(chan struct{}, 1)}
+	e.follower = newFollower(e)
+	first := &fleet.Snapshot{At: time.Now(), Loading: true, Control: fleet.Control{ReadOnly: opts.ReadOnly}}
+	for _, root := range opts.Roots {
+		first.Roots = append(first.Roots, fleet.Root{Path: root})
+	}
+	e.publish(first)
+	return e
 }
 
-// Load reads everything in scope once, without watching, and returns the snapshot.
-func (e *Engine) Load(ctx context.Context) (*fleet.Snapshot, error) { return e.Snapshot(), nil }
+func (e *Engine) publish(snapshot *fleet.Snapshot) {
+	if last := e.latest.Swap(&publication{snapshot, make(chan struct{})}); last != nil {
+		close(last.superseded)
+	}
+}
+
+// Load reads everything in scope once, without watching, and returns the snapshot. Calling it
+// again reads what has changed.
+func (e *Engine) Load(ctx context.Context) (*fleet.Snapshot, error) {
+	e.follower.loadOnce(ctx)
+	return e.Snapshot(), ctx.Err()
+}
 
 // Run follows the files and publishes snapshots until ctx ends. It may follow Load.
-func (e *Engine) Run(ctx context.Context) error { <-ctx.Done(); return nil }
+func (e *Engine) Run(ctx context.Context) error {
+	e.follower.run(ctx)
+	return nil
+}
 
 // Snapshot returns the latest snapshot, which is never nil.
-func (e *Engine) Snapshot() *fleet.Snapshot { return &fleet.Snapshot{} }
+func (e *Engine) Snapshot() *fleet.Snapshot { return e.latest.Load().snapshot }
 
 // Next waits for a snapshot other than last, and returns the latest.
 func (e *Engine) Next(ctx context.Context, last *fleet.Snapshot) (*fleet.Snapshot, error) {
-	<-ctx.Done()
-	return nil, ctx.Err()
+	if latest := e.latest.Load(); latest.snapshot == last {
+		select {
+		case <-latest.superseded:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return e.Snapshot(), nil
 }
 
 // Refresh asks a running engine to read fleettop's own state again and publish.
-func (e *Engine) Refresh() {}
-
-// Details reads what is known of a session or an agent beyond its snapshot.
-func (e *Engine) Details(id string) (fleet.Details, error) { return fleet.Details{}, nil }
-
-// Transcript reads one page of a transcript. A search ends early when ctx does.
-func (e *Engine) Transcript(ctx context.Context, query fleet.TranscriptQuery) (fleet.TranscriptPage, error) {
-	return fleet.TranscriptPage{}, nil
+func (e *Engine) Refresh() {
+	select {
+	case e.refresh <- struct{}{}:
+	default:
+	}
 }
-
-// Jump brings a session's tmux pane to the front.
-func (e *Engine) Jump(ctx context.Context, id string) error { return nil }

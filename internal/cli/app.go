@@ -69,8 +69,38 @@ func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*eng
 			return a.load(ctx, engine.Everything)
 		}
 	}
-	return e, snapshot, nil
+	return e, snapshot, checkRoots(snapshot)
 }
+
+// loadWhole is load for a command that shows figures: a sweep's workers can be in any project.
+func (a *app) loadWhole(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+	e, snapshot, err := a.load(ctx, scope, ids...)
+	if err == nil && len(ids) > 0 && scope != engine.Everything {
+		if node, _ := snapshot.Find(ids[0]); node.Sweep != nil {
+			return a.load(ctx, engine.Everything)
+		}
+	}
+	return e, snapshot, err
+}
+
+// checkRoots fails if no Claude folder can be read, and warns of each that cannot if another can.
+func checkRoots(snapshot *fleet.Snapshot) error {
+	var faults []error
+	for _, root := range snapshot.Roots {
+		if root.Error != "" {
+			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s. %s", root.Path, root.Error, rootFix))
+		}
+	}
+	if len(faults) == len(snapshot.Roots) {
+		return errors.Join(faults...)
+	}
+	for _, fault := range faults {
+		fmt.Fprintln(os.Stderr, "fleettop:", safetext.Line(fault.Error()))
+	}
+	return nil
+}
+
+const rootFix = "Run Claude Code once to make it, name the right one with --claude-dir or CLAUDE_CONFIG_DIR, or try `fleettop demo`"
 
 // confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
 func (a *app) confirm(question string) error {

@@ -74,6 +74,9 @@ func NewRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !isTerminal(os.Stdout) || !isTerminal(os.Stdin) {
+				return a.ls(cmd.Context(), nil, lsOptions{})
+			}
 			opts, err := a.options()
 			if err != nil {
 				return err
@@ -87,6 +90,7 @@ func NewRoot() *cobra.Command {
 	flags.BoolVarP(&a.yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 
+	root.AddCommand(lsCommand(a), usageCommand(a))
 	root.AddCommand(controlCommands(a)...)
 	root.AddCommand(sweepCommands(a)...)
 	root.AddCommand(demoCommands(a)...)

@@ -1,0 +1,99 @@
+package fleet
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// brief is a prompt reduced to what tells one task from another. Its sets are sorted hashes.
+type brief struct {
+	words []uint64 // those that carry meaning
+	names []uint64 // of those, the ones that look like an item: a path, a number or a proper name
+	pairs []uint64 // neighbouring words, which tell a filled-in template from a paraphrase
+	whole bool
+	like  *brief // the first brief that asks the same
+}
+
+// commonWords say nothing of what a task is about.
+var commonWords = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(`the an and or of to in on at by for from with about into as is are be it its
+		this that these those what which how you your we our they their all any do does please then also
+		find out look up research investigate explore check determine figure gather learn search
+		report back tell me give summarize summarise information details`) {
+		words[word] = true
+	}
+	return words
+})
+
+func newBrief(prompt string, whole bool) *brief {
+	b := &brief{whole: whole}
+	previous, startsSentence := uint64(0), true
+	for field := range strings.FieldsSeq(prompt) {
+		word := strings.TrimFunc(strings.ReplaceAll(field, "'s", ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+		lower := strings.ToLower(word)
+		isName := strings.ContainsAny(word, "0123456789/._:-") || lower != word && !startsSentence || len(word) == 1 && lower != "a"
+		isArticle := lower == "a" && field != "a." && field != "a," && !isName
+		if startsSentence = strings.ContainsAny(field[len(field)-1:], ".!?"); word == "" {
+			continue
+		}
+		hash := xxhash.Sum64String(strings.TrimSuffix(lower, "s"))
+		b.pairs, previous = append(b.pairs, previous*31+hash), hash
+		if !commonWords()[lower] && !isArticle {
+			b.words = append(b.words, hash)
+			if isName {
+				b.names = append(b.names, hash)
+			}
+		}
+	}
+	for _, set := range []*[]uint64{&b.words, &b.names, &b.pairs} {
+		slices.Sort(*set)
+		*set = slices.Clone(slices.Compact(*set))
+	}
+	return b
+}
+
+func (b *brief) meaningful() bool { return len(b.words) >= 2 }
+
+// asksTheSame reports whether two prompts are one task in other words, and not one template
+// filled in with two items.
+func (b *brief) asksTheSame(other *brief) bool {
+	if !b.whole || !other.whole || shared(b.names, other.words) < len(b.names) || shared(other.names, b.words) < len(other.names) {
+		return false
+	}
+	common := shared(b.words, other.words)
+	all := len(b.words) + len(other.words) - common
+	return common == all || 10*common >= 6*all && !b.sharesTemplate(other)
+}
+
+// sharesTemplate reports whether two prompts that differ in meaning run mostly word for word.
+func (b *brief) sharesTemplate(other *brief) bool {
+	if b == nil || other == nil {
+		return false
+	}
+	common := shared(b.words, other.words)
+	eachHasItsOwn := common < len(b.words) && common < len(other.words)
+	samePairs := shared(b.pairs, other.pairs)
+	const pairsPerItem = 2 // one changed word spoils the pair before it and the pair after
+	return !b.whole || eachHasItsOwn && (2*samePairs >= min(len(b.pairs), len(other.pairs)) || samePairs >= len(b.pairs)-pairsPerItem)
+}
+
+// shared counts the members of both sorted sets.
+func shared(a, b []uint64) int {
+	count := 0
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, count = a[1:], b[1:], count+1
+		}
+	}
+	return count
+}

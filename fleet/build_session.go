@@ -1,0 +1,198 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"fleettop/internal/proc"
+	"fleettop/sessionfs"
+)
+
+// builder makes one Session from its state.
+type builder struct {
+	*Model
+	state   *sessionState
+	session *Session
+	now     int64
+
+	main  conversation
+	facts sessionfs.SessionFacts
+	kin   []*sessionState // this session, and those that its agents came from
+	nodes []*node         // its agents, oldest first
+
+	ownSpawns []spawnSite
+	allSpawns []spawnSite // its kin's too
+	ends      map[string][]sessionfs.End
+	runEnds   map[string]verdict
+}
+
+func (m *Model) build(state *sessionState, now time.Time) *Session {
+	b := builder{Model: m, state: state, now: now.UnixMilli(), kin: []*sessionState{state}}
+	state.volatile, state.unpriced, state.cuts = false, nil, nil
+	b.session = &Session{Thread: Thread{ID: state.id}, SweepID: m.workers[state.id], Status: SessionEnded}
+	b.main = newConversation(state.main)
+	b.gatherAgents()
+	alive := state.process != nil && state.process.Liveness == proc.Alive
+	if !alive && len(b.nodes) == 0 && (b.main.latest == nil || b.main.latest.Last == 0 && len(b.main.latest.Responses) == 0) {
+		return nil // nothing has happened in it
+	}
+
+	b.fillThread(&b.session.Thread, b.main)
+	b.describe()
+	b.findStatus()
+	b.readMarks()
+	b.linkAgents()
+	b.judgeAgents()
+	b.buildRuns()
+	b.addUp()
+	b.findCaps()
+	if b.session.Live() {
+		b.findWaiting()
+		b.warn()
+		state.volatile = state.volatile || b.session.Active > 0 || b.session.Status == SessionBusy || len(b.session.Warnings) > 0
+	}
+	return b.session
+}
+
+// describe fills in what names the session.
+func (b *builder) describe() {
+	s, opening := b.session, ""
+	sources := b.main.sources
+	if len(sources) == 0 && len(b.nodes) > 0 { // its own file is lost
+		sources = b.nodes[0].sources
+	}
+	for _, source := range sources {
+		t := source.file.Transcript
+		s.Root, s.Loading = source.file.Root(), s.Loading || b.world.Loading(source.file)
+		if source.file.Kind == sessionfs.ModelCallsFile {
+			continue
+		}
+		s.Cwd, s.Version, s.ForkedFrom = cmp.Or(t.Cwd, s.Cwd), cmp.Or(t.Version, s.Version), cmp.Or(s.ForkedFrom, source.copiedOf)
+		s.Started = cmp.Or(s.Started, timeOf(t.Born))
+		if t.Session != nil {
+			b.facts, opening = *t.Session, cmp.Or(opening, t.Opening)
+		}
+	}
+	if b.facts.HasCost {
+		s.ReportedCostUSD = new(b.facts.CostUSD)
+	}
+	if b.facts.TeammateName != "" {
+		opening = "teammate " + b.facts.TeammateName + ": " + opening
+	}
+	s.Title = cmp.Or(b.facts.CustomTitle, b.facts.AITitle, opening, "(no prompt yet)")
+	if p := b.state.process; p != nil && p.Liveness != proc.Gone {
+		s.Root, s.Cwd, s.Version = cmp.Or(s.Root, p.Root), cmp.Or(s.Cwd, p.Cwd), cmp.Or(p.Version, s.Version)
+		s.Started = cmp.Or(s.Started, timeOf(p.StartedAt))
+		s.LastActive = cmp.Or(s.LastActive, s.Started)
+	}
+}
+
+// compareProcesses puts first the registration that says most about a session.
+func compareProcesses(a, b *sessionfs.Registration) int {
+	return cmp.Or(
+		trueFirst(a.Liveness == proc.Alive, b.Liveness == proc.Alive), trueFirst(a.Liveness != proc.Gone, b.Liveness != proc.Gone),
+		cmp.Compare(b.StartedAt, a.StartedAt), cmp.Compare(a.PID, b.PID),
+	)
+}
+
+// findStatus decides whether the session is live, and what its main thread is doing.
+func (b *builder) findStatus() {
+	s, p := b.session, b.state.process
+	switch {
+	case p != nil && p.Liveness == proc.Alive:
+		s.Process = &Process{Identity: p.Identity(), Started: timeOf(p.StartedAt), Kind: p.Kind, JobID: p.JobID, Tmux: p.Tmux}
+	case p != nil && p.Liveness == proc.Gone, !b.writtenLately():
+		return
+	case p == nil && (b.facts.Closed || sessionfs.ParseVersion(s.Version).Registers() && slices.Contains(b.registry.Kept, s.Root)):
+		return
+	default:
+		b.state.volatile = true
+	}
+
+	s.Status = SessionIdle
+	thread := b.main.latest
+	if p != nil && slices.Contains([]SessionStatus{SessionBusy, SessionIdle, SessionWaiting}, SessionStatus(p.Status)) {
+		s.Status = SessionStatus(p.Status)
+	} else if thread != nil && thread.ActiveAt != 0 && thread.Phase < sessionfs.Spoke {
+		s.Status = SessionBusy
+	}
+	if thread != nil && s.Status != SessionIdle {
+		s.Now = doing(thread)
+	}
+}
+
+func (b *builder) writtenLately() bool {
+	newest := b.session.LastActive.UnixMilli()
+	for _, n := range b.nodes {
+		newest = max(newest, n.latest.Last)
+	}
+	return b.now-newest < sessionfs.LiveWindow.Milliseconds()
+}
+
+func (b *builder) readMarks() {
+	s, evidence := b.session, &b.evidence
+	if !s.Live() {
+		return
+	}
+	s.Frozen, s.Halted, s.Pausing = evidence.covers(MarkFreeze, s), evidence.covers(MarkHalt, s), evidence.covers(MarkPause, s)
+	s.Held = s.Pausing && evidence.held[s.ID]
+	plugin := evidence.plugin(s.ID)
+	switch {
+	case s.SweepID != "":
+		s.Route = RouteWorker
+	case plugin != nil:
+		s.Route = RoutePlugin
+	case evidence.HookInstalled:
+		s.Route = RouteHook
+	}
+	if plugin != nil && plugin.CostUSD != nil {
+		s.ReportedCostUSD = plugin.CostUSD
+	}
+}
+
+// addUp totals the tree from its leaves.
+func (b *builder) addUp() {
+	s, deepest, deepestActive := b.session, 0, 0
+	s.Tree, s.TreeLastActive = s.Own, s.LastActive
+	for _, a := range slices.Backward(s.Agents) {
+		a.Tree, a.TreeLastActive = a.Own, a.LastActive
+		for _, child := range a.Children {
+			a.include(&child.Thread)
+		}
+		if a.ParentID == "" {
+			s.include(&a.Thread)
+		}
+		if deepest = max(deepest, a.Depth); !a.Status.Ended() {
+			s.Active++
+			deepestActive = max(deepestActive, a.Depth)
+		}
+		if a.HoldsSlot {
+			s.Running++
+		}
+	}
+	s.Depth = cmp.Or(deepestActive, deepest)
+	for _, run := range s.Runs {
+		for _, a := range run.Children {
+			run.Tree.Add(a.Tree)
+		}
+	}
+	if s.Live() && s.Now == "" && s.Active > 0 {
+		s.Now = waitsOn(s.Active)
+	}
+}
+
+func (t *Thread) include(child *Thread) {
+	t.Tree.Add(child.Tree)
+	if child.TreeLastActive.After(t.TreeLastActive) {
+		t.TreeLastActive = child.TreeLastActive
+	}
+}
+
+// timeOf turns Unix milliseconds into a time, and 0 into the zero time.
+func timeOf(milli int64) time.Time {
+	if milli == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milli)
+}

@@ -1,0 +1,241 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"fleettop/sessionfs"
+)
+
+const (
+	// wakeGrace is how long a parent counts as running after a child ends, until it is seen to wake.
+	wakeGrace = 5 * time.Second
+	// hookGrace is how long a kill may take to reach a session that had no hook yet.
+	hookGrace = 5 * time.Second
+	// spokeGrace is how long an agent that an old version never marks as finished may be silent after a text.
+	spokeGrace = 10 * time.Minute
+)
+
+// verdict is an end, or none if its Status is empty.
+type verdict struct {
+	Status
+	at    int64
+	error string
+}
+
+var statusOf = [...]Status{sessionfs.Completed: Completed, sessionfs.Failed: Failed, sessionfs.Killed: Killed, sessionfs.Abandoned: Orphaned}
+
+// judgeAgents gives each agent its status. Marks pass down the tree, and whether a parent is
+// still at work depends on its children.
+func (b *builder) judgeAgents() {
+	b.gatherEnds()
+	for _, n := range b.nodes {
+		above, pausing := b.evidence.markedAt(MarkKill, n.RunID), b.session.Pausing || b.evidence.markedAt(MarkPause, n.RunID) != 0
+		if n.parent != nil {
+			above, pausing = n.parent.killedAt, n.parent.Pausing
+		}
+		own := b.evidence.markedAt(MarkKill, n.ID)
+		n.killedAt = min(cmp.Or(own, above), cmp.Or(above, own))
+		n.KillMarked, n.Pausing = n.killedAt != 0, pausing || b.evidence.markedAt(MarkPause, n.ID) != 0
+		n.end = b.endOf(n)
+	}
+	for _, n := range slices.Backward(b.nodes) {
+		b.judge(n)
+		n.fillSpans()
+	}
+}
+
+func (b *builder) gatherEnds() {
+	b.ends = map[string][]sessionfs.End{}
+	add := func(file *sessionfs.File) {
+		if file.Transcript != nil {
+			for _, end := range file.Transcript.Ends {
+				b.ends[end.ID] = append(b.ends[end.ID], end)
+			}
+		}
+	}
+	for _, session := range b.kin {
+		for _, s := range session.main {
+			add(s.file)
+		}
+		for _, file := range session.runs {
+			add(file)
+		}
+	}
+}
+
+// reportedEnd returns the latest word from outside an agent that it ended, unless it has worked since.
+func (b *builder) reportedEnd(n *node) verdict {
+	ends := b.ends[n.ID]
+	if spawn := n.spawn; spawn != nil && spawn.Outcome != 0 && (n.meta.Shape != "background" || spawn.Outcome != sessionfs.Completed) {
+		ends = append(slices.Clip(ends), sessionfs.End{At: spawn.ResultAt, Outcome: spawn.Outcome, Error: spawn.Error})
+	}
+	prompt := slices.ContainsFunc(ends, func(end sessionfs.End) bool { return !end.Late })
+	var best verdict
+	for _, end := range ends {
+		v := verdict{statusOf[end.Outcome], cmp.Or(end.At, n.latest.Last), end.Error} // a journal has no times
+		if v.at < n.latest.ActiveAt || end.Late && prompt {
+			continue
+		}
+		// On a resume Claude Code calls all unread work unfinished, even what did finish.
+		if best.Status == "" || best.Status == Orphaned || v.Status != Orphaned && v.at >= best.at {
+			best = v
+		}
+	}
+	return best
+}
+
+// endOf returns the end that the files show, leaving aside an agent's children.
+func (b *builder) endOf(n *node) verdict {
+	thread, reported := n.latest, b.reportedEnd(n)
+	switch {
+	case thread.Phase == sessionfs.HookStopped, thread.Phase == sessionfs.Interrupted:
+		return verdict{Status: Killed, at: thread.PhaseAt}
+	case thread.Phase == sessionfs.APIError && reported.Status != Killed:
+		return verdict{Failed, thread.PhaseAt, thread.Error}
+	case reported.Status != "" && reported.Status != Orphaned:
+		return reported
+	case n.meta.StoppedByUser && len(thread.Spans) < 2 && len(n.sources) == 1:
+		return verdict{Status: Killed, at: thread.Last}
+	case b.runEnd(n.RunID).Status == Killed && thread.Phase != sessionfs.Replied:
+		return verdict{Status: Killed, at: thread.Last}
+	}
+	orphaned := reported.Status == Orphaned || !b.session.Live() ||
+		b.session.Process != nil && thread.Last != 0 && thread.Last < b.state.process.StartedAt ||
+		n.parent != nil && n.parent.end.Status == Orphaned && n.parent.end.at >= thread.ActiveAt ||
+		n.Kind == WorkflowAgent && b.runEnd(n.RunID).Status != ""
+	if orphaned {
+		return verdict{Status: Orphaned, at: max(reported.at, thread.Last)}
+	}
+	return verdict{}
+}
+
+// atRest reports whether an agent has ended its turn by its own file's account.
+func (b *builder) atRest(n *node) bool {
+	if n.latest.Phase != sessionfs.Spoke {
+		return n.latest.Phase == sessionfs.Replied
+	}
+	// Nothing ever reports the end of Claude Code's own helpers, such as warm-ups and compactions.
+	helper := n.spawn == nil && n.meta == sessionfs.Meta{} && n.RunID == ""
+	return helper || n.end.Status == "" && b.now-n.latest.Last > spokeGrace.Milliseconds() || n.Kind == Teammate
+}
+
+func (b *builder) judge(n *node) {
+	working, unfinished, childEndedAt := 0, false, int64(0)
+	for _, child := range n.children {
+		if !child.Status.Ended() {
+			working++
+		}
+		unfinished, childEndedAt = unfinished || child.Status == Orphaned, max(childEndedAt, child.end.at)
+	}
+	rests := b.atRest(n)
+	if n.end.Status == Orphaned && rests && !unfinished {
+		n.end = verdict{Status: Completed, at: n.latest.PhaseAt}
+	}
+	if n.end.Status == "" && rests {
+		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < wakeGrace.Milliseconds()
+		switch n.Parked = working > 0 || waking; {
+		case n.Parked:
+		case n.Kind != Teammate:
+			n.end = verdict{Status: Completed, at: max(n.latest.PhaseAt, childEndedAt)}
+		case n.KillMarked: // it can never again get as far as a tool
+			n.end = verdict{Status: Killed, at: max(n.killedAt, n.latest.PhaseAt)}
+		}
+	}
+
+	if n.end.Status != "" {
+		n.Status, n.Error, n.Pausing = n.end.Status, n.end.error, false
+		if n.KillMarked && n.end.at >= n.killedAt && n.Status != Orphaned {
+			n.Status = Killed
+		}
+		n.Ended = cmp.Or(n.LastActive, timeOf(n.end.at))
+		if n.Status == Killed || len(n.children) > 0 && n.Status == Completed {
+			n.Ended = cmp.Or(timeOf(n.end.at), n.Ended)
+		}
+		return
+	}
+
+	n.Status, n.Now = Running, doing(n.latest)
+	if n.Parked {
+		n.Now = waitsOn(max(working, 1))
+	}
+	n.HoldsSlot = n.Kind == Subagent && n.RunID == "" && !n.Parked
+	switch {
+	case n.KillMarked:
+		n.Status, n.KillIgnored = Stopping, n.latest.RanAt > n.killedAt+hookGrace.Milliseconds()
+	case n.Pausing && b.evidence.held[n.ID]:
+		n.Status = Paused
+	case rests && !n.Parked:
+		n.Status, n.Now = Idle, ""
+	}
+}
+
+func (n *node) fillSpans() {
+	for _, s := range n.sources {
+		for _, span := range s.thread.Spans {
+			switch last := len(n.Spans) - 1; {
+			case last >= 0 && n.Spans[last].End.IsZero(): // it went on in another file
+				n.Spans[last].End = timeOf(span.End)
+			case last < 0 || span.Start >= n.Spans[last].End.UnixMilli():
+				n.Spans = append(n.Spans, Span{timeOf(span.Start), timeOf(span.End)})
+			}
+		}
+	}
+	if last := len(n.Spans) - 1; last >= 0 && n.Spans[last].End.IsZero() {
+		n.Spans[last].End = n.Ended
+	}
+}
+
+// findWaiting picks out who the session's permission prompt is for. The hook says so. Without
+// it, that is taken to be whoever made the last unanswered tool call before the prompt.
+func (b *builder) findWaiting() {
+	s := b.session
+	if s.Status != SessionWaiting {
+		return
+	}
+	s.Now = cmp.Or(b.state.process.WaitingFor, "waits for you")
+	var guess *node
+	var guessed sessionfs.Call
+	told := false
+	consider := func(n *node, id string, thread *sessionfs.Thread) {
+		const slack = 1000 // a line can be timed just after the prompt that it led to
+		for _, call := range thread.Pending {
+			asked := slices.ContainsFunc(b.evidence.Asking, func(q Question) bool {
+				return q.ID == id && q.Tool == call.Tool && q.At.UnixMilli()+slack >= call.At
+			})
+			before := b.state.process.StatusAt == 0 || call.At <= b.state.process.StatusAt+slack
+			if asked {
+				told = true
+				b.markWaiting(n, call)
+			} else if before && call.At >= guessed.At && !sessionfs.IsSpawnTool(call.Tool) {
+				guess, guessed = n, call
+			}
+		}
+	}
+	if b.main.latest != nil {
+		consider(nil, s.ID, b.main.latest)
+	}
+	for _, n := range b.nodes {
+		if !n.Status.Ended() {
+			consider(n, n.ID, n.latest)
+		}
+	}
+	if !told && guessed.Tool != "" {
+		b.markWaiting(guess, guessed)
+	}
+}
+
+func (b *builder) markWaiting(n *node, call sessionfs.Call) {
+	now := "permission: " + callText(call)
+	if call.Tool == "AskUserQuestion" {
+		now = "asks you a question"
+	}
+	if n == nil {
+		b.session.Now = now
+		return
+	}
+	if n.Now = now; n.Status == Running {
+		n.Status = Waiting
+	}
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/internal/proc"
+	"fleettop/sessionfs"
+)
+
+// layerCache holds the settings and the environment of each session, which many sessions share.
+type layerCache struct {
+	entries map[layerKey]*layerEntry
+}
+
+type layerKey struct {
+	root, cwd string
+	process   proc.Identity // zero for an ended session
+}
+
+type layerEntry struct {
+	commandLine []string
+	environment []fleet.Layer
+	layers      []fleet.Layer
+}
+
+func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) []fleet.Layer {
+	key := layerKey{root: root, cwd: cwd}
+	if process != nil {
+		key.process = process.Identity()
+	}
+	entry := c.entries[key]
+	if entry == nil {
+		entry = &layerEntry{}
+		if process != nil {
+			entry.commandLine, _ = proc.Cmdline(process.PID) // another user's cannot be read, and defaults then stand
+			variables, _ := proc.Environ(process.PID)
+			entry.environment = []fleet.Layer{environmentLayer(variables)}
+		}
+		entry.layers = entry.read(key)
+		if c.entries == nil {
+			c.entries = map[layerKey]*layerEntry{}
+		}
+		c.entries[key] = entry
+	}
+	return entry.layers
+}
+
+// isCapVariable keeps everything else, such as API keys, out of memory.
+func isCapVariable(name string) bool {
+	return strings.HasPrefix(name, "CLAUDE_CODE_") && strings.Contains(name, "AGENT")
+}
+
+func environmentLayer(variables []string) fleet.Layer {
+	layer := fleet.Layer{Name: "the session's environment", Env: map[string]string{}}
+	for _, variable := range variables {
+		if name, value, _ := strings.Cut(variable, "="); isCapVariable(name) {
+			layer.Env[strings.Clone(name)] = strings.Clone(value)
+		}
+	}
+	return layer
+}
+
+func (e *layerEntry) read(key layerKey) []fleet.Layer {
+	var layers []fleet.Layer
+	for _, settings := range sessionfs.ReadSettings(key.root, key.cwd, e.commandLine) {
+		maps.DeleteFunc(settings.Env, func(name, _ string) bool { return !isCapVariable(name) })
+		layers = append(layers, fleet.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env})
+	}
+	return append(layers, e.environment...)
+}
+
+// refresh reads the live sessions' settings again, and reports whether any changed.
+func (c *layerCache) refresh(snapshot *fleet.Snapshot) bool {
+	live := map[layerKey]bool{}
+	for session := range snapshot.Live() {
+		key := layerKey{root: session.Root, cwd: session.Cwd}
+		if session.Process != nil {
+			key.process = session.Process.Identity
+		}
+		live[key] = true
+	}
+	changed := false
+	for key, entry := range c.entries {
+		if live[key] {
+			layers := entry.read(key)
+			changed, entry.layers = changed || !reflect.DeepEqual(layers, entry.layers), layers
+		} else if key.process != (proc.Identity{}) {
+			delete(c.entries, key)
+		}
+	}
+	if changed {
+		maps.DeleteFunc(c.entries, func(key layerKey, _ *layerEntry) bool { return !live[key] })
+	}
+	return changed
+}

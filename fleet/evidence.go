@@ -1,0 +1,86 @@
+package fleet
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"fleettop/internal/proc"
+)
+
+// evidenceIndex is Evidence arranged for asking about one id.
+type evidenceIndex struct {
+	Evidence
+	marks     map[markKey]time.Time
+	onProcess map[processMark]time.Time
+	held      map[string]bool
+}
+
+type markKey struct {
+	kind   MarkKind
+	target string
+}
+
+type processMark struct {
+	kind  MarkKind
+	pid   int
+	start string
+}
+
+// SetEvidence tells the model what fleettop's own state holds.
+func (m *Model) SetEvidence(evidence Evidence) {
+	if reflect.DeepEqual(evidence, m.evidence.Evidence) {
+		return
+	}
+	before := m.evidence
+	index := evidenceIndex{Evidence: evidence, marks: map[markKey]time.Time{}, onProcess: map[processMark]time.Time{}, held: map[string]bool{}}
+	for _, mark := range evidence.Marks {
+		index.marks[markKey{mark.Kind, mark.Target}] = mark.At
+		if mark.Process != (proc.Identity{}) {
+			index.onProcess[processMark{mark.Kind, mark.Process.PID, mark.Process.Start}] = mark.At
+		}
+	}
+	for _, id := range evidence.Held {
+		index.held[id] = true
+	}
+	m.evidence = index
+
+	m.Touch((*Session).Live)
+	// An ended session shows only kills, so it need not be built again for the other evidence.
+	changed := map[string]bool{}
+	for _, mark := range slices.Concat(before.Marks, evidence.Marks) {
+		if key := (markKey{MarkKill, mark.Target}); !before.marks[key].Equal(index.marks[key]) {
+			changed[mark.Target] = true
+		}
+	}
+	if len(changed) > 0 {
+		m.Touch(func(s *Session) bool {
+			return slices.ContainsFunc(s.Agents, func(a *Agent) bool { return changed[a.ID] || changed[a.RunID] })
+		})
+	}
+}
+
+// markedAt returns when a target got a mark, in Unix milliseconds, or 0 if it has none.
+func (e *evidenceIndex) markedAt(kind MarkKind, target string) int64 {
+	if at, marked := e.marks[markKey{kind, target}]; marked {
+		return max(at.UnixMilli(), 1)
+	}
+	return 0
+}
+
+// covers reports whether a session has a mark, on its id or on the process that it has kept through a /clear.
+func (e *evidenceIndex) covers(kind MarkKind, session *Session) bool {
+	if session.Process != nil {
+		if _, marked := e.onProcess[processMark{kind, session.Process.PID, session.Process.Start}]; marked {
+			return true
+		}
+	}
+	return e.markedAt(kind, session.ID) != 0
+}
+
+func (e *evidenceIndex) plugin(sessionID string) *PluginReport {
+	if i := slices.IndexFunc(e.Plugins, func(p PluginReport) bool { return p.SessionID == sessionID }); i >= 0 {
+		return &e.Plugins[i]
+	}
+	return nil
+}

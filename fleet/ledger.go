@@ -1,0 +1,247 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"unique"
+
+	"fleettop/sessionfs"
+)
+
+// source is one thread as one file holds it. Several make up a conversation that went on in
+// another file.
+type source struct {
+	file    *sessionfs.File
+	thread  *sessionfs.Thread
+	agentID string // empty for a main thread and its compaction calls
+
+	contested int // how many of its responses other places also hold
+	account
+}
+
+// account is a source's responses, priced. Charges only grow until they are cleared, so that
+// snapshots can share them.
+type account struct {
+	charges  []Charge
+	spend    Spend
+	unpriced []string
+	counted  int    // how many of the thread's responses the above covers
+	copiedOf string // the session that holds the last of the responses that it copied
+}
+
+// claim is one place where a response was written.
+type claim struct {
+	source *source
+	index  int
+}
+
+func (c claim) response() *sessionfs.Response { return &c.source.thread.Responses[c.index] }
+
+// ledger counts each response once, however many files hold it.
+type ledger struct {
+	prices  *Prices
+	models  map[string]pricedModel
+	claims  map[uint64]claim   // the responses that are in one place
+	rivals  map[uint64][]claim // and those that are in several
+	recount func(*source)      // is told of each source whose account was cleared
+}
+
+type pricedModel struct {
+	name  unique.Handle[string]
+	price *price // nil if it has none
+}
+
+func newLedger(prices *Prices, recount func(*source)) ledger {
+	return ledger{
+		prices: prices, models: map[string]pricedModel{},
+		claims: map[uint64]claim{}, rivals: map[uint64][]claim{}, recount: recount,
+	}
+}
+
+func (l *ledger) model(id string) pricedModel {
+	model, known := l.models[id]
+	if !known {
+		model = pricedModel{unique.Make(id), l.prices.of(id)}
+		l.models[id] = model
+	}
+	return model
+}
+
+// enter claims a source's responses from an index on.
+func (l *ledger) enter(s *source, from int) {
+	for i := from; i < len(s.thread.Responses); i++ {
+		key := s.thread.Responses[i].Key
+		if key == 0 {
+			continue
+		}
+		if first, taken := l.claims[key]; taken {
+			delete(l.claims, key)
+			l.rivals[key] = []claim{first}
+			first.source.contested++
+		}
+		if rivals, contested := l.rivals[key]; contested {
+			l.rivals[key] = append(rivals, claim{s, i})
+			s.contested++
+			l.reopen(l.rivals[key])
+		} else {
+			l.claims[key] = claim{s, i}
+		}
+	}
+}
+
+// withdraw gives up all of a source's claims.
+func (l *ledger) withdraw(s *source) {
+	for i := range s.thread.Responses {
+		key := s.thread.Responses[i].Key
+		rivals, contested := l.rivals[key]
+		if !contested {
+			if l.claims[key].source == s {
+				delete(l.claims, key)
+			}
+			continue
+		}
+		rivals = slices.DeleteFunc(rivals, func(c claim) bool { return c.source == s })
+		l.reopen(rivals)
+		if l.rivals[key] = rivals; len(rivals) < 2 {
+			delete(l.rivals, key)
+		}
+		if len(rivals) == 1 {
+			l.claims[key] = rivals[0]
+			rivals[0].source.contested--
+		}
+	}
+}
+
+// advance moves a source on to a later digest of the same file.
+func (l *ledger) advance(s *source, file *sessionfs.File, thread *sessionfs.Thread) {
+	before, sameRank := s.thread.Responses, s.file.Transcript.Born == file.Transcript.Born && s.file.SessionID == file.SessionID
+	s.file, s.thread = file, thread
+	// A revised response is always in a new array, so the same array means none was revised.
+	unrevised := len(before) == 0 || &before[0] == &thread.Responses[0] || slices.Equal(before, thread.Responses[:len(before)])
+	if !unrevised || !sameRank {
+		s.account = account{}
+		for i := 0; i < len(before) && s.contested > 0; i++ {
+			l.reopen(l.rivals[before[i].Key])
+		}
+	}
+	l.enter(s, len(before))
+}
+
+func (l *ledger) reopen(claims []claim) {
+	for _, c := range claims {
+		if c.source.counted > c.index {
+			c.source.account = account{}
+			l.recount(c.source)
+		}
+	}
+}
+
+// owner returns the claim that a response counts toward: that of the file that was begun first,
+// and within a session that of the main thread.
+func owner(rivals []claim) claim {
+	first := slices.MinFunc(rivals, compareClaims)
+	owner, found := first, first.source.agentID == ""
+	for _, c := range rivals {
+		isItsThread := c.source.agentID == "" && c.source.file.SessionID == first.source.file.SessionID
+		if isItsThread && (!found || compareClaims(c, owner) < 0) {
+			owner, found = c, true
+		}
+	}
+	return owner
+}
+
+func compareClaims(a, b claim) int {
+	x, y := a.source.file, b.source.file
+	return cmp.Or(
+		cmp.Compare(uint64(x.Transcript.Born-1), uint64(y.Transcript.Born-1)), // no time sorts last
+		// A fork that begins with what it copied ties with its original, but may keep its session id.
+		trueFirst(!x.Transcript.BornElsewhere, !y.Transcript.BornElsewhere),
+		cmp.Compare(x.Path, y.Path), cmp.Compare(a.source.agentID, b.source.agentID), cmp.Compare(a.index, b.index),
+	)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// owns reports whether the response with a key counts toward a source.
+func (l *ledger) owns(s *source, key uint64) bool {
+	if s.contested == 0 {
+		return true
+	}
+	rivals, contested := l.rivals[key]
+	return !contested || owner(rivals).source == s
+}
+
+// settle brings a source's account up to date.
+func (l *ledger) settle(s *source) {
+	responses := s.thread.Responses
+	if s.counted == len(responses) {
+		return
+	}
+	s.charges = slices.Grow(s.charges, len(responses)-s.counted)
+	ordered := true
+	for ; s.counted < len(responses); s.counted++ {
+		best, counts := l.fullest(claim{s, s.counted})
+		if !counts {
+			continue
+		}
+		modelID := best.source.file.Transcript.Models[best.response().Model]
+		charge := l.charge(best.response(), modelID)
+		charge.AtMilli = responses[s.counted].At
+		if charge.Unpriced && !slices.Contains(s.unpriced, modelID) {
+			s.unpriced = append(s.unpriced, modelID)
+		}
+		ordered = ordered && (len(s.charges) == 0 || s.charges[len(s.charges)-1].AtMilli <= charge.AtMilli)
+		s.charges = append(s.charges, charge)
+		s.spend.AddCharge(&charge)
+	}
+	if !ordered {
+		s.charges = sortedCharges(slices.Clone(s.charges))
+	}
+}
+
+// fullest returns the fullest count of a response, and whether it counts at this claim.
+func (l *ledger) fullest(c claim) (claim, bool) {
+	if c.source.contested == 0 {
+		return c, true
+	}
+	rivals, contested := l.rivals[c.response().Key]
+	if !contested {
+		return c, true
+	}
+	if first := owner(rivals); first != c {
+		if session := first.source.file.SessionID; session != c.source.file.SessionID {
+			c.source.copiedOf = session
+		}
+		return c, false
+	}
+	for _, rival := range rivals {
+		if rival.response().Outranks(c.response()) {
+			c = rival
+		}
+	}
+	return c, true
+}
+
+func (l *ledger) charge(r *sessionfs.Response, modelID string) Charge {
+	model := l.model(modelID)
+	charge := Charge{
+		Model: model.name, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
+		AtLeast: r.Flags&sessionfs.NotFinal != 0,
+	}
+	charge.SafeUSD = cmp.Or(model.price, &l.prices.highest).ofResponse(r)
+	charge.Unpriced = model.price == nil && charge.SafeUSD > 0
+	return charge
+}
+
+func sortedCharges(charges []Charge) []Charge {
+	slices.SortStableFunc(charges, func(a, b Charge) int { return cmp.Compare(a.AtMilli, b.AtMilli) })
+	return charges
+}

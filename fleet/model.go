@@ -1,0 +1,259 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"fleettop/sessionfs"
+)
+
+// Model turns the digests of Claude Code's files into snapshots. It builds again only the
+// sessions that something changed. One goroutine owns it.
+type Model struct {
+	ledger   ledger
+	world    World
+	sessions map[string]*sessionState
+	order    []*sessionState
+	dirty    map[*sessionState]bool
+	shared   map[string][]*agentState // the agents whose ids are unique, in every session that holds one
+	damage   map[string]Damage        // by path
+	damaged  []Damage                 // the same in order, or nil when it must be sorted again
+
+	registry      sessionfs.Registry
+	evidence      evidenceIndex
+	workers       map[string]string // sweep ids by session id
+	sweeps        []*Sweep
+	sweepsChanged bool
+}
+
+// World answers what a session's own files cannot. The model asks each time that it builds one.
+type World interface {
+	// Layers returns the settings in force for a session, highest first. process is nil unless it is alive.
+	Layers(root, cwd string, process *sessionfs.Registration) []Layer
+	// Loading reports whether other files that bear on this one are still to come.
+	Loading(*sessionfs.File) bool
+}
+
+// sessionState is all that the files say of one session.
+type sessionState struct {
+	id      string
+	main    []*source // its main thread, and its compaction calls
+	agents  map[string]*agentState
+	runs    []*sessionfs.File // journals and summaries
+	process *sessionfs.Registration
+
+	built    *Session
+	builtAt  time.Time
+	volatile bool // the passing of time alone can change it
+	unpriced []string
+	cuts     []Damage // where its tree had to be cut
+	briefs   briefs
+}
+
+// agentState is what one session's folder holds of an agent.
+type agentState struct {
+	id      string
+	session *sessionState
+	sources []*source
+	meta    *sessionfs.File
+}
+
+// NewModel returns a model of no files.
+func NewModel(prices *Prices, world World) *Model {
+	m := &Model{
+		world: world, sessions: map[string]*sessionState{}, dirty: map[*sessionState]bool{},
+		shared: map[string][]*agentState{}, damage: map[string]Damage{},
+	}
+	m.ledger = newLedger(prices, m.touchSource)
+	return m
+}
+
+// SessionSpend adds up the files of one session, its agents' too.
+func SessionSpend(files []*sessionfs.File, prices *Prices) Spend {
+	m := NewModel(prices, nil)
+	for _, file := range files {
+		m.Apply(sessionfs.Change{New: file})
+	}
+	var sum Spend
+	m.eachSource(func(s *source) {
+		m.ledger.settle(s)
+		sum.Add(s.spend)
+	})
+	return sum
+}
+
+func (m *Model) eachSource(visit func(*source)) {
+	for _, session := range m.order {
+		for _, s := range session.main {
+			visit(s)
+		}
+		for _, id := range slices.Sorted(maps.Keys(session.agents)) {
+			for _, s := range session.agents[id].sources {
+				visit(s)
+			}
+		}
+	}
+}
+
+// SetPrices prices everything again.
+func (m *Model) SetPrices(prices *Prices) {
+	m.ledger.prices, m.ledger.models = prices, map[string]pricedModel{}
+	m.eachSource(func(s *source) { s.account = account{} })
+	m.Touch(func(*Session) bool { return true })
+}
+
+// SetRegistry tells the model which processes run which sessions.
+func (m *Model) SetRegistry(registry sessionfs.Registry) {
+	if !slices.Equal(registry.Kept, m.registry.Kept) {
+		m.Touch(func(s *Session) bool { return time.Since(s.TreeLastActive) < 2*sessionfs.LiveWindow })
+	}
+	processes := map[string]*sessionfs.Registration{}
+	for i := range registry.Processes {
+		p := &registry.Processes[i]
+		if other := processes[p.SessionID]; other == nil || compareProcesses(p, other) < 0 {
+			processes[p.SessionID] = p
+		}
+	}
+	for _, p := range m.registry.Processes {
+		if session := m.sessions[p.SessionID]; session != nil && processes[p.SessionID] == nil {
+			session.process, m.dirty[session] = nil, true
+		}
+	}
+	for id, p := range processes {
+		if session := m.session(id); session.process == nil || *session.process != *p {
+			session.process, m.dirty[session] = p, true
+		}
+	}
+	m.registry = registry
+}
+
+// SetSweeps tells the model which sessions are the workers of sweeps.
+func (m *Model) SetSweeps(sweeps []*Sweep) {
+	if m.workers == nil {
+		m.workers = map[string]string{}
+	}
+	for _, sweep := range sweeps {
+		if slices.Contains(m.sweeps, sweep) {
+			continue
+		}
+		for _, id := range sweep.Sessions {
+			if m.workers[id] != sweep.ID {
+				m.workers[id] = sweep.ID
+				m.touchSession(id)
+			}
+		}
+	}
+	if len(sweeps) < len(m.sweeps) { // one was deleted
+		m.Touch(func(s *Session) bool { return s.SweepID != "" })
+		m.sweeps, m.workers, m.sweepsChanged = nil, nil, true
+		m.SetSweeps(sweeps)
+	}
+	m.sweepsChanged = m.sweepsChanged || !slices.Equal(sweeps, m.sweeps)
+	m.sweeps = sweeps
+}
+
+// Touch has the sessions that match built again.
+func (m *Model) Touch(matches func(*Session) bool) {
+	for _, session := range m.order {
+		if session.built != nil && matches(session.built) {
+			m.dirty[session] = true
+		}
+	}
+}
+
+func (m *Model) touchSession(id string) {
+	if session := m.sessions[id]; session != nil {
+		m.dirty[session] = true
+	}
+}
+
+func (m *Model) touchSource(s *source) {
+	m.touchSession(s.file.SessionID)
+	for _, twin := range m.shared[s.agentID] {
+		m.dirty[twin.session] = true
+	}
+}
+
+// refreshEvery is how often a session is built again for the passing of time alone.
+const refreshEvery = 900 * time.Millisecond
+
+// Update builds the sessions that have changed, and reports whether there were any.
+func (m *Model) Update(now time.Time) bool {
+	for _, session := range m.order {
+		if session.built != nil && !session.built.Live() {
+			break
+		}
+		if session.volatile && now.Sub(session.builtAt).Abs() >= refreshEvery {
+			m.dirty[session] = true
+		}
+	}
+	if len(m.dirty) == 0 {
+		return m.damaged == nil || m.sweepsChanged
+	}
+	for session := range m.dirty {
+		session.built, session.builtAt = m.build(session, now), now
+		if session.isEmpty() {
+			delete(m.sessions, session.id)
+		}
+	}
+	clear(m.dirty)
+	m.order = slices.DeleteFunc(m.order, (*sessionState).isEmpty)
+	slices.SortFunc(m.order, func(a, b *sessionState) int {
+		x, y := a.built, b.built
+		if x == nil || y == nil {
+			return trueFirst(x != nil, y != nil)
+		}
+		if order := cmp.Or(trueFirst(x.Live(), y.Live()), y.Started.Compare(x.Started)); order != 0 {
+			return order
+		}
+		return cmp.Compare(x.ID, y.ID)
+	})
+	return true
+}
+
+// Snapshot returns the fleet as of the last Update.
+func (m *Model) Snapshot(now time.Time) *Snapshot {
+	if m.damaged == nil {
+		m.damaged = slices.AppendSeq([]Damage{}, maps.Values(m.damage))
+		slices.SortFunc(m.damaged, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
+	}
+	m.sweepsChanged = false
+	snapshot := &Snapshot{At: now, Sweeps: m.sweeps, Damage: slices.Clip(m.damaged), Sessions: make([]*Session, 0, len(m.order))}
+	for _, session := range m.order {
+		if session.built != nil {
+			snapshot.Sessions = append(snapshot.Sessions, session.built)
+			snapshot.Total.Add(session.built.Tree)
+			snapshot.Unpriced = append(snapshot.Unpriced, session.unpriced...)
+			snapshot.Damage = append(snapshot.Damage, session.cuts...)
+		}
+	}
+	slices.Sort(snapshot.Unpriced)
+	snapshot.Unpriced = slices.Compact(snapshot.Unpriced)
+	return snapshot
+}
+
+// LivePlaces returns where the live sessions' files are, and of those the ones that have work going on.
+func (m *Model) LivePlaces() (live map[sessionfs.Place]bool, busy []sessionfs.Place) {
+	live = map[sessionfs.Place]bool{}
+	for _, session := range m.order {
+		if session.built == nil || !session.built.Live() {
+			break
+		}
+		add := func(sources []*source) {
+			for _, s := range sources {
+				if place := s.file.Place(); !live[place] {
+					if live[place] = true; session.built.Active > 0 || session.built.Status != SessionIdle {
+						busy = append(busy, place)
+					}
+				}
+			}
+		}
+		add(session.main)
+		for _, agent := range session.agents {
+			add(agent.sources)
+		}
+	}
+	return live, busy
+}

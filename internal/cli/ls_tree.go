@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/internal/humanize"
+)
+
+const (
+	nameWidth  = 48
+	nowWidth   = 60
+	deepestFan = 8 // below this depth a number stands in for the indentation
+)
+
+type treePrinter struct {
+	table
+	now time.Time
+}
+
+func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
+	p := treePrinter{table: table{align: "llllrrrrl"}, now: snapshot.At}
+	p.add("ID", "AGENT", "STATUS", "MODEL", "TOKENS", "COST", "TREE", "AGE", "NOW")
+	for _, node := range chosen {
+		switch {
+		case node.Agent != nil:
+			p.agent(node.Agent, "", "")
+		case node.Run != nil:
+			p.run(node.Run, "", "")
+		default:
+			p.session(node.Session)
+		}
+	}
+	for _, warning := range chosen.warnings() {
+		culprit := shortID(warning.SessionID)
+		if len(warning.AgentIDs) > 0 {
+			culprit = warning.AgentIDs[0]
+		}
+		p.add(culprit, "warning: "+warning.Seen+". "+warning.Advice)
+	}
+	total := chosen.total()
+	p.add("", fmt.Sprintf("%s, %s, %s tokens, %s", humanize.Plural(len(chosen), "session"),
+		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), costText(total)))
+	return p.print(w)
+}
+
+// shortID is as much of a session's id as tells it from the rest.
+func shortID(id string) string {
+	first, _, _ := strings.Cut(id, "-")
+	if len(first) < 8 {
+		return id
+	}
+	return first
+}
+
+func (p *treePrinter) thread(id, name, status string, t *fleet.Thread, now string) {
+	p.add(id, shorten(name, nameWidth), status, shorten(fleet.ShortModel(t.Model), nameWidth/2), humanize.Count(t.Own.Tokens.Sum()),
+		costText(t.Own), costText(t.Tree), p.age(t.Started), shorten(now, nowWidth))
+}
+
+func (p *treePrinter) age(started time.Time) string {
+	if started.IsZero() {
+		return ""
+	}
+	return humanize.Duration(p.now.Sub(started))
+}
+
+func (p *treePrinter) session(s *fleet.Session) {
+	p.thread(shortID(s.ID), filepath.Base(s.Cwd)+" · "+s.Title, string(s.Status), &s.Thread, s.Now)
+	if s.Live() || len(s.Agents) > 0 || s.ForkedFrom != "" {
+		p.add("", gaugesText(s))
+	}
+	for i, run := range s.Runs {
+		branch, trunk := branches("", i == len(s.Runs)-1 && len(s.Children) == 0)
+		p.run(run, branch, trunk)
+	}
+	p.agents(s.Children, "")
+}
+
+func gaugesText(s *fleet.Session) string {
+	parts := []string{
+		"running " + againstCap(s.Running, s.Caps.Concurrency), "depth " + againstCap(s.Depth, s.Caps.Depth),
+		"spawned " + againstCap(len(s.Agents), s.Caps.PerSession),
+	}
+	note := func(applies bool, text string) {
+		if applies {
+			parts = append(parts, text)
+		}
+	}
+	note(s.RefusedSpawns > 0, "refused "+strconv.Itoa(s.RefusedSpawns))
+	if limit := s.Caps.BudgetUSD.Limit; limit != nil {
+		parts = append(parts, "budget "+humanize.USD(s.Caps.BudgetUsed)+"/"+humanize.USD(*limit))
+	}
+	if s.ReportedCostUSD != nil {
+		parts = append(parts, "Claude Code's total "+humanize.USD(*s.ReportedCostUSD))
+	}
+	note(s.ForkedFrom != "", "fork of "+shortID(s.ForkedFrom))
+	note(s.SweepID != "", "worker of sweep "+s.SweepID)
+	note(s.Frozen, "frozen")
+	note(s.Pausing, "pause set")
+	return strings.Join(parts, " · ")
+}
+
+func againstCap(used int, limit fleet.Cap) string {
+	if limit.Limit == nil {
+		return strconv.Itoa(used)
+	}
+	return fmt.Sprintf("%d/%.0f", used, *limit.Limit)
+}
+
+// branches returns what goes before a node's name, and before those of all under it.
+func branches(indent string, last bool) (branch, trunk string) {
+	if last {
+		return indent + "└ ", indent + "  "
+	}
+	return indent + "├ ", indent + "│ "
+}
+
+func (p *treePrinter) run(r *fleet.Run, branch, trunk string) {
+	now := "running " + againstCap(r.Running, r.Concurrency) + " · spawned " + againstCap(len(r.Children), r.Total)
+	p.add(r.ID, shorten(branch+"workflow "+r.Name, nameWidth), string(r.Status), "", "", "", costText(r.Tree), p.age(r.Started), now)
+	p.agents(r.Children, trunk)
+}
+
+func (p *treePrinter) agents(agents []*fleet.Agent, indent string) {
+	for i, a := range agents {
+		branch, trunk := branches(indent, i == len(agents)-1)
+		if a.Depth >= deepestFan {
+			branch, trunk = branch+strconv.Itoa(a.Depth)+": ", indent
+		}
+		p.agent(a, branch, trunk)
+	}
+}
+
+func (p *treePrinter) agent(a *fleet.Agent, branch, trunk string) {
+	now := cmp.Or(a.Now, a.Error)
+	if a.KillIgnored {
+		now = "the kill did not take; " + now
+	}
+	p.thread(a.ID, branch+a.Description, string(a.Status), &a.Thread, now)
+	p.agents(a.Children, trunk)
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/humanize"
+	"fleettop/internal/safetext"
+)
+
+func usageCommand(a *app) *cobra.Command {
+	var by, since string
+	var asJSON, asCSV bool
+	var groupings []string
+	for _, grouping := range fleet.Groupings() {
+		groupings = append(groupings, string(grouping))
+	}
+	cmd := &cobra.Command{
+		Use:     "usage",
+		Short:   "Report tokens and cost by day, project, model or agent type",
+		Long:    "Report the tokens and cost of all sessions. Days are in local time. Costs are list prices: on a subscription they are not a bill.",
+		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if by = strings.ToLower(by); !slices.Contains(groupings, by) {
+				return usagef(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
+			}
+			from, err := parseSince(since, time.Now())
+			if err != nil {
+				return usageError{err}
+			}
+			_, snapshot, err := a.load(cmd.Context(), engine.Everything)
+			if err != nil {
+				return err
+			}
+			report := newUsageReport(snapshot, fleet.Grouping(by), from)
+			if asJSON {
+				return writeJSON(os.Stdout, report, isTerminal(os.Stdout))
+			}
+			defer noteGaps(snapshot)
+			if asCSV {
+				return report.writeCSV(os.Stdout)
+			}
+			return report.print(os.Stdout)
+		},
+	}
+	cmd.Flags().StringVar(&by, "by", string(fleet.ByDay), "group by `what`: "+strings.Join(groupings, ", "))
+	cmd.Flags().StringVar(&since, "since", "", "leave out what came before a `date` (2027-01-31), today, or a time back (7d, 12h)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "print CSV")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(groupings, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// parseSince reads a start in local time. A number of days means whole days, today among them.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	switch text = strings.TrimSpace(text); strings.ToLower(text) {
+	case "":
+		return time.Time{}, nil
+	case "today":
+		text = "1d"
+	case "yesterday":
+		text = "2d"
+	}
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.Atoi(number); err == nil && days > 0 {
+			return fleet.Midnight(now.AddDate(0, 0, 1-days)), nil
+		}
+	}
+	if back, err := time.ParseDuration(text); err == nil && back > 0 {
+		return now.Add(-back), nil
+	}
+	for _, layout := range []string{time.DateOnly, "20060102", time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--since takes a date such as 2027-01-31, today, or a time back such as 7d or 12h, not %q", text)
+}
+
+type usageReport struct {
+	Schema int            `json:"schema"`
+	By     fleet.Grouping `json:"by"`
+	Since  *time.Time     `json:"since"`
+	spendJSON
+	DamagedLines   int        `json:"damaged_lines"`
+	UnpricedModels []string   `json:"unpriced_models"`
+	Rows           []usageRow `json:"rows"`
+}
+
+type usageRow struct {
+	Key string `json:"key"`
+	spendJSON
+}
+
+type spendJSON struct {
+	CostUSD   float64      `json:"cost_usd"`
+	Tokens    fleet.Tokens `json:"tokens"`
+	Responses int          `json:"responses"`
+	AtLeast   bool         `json:"at_least"`
+	Unpriced  bool         `json:"unpriced"`
+}
+
+func newSpendJSON(s fleet.Spend) spendJSON {
+	return spendJSON{s.USD, s.Tokens, s.Responses, s.AtLeast, s.Unpriced}
+}
+
+func newUsageReport(snapshot *fleet.Snapshot, by fleet.Grouping, since time.Time) usageReport {
+	report := usageReport{
+		Schema: schemaVersion, By: by, Since: orNull(since), Rows: []usageRow{},
+		DamagedLines: snapshot.DamagedLines(), UnpricedModels: neverNull(snapshot.Unpriced),
+	}
+	var total fleet.Spend
+	for _, row := range snapshot.Usage(by, since, time.Local) {
+		report.Rows = append(report.Rows, usageRow{row.Key, newSpendJSON(row.Spend)})
+		total.Add(row.Spend)
+	}
+	report.spendJSON = newSpendJSON(total)
+	return report
+}
+
+func (r *usageReport) writeCSV(w io.Writer) error {
+	records := [][]string{{string(r.By), "input", "output", "cache_read", "cache_write", "responses", "cost_usd", "at_least", "unpriced"}}
+	for _, row := range r.Rows {
+		record := []string{safetext.Cell(row.Key)}
+		for _, count := range []int64{row.Tokens.Input, row.Tokens.Output, row.Tokens.CacheRead, row.Tokens.CacheWrite, int64(row.Responses)} {
+			record = append(record, strconv.FormatInt(count, 10))
+		}
+		cost := strconv.FormatFloat(row.CostUSD, 'f', -1, 64)
+		if row.Unpriced && row.CostUSD == 0 {
+			cost = ""
+		}
+		records = append(records, append(record, cost, strconv.FormatBool(row.AtLeast), strconv.FormatBool(row.Unpriced)))
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+func (r *usageReport) print(w io.Writer) error {
+	const barWidth = 24
+	most := 0.0
+	for _, row := range r.Rows {
+		most = max(most, row.CostUSD)
+	}
+	t := table{align: "lrrrrrl"}
+	t.add(strings.ToUpper(string(r.By)), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST", "")
+	add := func(key string, s spendJSON, bar string) {
+		t.add(key, humanize.Count(s.Tokens.Input), humanize.Count(s.Tokens.Output), humanize.Count(s.Tokens.CacheRead),
+			humanize.Count(s.Tokens.CacheWrite), humanize.Cost(s.CostUSD, s.Unpriced, s.AtLeast), bar)
+	}
+	for _, row := range r.Rows {
+		bar := ""
+		if row.CostUSD > 0 {
+			bar = strings.Repeat("█", int(row.CostUSD/most*barWidth))
+		}
+		if bar == "" && row.CostUSD > 0 {
+			bar = "▏"
+		}
+		add(row.Key, row.spendJSON, bar)
+	}
+	add("total", r.spendJSON, "")
+	return t.print(w)
+}
