@@ -1,0 +1,235 @@
+// Package draw lays out styled text in cells. All text reaches the screen through Text, which
+// makes it safe, so no view can let an escape sequence through.
+package draw
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"fleettop/internal/safetext"
+	"fleettop/theme"
+)
+
+// Line is a run of styled text. Its methods return new lines.
+type Line []span
+
+type span struct {
+	text  string
+	width int
+	style theme.Style
+}
+
+// longestLine bounds the work on a title or an error of any size; no terminal is this wide.
+const longestLine = 4096
+
+// Text returns a line of text in one style.
+func Text(style theme.Style, text string) Line {
+	if text == "" {
+		return nil
+	}
+	if isPlain(text) {
+		return Line{{text, len(text), style}}
+	}
+	text = strings.Map(dropJoiner, safetext.Line(text[:min(len(text), longestLine)]))
+	return Line{{text, ansi.StringWidth(text), style}}
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// dropJoiner drops what fuses emoji: terminals disagree on the width of the result.
+func dropJoiner(r rune) rune {
+	if r == '\u200d' || r == '\ufe0f' || r >= 0x1f3fb && r <= 0x1f3ff {
+		return -1
+	}
+	return r
+}
+
+// Repeat returns count copies of a glyph that is one cell wide.
+func Repeat(style theme.Style, glyph rune, count int) Line {
+	if count <= 0 {
+		return nil
+	}
+	return Line{{strings.Repeat(string(glyph), count), count, style}}
+}
+
+// Space returns blank cells.
+func Space(count int) Line { return Repeat(theme.Text, ' ', count) }
+
+// Join puts a separator between the parts that are not empty.
+func Join(separator string, parts ...Line) Line {
+	var joined Line
+	for _, part := range parts {
+		if len(joined) > 0 && len(part) > 0 {
+			joined = append(joined, Text(theme.Muted, separator)...)
+		}
+		joined = append(joined, part...)
+	}
+	return joined
+}
+
+// JoinWithin is Join that leaves out each later part that does not fit whole.
+func JoinWithin(width int, separator string, parts ...Line) Line {
+	var joined Line
+	for _, part := range parts {
+		if longer := Join(separator, joined, part); len(joined) == 0 || longer.Width() <= width {
+			joined = longer
+		}
+	}
+	return joined.Clip(width)
+}
+
+// Spread puts left and right at the two ends of width cells. It is left that gets cut.
+func Spread(left, right Line, width int) Line {
+	if len(right) == 0 {
+		return left.Fit(width)
+	}
+	right = right.Clip(width)
+	room := width - right.Width()
+	return left.Clip(room - 1).Fit(room).Then(right)
+}
+
+// Add appends text in a style.
+func (l Line) Add(style theme.Style, text string) Line { return l.Then(Text(style, text)) }
+
+// Then appends a line.
+func (l Line) Then(next Line) Line { return append(slices.Clip(l), next...) }
+
+// Width is the number of cells that the line takes.
+func (l Line) Width() int {
+	width := 0
+	for _, s := range l {
+		width += s.width
+	}
+	return width
+}
+
+// Cut returns the cells from one column up to another. Half of a wide character becomes a space.
+func (l Line) Cut(from, to int) Line {
+	var cut Line
+	for _, s := range l {
+		start, end := max(from, 0), min(to, s.width)
+		from, to = from-s.width, to-s.width
+		if start >= end {
+			continue
+		}
+		if end-start < s.width {
+			s.text, s.width = cutCells(s.text, start, end), end-start
+		}
+		cut = append(cut, s)
+	}
+	return cut
+}
+
+func cutCells(text string, start, end int) string {
+	var out strings.Builder
+	for at := 0; text != "" && at < end; {
+		cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
+		if at >= start && at+width <= end {
+			out.WriteString(cluster)
+		} else {
+			out.WriteString(strings.Repeat(" ", max(0, min(at+width, end)-max(at, start))))
+		}
+		text, at = text[len(cluster):], at+width
+	}
+	return out.String()
+}
+
+// Clip shortens the line to width, ending it in an ellipsis if anything is lost.
+func (l Line) Clip(width int) Line {
+	switch {
+	case width <= 0:
+		return nil
+	case l.Width() <= width:
+		return l
+	}
+	return l.Cut(0, width-1).Add(theme.Muted, "…")
+}
+
+// ClipLeft is Clip that keeps the end, as suits a path.
+func (l Line) ClipLeft(width int) Line {
+	whole := l.Width()
+	if whole <= width || width <= 0 {
+		return l.Clip(width)
+	}
+	return Text(theme.Muted, "…").Then(l.Cut(whole-width+1, whole))
+}
+
+// Fit clips or pads the line to exactly width.
+func (l Line) Fit(width int) Line {
+	l = l.Clip(width)
+	return l.Then(Space(width - l.Width()))
+}
+
+// Right is Fit with the padding on the left.
+func (l Line) Right(width int) Line {
+	l = l.Clip(width)
+	return Space(width - l.Width()).Then(l)
+}
+
+// With adds attributes to the whole line.
+func (l Line) With(attributes theme.Style) Line {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].style |= attributes
+	}
+	return l
+}
+
+// In puts the whole line in one style.
+func (l Line) In(style theme.Style) Line {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].style = style
+	}
+	return l
+}
+
+// String is the line's text without its styles.
+func (l Line) String() string {
+	var out strings.Builder
+	for _, s := range l {
+		out.WriteString(s.text)
+	}
+	return out.String()
+}
+
+// Highlight marks each place where the line holds text, in any letter case.
+func (l Line) Highlight(text string) Line {
+	if text == "" {
+		return l
+	}
+	whole, text := strings.ToLower(l.String()), strings.ToLower(text)
+	for from := 0; ; {
+		at := strings.Index(whole[from:], text)
+		if at < 0 {
+			return l
+		}
+		from += at + len(text)
+		end := ansi.StringWidth(whole[:from])
+		start := end - ansi.StringWidth(text)
+		l = l.Cut(0, start).Then(l.Cut(start, end).In(theme.Warn | theme.Reverse)).Then(l.Cut(end, l.Width()))
+	}
+}
+
+// Paint turns lines into what a terminal is sent.
+func Paint(lines []Line, t *theme.Theme) string {
+	var out strings.Builder
+	for i, line := range lines {
+		if i > 0 {
+			out.WriteByte('\n')
+		}
+		for _, s := range line {
+			t.Paint(&out, s.style, s.text)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,137 @@
+package tree
+
+import (
+	"slices"
+
+	"fleettop/fleet"
+)
+
+// Ended siblings fold into one row once there are this many: sooner where they crowd live ones.
+const (
+	groupBesideLive = 3
+	groupAlone      = 13
+)
+
+func (t *Tree) newRow(node fleet.Node, parent *Row) *Row {
+	row := &Row{Node: node, Key: node.ID(), Parent: parent, live: Live(node)}
+	row.pinned = t.pins[row.Key]
+	return row
+}
+
+// sessionRow builds a session's whole tree or, where it is folded and no filter needs to look
+// inside, its one row.
+func (t *Tree) sessionRow(session *fleet.Session, sweep *Row) *Row {
+	row := t.newRow(fleet.Node{Session: session}, sweep)
+	warned := map[string][]*fleet.Warning{}
+	for i := range session.Warnings {
+		warning := &session.Warnings[i]
+		row.Warnings = append(row.Warnings, warning)
+		for _, id := range warning.AgentIDs {
+			warned[id] = append(warned[id], warning)
+		}
+	}
+	row.Foldable = len(session.Agents)+len(session.Runs) > 0
+	if t.folded(row) && len(t.settings.Filter) == 0 {
+		return row
+	}
+	var adopt func(parent *Row, agents []*fleet.Agent)
+	adopt = func(parent *Row, agents []*fleet.Agent) {
+		parent.children = slices.Grow(parent.children, len(agents))
+		for _, agent := range agents {
+			child := t.newRow(fleet.Node{Session: session, Agent: agent}, parent)
+			child.Warnings = warned[agent.ID]
+			adopt(child, agent.Children)
+			parent.children = append(parent.children, child)
+		}
+	}
+	for _, run := range session.Runs {
+		child := t.newRow(fleet.Node{Session: session, Run: run}, row)
+		adopt(child, run.Children)
+		row.children = append(row.children, child)
+	}
+	adopt(row, session.Children)
+	return row
+}
+
+// prune drops the branches in which nothing passes the filter, and notes which hold live work.
+func (t *Tree) prune(row *Row) *Row {
+	if row == nil {
+		return nil
+	}
+	row.children = slices.DeleteFunc(row.children, func(child *Row) bool { return t.prune(child) == nil })
+	for _, child := range row.children {
+		row.live, row.pinned = row.live || child.live, row.pinned || child.pinned
+	}
+	if row.Context = !t.settings.Filter.passes(row); row.Context && len(row.children) == 0 {
+		return nil
+	}
+	return row
+}
+
+// folded starts with groups, and sessions and sweeps that have ended, closed.
+func (t *Tree) folded(row *Row) bool {
+	if folded, chosen := t.folds[row.Key]; chosen {
+		return folded
+	}
+	return row.Group != nil || row.Agent == nil && row.Run == nil && !row.live
+}
+
+// flatten appends a row and those in view under it. A filter shows all that it finds.
+func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
+	if row == nil {
+		return rows
+	}
+	rows = append(rows, row)
+	children := row.children
+	if len(t.settings.Filter) > 0 {
+		row.Foldable = false
+	} else {
+		row.Foldable = row.Foldable || len(children) > 0
+		if row.Folded = row.Foldable && t.folded(row); row.Folded {
+			return rows
+		}
+	}
+	t.settings.Order.sort(children)
+	if row.Foldable && row.Group == nil {
+		children = groupEnded(row)
+	}
+	for i, child := range children {
+		child.Parent, child.Depth, child.Last = row, row.Depth+1, i == len(children)-1
+		rows = t.flatten(rows, child)
+	}
+	return rows
+}
+
+func groupEnded(parent *Row) []*Row {
+	var kept, ended []*Row
+	least := groupAlone
+	for _, child := range parent.children {
+		if child.live {
+			least = groupBesideLive
+		}
+		if child.live || child.pinned {
+			kept = append(kept, child)
+		} else {
+			ended = append(ended, child)
+		}
+	}
+	// A row that was opened to look at its ended agents should not hide them all again.
+	if len(ended) < least || len(kept) == 0 && parent.Parent == nil && !parent.live {
+		return parent.children
+	}
+	group := &Group{Counts: map[string]int{}}
+	for _, row := range ended {
+		group.Spend.Add(Spend(row.Node))
+		group.count(row)
+	}
+	return append(kept, &Row{Node: fleet.Node{Session: parent.Session}, Group: group, Key: parent.Key + "/ended", children: ended})
+}
+
+func (g *Group) count(row *Row) {
+	if row.Run == nil || len(row.children) == 0 {
+		g.Counts[row.Status()]++
+	}
+	for _, child := range row.children {
+		g.count(child)
+	}
+}

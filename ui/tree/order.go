@@ -1,0 +1,74 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Order is how siblings are sorted.
+type Order int
+
+// The orders.
+const (
+	ByStart Order = iota
+	ByCost
+	ByTokens
+	ByActivity
+	ByName
+	orders
+)
+
+// Next is the order that follows, round and round.
+func (o Order) Next() Order { return (o + 1) % orders }
+
+func (o Order) String() string {
+	return [...]string{"start", "cost", "tokens", "activity", "name"}[o]
+}
+
+// sort puts live work first. Rows come in by start.
+func (o Order) sort(rows []*Row) {
+	slices.SortStableFunc(rows, func(a, b *Row) int {
+		switch {
+		case a.live && !b.live && (a.Parent == nil || o != ByStart):
+			return -1
+		case b.live && !a.live && (a.Parent == nil || o != ByStart):
+			return 1
+		}
+		return o.compare(a, b)
+	})
+}
+
+func (o Order) compare(a, b *Row) int {
+	switch o {
+	case ByCost:
+		return cmp.Compare(Spend(b.Node).SafeUSD, Spend(a.Node).SafeUSD)
+	case ByTokens:
+		return cmp.Compare(Spend(b.Node).Tokens.Sum(), Spend(a.Node).Tokens.Sum())
+	case ByActivity:
+		return lastActive(b).Compare(lastActive(a))
+	case ByName:
+		return strings.Compare(cmp.Or(a.Item, Name(a.Node)), cmp.Or(b.Item, Name(b.Node)))
+	}
+	if a.Parent != nil {
+		return 0
+	}
+	// The runaway that someone opens fleettop for belongs above sessions that sit idle.
+	if a.working() != b.working() {
+		if a.working() {
+			return -1
+		}
+		return 1
+	}
+	return Lifetime(b.Node).Start.Compare(Lifetime(a.Node).Start)
+}
+
+func (r *Row) working() bool { return r.live && (r.Sweep != nil || r.Session.Active > 0) }
+
+func lastActive(r *Row) time.Time {
+	if thread := Thread(r.Node); thread != nil {
+		return thread.TreeLastActive
+	}
+	return Lifetime(r.Node).Start
+}
