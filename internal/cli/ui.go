@@ -2,10 +2,40 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"fleettop/fleet/engine"
+	"fleettop/internal/config"
+	"fleettop/theme"
+	"fleettop/ui"
 )
 
 // runUI opens the UI on an engine with these options, labelled as a demo if it is one.
-func runUI(ctx context.Context, opts engine.Options, demo bool) error { return errors.ErrUnsupported }
+func runUI(ctx context.Context, opts engine.Options, demo bool) error {
+	// A config that does not parse must not keep anyone from a runaway: the engine shows its fault as an alert.
+	settings, _ := config.Load(opts.Dirs.Config)
+	look := ui.Options{
+		Demo:     demo,
+		ReadOnly: opts.ReadOnly,
+		Quiet:    settings.Notify.Terminal != nil && !*settings.Notify.Terminal,
+		Theme:    theme.Choice(settings.Theme),
+	}
+	ctx, quit := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+	defer quit()
+	e := engine.New(opts)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := e.Run(running); running.Err() == nil {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer quit()
+		return ui.Run(running, e, look)
+	})
+	return group.Wait()
+}

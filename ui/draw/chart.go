@@ -3,6 +3,7 @@ package draw
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"fleettop/theme"
 )
@@ -59,4 +60,15 @@ func Spark(style theme.Style, values []float64) Line {
 		raised[i] = max(value, top/8)
 	}
 	return Columns(style, raised, top, 1)[0]
+}
+
+// Dotted runs a dotted line through the empty cells of one line of a chart, to mark a limit.
+func Dotted(chart Line, style theme.Style) Line {
+	var line Line
+	for _, s := range chart {
+		for i, run := range strings.Split(s.text, " ") {
+			line = append(append(line, Repeat(style, '┄', min(i, 1))...), Text(s.style, run)...)
+		}
+	}
+	return line
 }

@@ -4,6 +4,7 @@ package tree
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"fleettop/fleet"
@@ -79,10 +80,8 @@ func Name(n fleet.Node) string {
 // Status is a node's status in a word.
 func Status(n fleet.Node) string {
 	switch {
-	case n.Sweep != nil && n.Sweep.Status == fleet.SweepOverBudget:
-		return "no budget"
 	case n.Sweep != nil:
-		return string(n.Sweep.Status)
+		return strings.ReplaceAll(string(n.Sweep.Status), "_", " ")
 	case n.Run != nil:
 		return pausing(string(n.Run.Status), n.Run.Pausing && n.Run.Status == fleet.Running)
 	case n.Agent != nil:
@@ -104,7 +103,7 @@ func pausing(status string, notHeldYet bool) string {
 func Live(n fleet.Node) bool {
 	switch {
 	case n.Sweep != nil:
-		return n.Sweep.Status == fleet.SweepRunning || n.Sweep.Status == fleet.SweepPaused
+		return n.Sweep.Live()
 	case n.Run != nil:
 		return !n.Run.Status.Ended()
 	case n.Agent != nil:
@@ -117,7 +116,7 @@ func Live(n fleet.Node) bool {
 func Spend(n fleet.Node) fleet.Spend {
 	switch {
 	case n.Sweep != nil:
-		return fleet.Spend{USD: n.Sweep.CostUSD, SafeUSD: n.Sweep.CostUSD}
+		return fleet.Spend{USD: n.Sweep.CostUSD, SafeUSD: n.Sweep.CostUSD, Unpriced: n.Sweep.Unpriced}
 	case n.Run != nil:
 		return n.Run.Tree
 	}

@@ -123,7 +123,7 @@ func (t *Tree) Rows(snapshot *fleet.Snapshot) []*Row {
 
 func anyLive(snapshot *fleet.Snapshot) bool {
 	return len(snapshot.Sessions) > 0 && snapshot.Sessions[0].Live() ||
-		slices.ContainsFunc(snapshot.Sweeps, func(s *fleet.Sweep) bool { return Live(fleet.Node{Sweep: s}) })
+		slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
 }
 
 // sweepRows has every sweep's id, and a row for those to list. A sweep once seen live stays

@@ -1,0 +1,110 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"fleettop/fleet"
+	"fleettop/internal/humanize"
+	"fleettop/theme"
+	"fleettop/ui/draw"
+	"fleettop/ui/tree"
+)
+
+// budgetTarget is something that a budget can be set on.
+type budgetTarget struct {
+	id, label string
+	spent     fleet.Spend
+}
+
+// budgetTargets lists the selection and what holds it, narrowest first.
+func (m *Model) budgetTargets(node fleet.Node) []budgetTarget {
+	var targets []budgetTarget
+	if node.Session != nil && node.Session.Live() {
+		targets = append(targets, budgetTarget{node.ID(), node.Label(), tree.Spend(node)})
+		if session := (fleet.Node{Session: node.Session}); session != node {
+			targets = append(targets, budgetTarget{session.ID(), session.Label(), tree.Spend(session)})
+		}
+	}
+	return append(targets, budgetTarget{fleet.BudgetDay, "each day, all sessions together", m.snapshot.SpendSince(daysAgo(m.clock.now, 0))})
+}
+
+func (m *Model) budgetDialog(node fleet.Node) dialog {
+	if node.Sweep != nil {
+		return m.sweepBudgetDialog(node)
+	}
+	targets, thens := m.budgetTargets(node), []fleet.BudgetAction{fleet.ThenKill, fleet.ThenPause, fleet.ThenFreeze, fleet.ThenWarn}
+	target, then := 0, 0
+	return &promptDialog{
+		title: "Budget", hint: "dollars, past spend included; off removes it",
+		keys: []binding{
+			{keys: "tab", hint: "then", run: do(func() { then = (then + 1) % len(thens) })},
+			{keys: "down", hint: hintIf(len(targets) > 1, "target"), run: do(func() { target = (target + 1) % len(targets) })},
+			{keys: "up", run: do(func() { target = (target + len(targets) - 1) % len(targets) })},
+		},
+		above: func(s scene) []draw.Line {
+			f := facts{width: s.width, label: 7}
+			f.line("On", draw.Text(theme.Bold, targets[target].label))
+			spent := draw.Text(theme.Text, tree.Cost(targets[target].spent))
+			if budget := budgetOn(s.snapshot, targets[target].id); budget != nil {
+				spent = spent.Add(theme.Muted, fmt.Sprintf(" of a budget of %s, then %s", humanize.USD(budget.LimitUSD), budget.Then))
+			}
+			f.line("Spent", spent)
+			f.line("Then", choices(thens, thens[then]))
+			return f.lines
+		},
+		submit: func(text string) (tea.Cmd, error) {
+			usd, err := parseBudget(text)
+			if err != nil {
+				return nil, err
+			}
+			return m.act(fleet.Action{Kind: fleet.ActBudget, IDs: []string{targets[target].id}, USD: usd, Then: thens[then]}), nil
+		},
+	}
+}
+
+func (m *Model) sweepBudgetDialog(node fleet.Node) dialog {
+	return &promptDialog{
+		title: "Budget", hint: "dollars, past spend included",
+		above: func(s scene) []draw.Line {
+			return draw.Wrap(theme.Text, fmt.Sprintf("Resume %s with a new budget. It has spent %s.", node.Label(), tree.Cost(tree.Spend(node))), s.width)
+		},
+		submit: func(text string) (tea.Cmd, error) {
+			usd, err := parseBudget(text)
+			if err != nil || usd == nil {
+				return nil, errors.New("give the new budget in dollars, as in 25")
+			}
+			return m.act(fleet.Action{Kind: fleet.ActResume, IDs: []string{node.ID()}, USD: usd}), nil
+		},
+	}
+}
+
+// parseBudget returns nil for "off".
+func parseBudget(text string) (*float64, error) {
+	if text = strings.TrimSpace(text); strings.EqualFold(text, "off") {
+		return nil, nil
+	}
+	usd, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
+	if err != nil || !(usd > 0) || math.IsInf(usd, 0) {
+		return nil, fmt.Errorf("%q is not an amount above zero; write dollars as in 2.50, or off", text)
+	}
+	return &usd, nil
+}
+
+// choices draws options side by side, with the chosen one in brackets.
+func choices[T ~string](options []T, chosen T) draw.Line {
+	var line draw.Line
+	for _, option := range options {
+		if option == chosen {
+			line = line.Add(theme.Accent|theme.Bold, "["+string(option)+"]")
+		} else {
+			line = line.Add(theme.Muted, " "+string(option)+" ")
+		}
+	}
+	return line
+}

@@ -1,0 +1,79 @@
+package ui
+
+import (
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"fleettop/internal/safetext"
+	"fleettop/theme"
+	"fleettop/ui/draw"
+	"fleettop/ui/tree"
+)
+
+// message is the answer to the last key. It stays above the footer until the next.
+type message struct {
+	style    theme.Style
+	text     string
+	progress string // of the stops that it announced
+}
+
+func (m *Model) say(text string)      { m.message = message{style: theme.Good, text: text} }
+func (m *Model) explain(text string)  { m.message = message{style: theme.Warn, text: text} }
+func (m *Model) complain(text string) { m.message = message{style: theme.Danger, text: text} }
+
+func (msg message) draw(s scene) []draw.Line {
+	const mostLines = 5
+	lines := draw.Head(draw.Wrap(msg.style, msg.text, s.width-2), mostLines, s.width-2)
+	return draw.Hang(draw.Space(1), append(lines, draw.Wrap(theme.Bold, msg.progress, s.width-2)...))
+}
+
+// followStops counts the stops that snapshots have shown, so that none is claimed unseen.
+func (m *Model) followStops() {
+	if len(m.stopping) == 0 {
+		return
+	}
+	left := 0
+	for node := range m.snapshot.Nodes() {
+		if m.stopping[node.ID()] && tree.Live(node) {
+			left++
+		}
+	}
+	total := len(m.stopping)
+	switch {
+	case left > 0 && m.message.progress != "":
+		m.message.progress = fmt.Sprintf("%d of %d stopped.", total-left, total)
+	case left == 0 && total == 1:
+		m.say("Stopped.")
+	case left == 0:
+		m.say(fmt.Sprintf("All %d stopped.", total))
+	}
+	if left == 0 {
+		m.stopping = nil
+	}
+}
+
+// notify shows the notices that are new, and sends them to the terminal with its bell.
+func (m *Model) notify() tea.Cmd {
+	const longest = 200
+	var sequences string
+	latest := time.Time{}
+	for _, n := range m.snapshot.Control.Notices {
+		if n.At.After(m.notified) {
+			latest = n.At
+			sequences += ansi.Notify("fleettop: " + ansi.Truncate(safetext.Line(n.Text), longest, "…"))
+			if m.message.style != theme.Danger && m.message.progress == "" {
+				m.explain(n.Text)
+			}
+		}
+	}
+	if latest.IsZero() {
+		return nil
+	}
+	if m.notified = latest; m.opts.Quiet {
+		return nil
+	}
+	return tea.Raw(sequences + "\a")
+}
