@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -113,8 +114,13 @@ func (m *Model) act(action fleet.Action, otherAnswers ...binding) tea.Cmd {
 
 func (m *Model) take(action fleet.Action) tea.Cmd {
 	m.message = message{style: theme.Muted, text: "Working…"}
-	return call(func() (fleet.Outcome, error) { return m.engine.Do(m.ctx, action) }, orComplain(m, func(outcome fleet.Outcome) tea.Cmd {
-		m.say(outcome.Message)
+	return call(func() (fleet.Outcome, error) { return m.engine.Do(m.ctx, action) }, func(outcome fleet.Outcome, err error) tea.Cmd {
+		if err != nil {
+			m.stopping = nil
+			m.complain(strings.TrimSpace(outcome.Message + "\n" + err.Error()))
+			return nil
+		}
+		m.say(capitalized(outcome.Message))
 		if m.stopping = map[string]bool{}; len(outcome.Stopping) > 0 {
 			for _, id := range outcome.Stopping {
 				m.stopping[id] = true
@@ -123,7 +129,7 @@ func (m *Model) take(action fleet.Action) tea.Cmd {
 			m.followStops()
 		}
 		return nil
-	}))
+	})
 }
 
 func confirmDialog(kind fleet.ActionKind, ask fleet.Confirmation) *textDialog {

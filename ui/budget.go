@@ -38,7 +38,7 @@ func (m *Model) budgetDialog(node fleet.Node) dialog {
 	if node.Sweep != nil {
 		return m.sweepBudgetDialog(node)
 	}
-	targets, thens := m.budgetTargets(node), []fleet.BudgetAction{fleet.ThenKill, fleet.ThenPause, fleet.ThenFreeze, fleet.ThenWarn}
+	targets, thens := m.budgetTargets(node), fleet.BudgetActions()
 	target, then := 0, 0
 	return &promptDialog{
 		title: "Budget", hint: "dollars, past spend included; off removes it",

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,6 +24,17 @@ type message struct {
 func (m *Model) say(text string)      { m.message = message{style: theme.Good, text: text} }
 func (m *Model) explain(text string)  { m.message = message{style: theme.Warn, text: text} }
 func (m *Model) complain(text string) { m.message = message{style: theme.Danger, text: text} }
+
+// capitalized starts each line of one of the engine's messages as a sentence.
+func capitalized(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" && line[0] >= 'a' && line[0] <= 'z' {
+			lines[i] = strings.ToUpper(line[:1]) + line[1:]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
 
 func (msg message) draw(s scene) []draw.Line {
 	const mostLines = 5

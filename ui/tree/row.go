@@ -147,10 +147,10 @@ func Lifetime(n fleet.Node) fleet.Span {
 // Model is the short name of the model that a node runs on, if it has one.
 func Model(n fleet.Node) string {
 	if thread := Thread(n); thread != nil {
-		return fleet.ShortModel(thread.Model)
+		return ShortModel(thread.Model)
 	}
 	if n.Sweep != nil {
-		return fleet.ShortModel(n.Sweep.Model)
+		return ShortModel(n.Sweep.Model)
 	}
 	return ""
 }
