@@ -121,8 +121,7 @@ func (a accounts) session(family []*fleet.Session, usd float64) limit {
 }
 
 func (a accounts) day(usd float64) limit {
-	year, month, day := a.now.Date()
-	midnight := time.Date(year, month, day, 0, 0, 0, 0, a.now.Location())
+	midnight := fleet.Midnight(a.now)
 	l := spendLimit(fleet.BudgetDay, "for today", a.snapshot.SpendSince(midnight).SafeUSD+a.unseen(a.snapshot.Sessions, midnight), usd)
 	a.holdEverything(&l)
 	for _, session := range a.snapshot.Sessions {

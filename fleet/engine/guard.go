@@ -53,6 +53,9 @@ func RunGuard(ctx context.Context, opts Options, ready func()) error {
 		for range everythingLive(snapshot) {
 			lastLive = time.Now()
 		}
+		if len(g.ledger.Paused) > 0 { // no hook would start a guard to resume them
+			lastLive = time.Now()
+		}
 		// With a Claude folder that it does not watch, it makes way for a guard that will.
 		unwatched := slices.ContainsFunc(installer.Setup().Roots, func(root string) bool { return !slices.Contains(opts.Roots, root) })
 		if time.Since(lastLive) > guardLinger || unwatched {

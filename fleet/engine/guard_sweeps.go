@@ -40,7 +40,7 @@ func (g *guard) resumeSweeps(ctx context.Context, snapshot *fleet.Snapshot, ledg
 		if slices.ContainsFunc(ledger.Paused, func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }) {
 			continue
 		}
-		if node, err := snapshot.Find(pause.Sweep); err == nil && node.Sweep != nil && node.Sweep.Live() {
+		if node, err := snapshot.Find(pause.Sweep); err == nil && node.Sweep != nil && node.Sweep.Status == fleet.SweepPaused {
 			g.tellSweep(ctx, snapshot, node, fleet.ActResume, "guard")
 		}
 	}

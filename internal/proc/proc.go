@@ -48,9 +48,9 @@ func Of(pid int) (Identity, error) {
 }
 
 // Check says whether the process with this identity still runs. startedAt is when the record was
-// made; it is needed only for Claude Code's records on macOS, and may be zero otherwise.
+// made; it is needed for Claude Code's records on macOS and from old versions, and may be zero otherwise.
 func Check(id Identity, startedAt time.Time) Liveness {
-	if id.PID <= 0 || !checkable(id) {
+	if id.PID <= 0 || !checkable(id, startedAt) {
 		return Unknown
 	}
 	info, err := Describe(id.PID)

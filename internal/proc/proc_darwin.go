@@ -22,7 +22,9 @@ const (
 	zombie         = 5 // SZOMB in sys/proc.h
 )
 
-func checkable(id Identity) bool { return id.Domain == "" || strings.HasPrefix(id.Domain, "darwin") }
+func checkable(id Identity, _ time.Time) bool {
+	return id.Domain == "" || strings.HasPrefix(id.Domain, "darwin")
+}
 
 func compare(id Identity, startedAt time.Time, running Info) Liveness {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,16 +25,37 @@ var ownDomain = sync.OnceValue(func() string {
 	return "linux:" + string(bytes.TrimSpace(machine)) + ":" + namespace
 })
 
-// checkable accepts a record with no domain, as older Claude Code writes it: compare then settles it.
-func checkable(id Identity) bool {
-	if id.Start == "" {
+// checkable reports whether a record's pid means here what it meant where the record was made.
+func checkable(id Identity, startedAt time.Time) bool {
+	if id.Start == "" || id.Domain != "" {
+		return id.Start != "" && id.Domain == ownDomain()
+	}
+	// Older Claude Code names no namespace. A record is from here if its process is here, or if it
+	// agrees with this boot's clock and its process is not in a container, under another pid.
+	if info, err := Describe(id.PID); err == nil && info.Start == id.Start {
+		return true
+	}
+	if startedAt.Sub(startTime(id.Start)).Abs() > time.Minute {
 		return false
 	}
-	if id.Domain == "" {
-		info, err := Describe(id.PID)
-		return err == nil && info.Start == id.Start
-	}
-	return id.Domain == ownDomain()
+	all, err := List()
+	return err == nil && !slices.ContainsFunc(all, func(info Info) bool { return info.Start == id.Start && nested(info.PID) })
+}
+
+// nested reports whether a process is in a pid namespace below this one.
+func nested(pid int) bool {
+	status, _ := os.ReadFile(file(pid, "status"))
+	_, rest, _ := strings.Cut(string(status), "\nNSpid:")
+	pids, _, _ := strings.Cut(rest, "\n")
+	return len(strings.Fields(pids)) != 1
+}
+
+// startTime turns ticks since boot into a time.
+func startTime(start string) time.Time {
+	ticks, _ := strconv.ParseInt(start, 10, 64)
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // every kernel that Go runs on has this clock
+	return time.Now().Add(time.Duration(ticks)*tick - time.Duration(uptime.Nano()))
 }
 
 func compare(id Identity, _ time.Time, running Info) Liveness {
@@ -62,14 +84,9 @@ func Describe(pid int) (Info, error) {
 	if fields[0] == "Z" || fields[0] == "X" {
 		return Info{}, fmt.Errorf("pid %d has exited: %w", pid, fs.ErrNotExist)
 	}
-	info := Info{Identity: Identity{PID: pid, Start: fields[19], Domain: ownDomain()}}
+	info := Info{Identity: Identity{PID: pid, Start: fields[19], Domain: ownDomain()}, Started: startTime(fields[19])}
 	info.Parent, _ = strconv.Atoi(fields[1])
 	info.Group, _ = strconv.Atoi(fields[2])
-	ticks, _ := strconv.ParseInt(info.Start, 10, 64)
-	var uptime unix.Timespec
-	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) == nil {
-		info.Started = time.Now().Add(time.Duration(ticks)*tick - time.Duration(uptime.Nano()))
-	}
 	return info, nil
 }
 
