@@ -33,10 +33,27 @@ const (
 	UserSettings    = "user settings"
 )
 
-// LocalSettingsPath is where a project's own, uncommitted, settings are.
+// LocalSettingsPath is where the uncommitted settings of a session in cwd are: at the top of its
+// git repository's main checkout, or else in cwd.
 func LocalSettingsPath(cwd string) string {
-	return filepath.Join(cwd, ".claude", "settings.local.json")
+	home, _ := os.UserHomeDir()
+	for dir := cwd; dir != filepath.Dir(dir) && dir != home; dir = filepath.Dir(dir) {
+		info, err := os.Stat(filepath.Join(dir, ".git"))
+		if err != nil {
+			continue
+		}
+		if info.Mode().IsRegular() { // a worktree's points into its main checkout
+			link, _ := os.ReadFile(filepath.Join(dir, ".git"))
+			if main, _, found := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); found && filepath.IsAbs(main) {
+				dir = main
+			}
+		}
+		return localSettingsIn(dir)
+	}
+	return localSettingsIn(cwd)
 }
+
+func localSettingsIn(dir string) string { return filepath.Join(dir, ".claude", "settings.local.json") }
 
 // ReadSettings returns the layers that exist for a session under root that runs in cwd, highest
 // first. commandLine is that of its process, or nil.
@@ -73,7 +90,9 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 	uses := func(source string) bool { return !limited || strings.Contains(sources, source) }
 	user := filepath.Join(root, "settings.json")
 	if filepath.IsAbs(cwd) && uses("local") {
-		add(LocalSettings, LocalSettingsPath(cwd))
+		for _, path := range slices.Compact([]string{LocalSettingsPath(cwd), localSettingsIn(cwd)}) {
+			add(LocalSettings, path)
+		}
 	}
 	if path := filepath.Join(cwd, ".claude", "settings.json"); filepath.IsAbs(cwd) && uses("project") && path != user {
 		add(ProjectSettings, path)

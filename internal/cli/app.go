@@ -88,7 +88,7 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 	var faults []error
 	for _, root := range snapshot.Roots {
 		if root.Error != "" {
-			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s. %s", root.Path, root.Error, rootFix))
+			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, engine.RootFix))
 		}
 	}
 	if len(faults) == len(snapshot.Roots) {
@@ -99,8 +99,6 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 	}
 	return nil
 }
-
-const rootFix = "Run Claude Code once to make it, name the right one with --claude-dir or CLAUDE_CONFIG_DIR, or try `fleettop demo`"
 
 // confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
 func (a *app) confirm(question string) error {

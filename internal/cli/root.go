@@ -90,7 +90,7 @@ func NewRoot() *cobra.Command {
 	flags.BoolVarP(&a.yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 
-	root.AddCommand(lsCommand(a), usageCommand(a))
+	root.AddCommand(lsCommand(a), showCommand(a), usageCommand(a), capsCommand(a), eventsCommand(a), doctorCommand(a))
 	root.AddCommand(controlCommands(a)...)
 	root.AddCommand(sweepCommands(a)...)
 	root.AddCommand(demoCommands(a)...)
