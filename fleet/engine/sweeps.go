@@ -1,65 +1,68 @@
 package engine
 
 import (
-	"context"
-	"errors"
+	"cmp"
+	"maps"
+	"slices"
 
 	"fleettop/fleet"
-	"fleettop/fleet/sweep/spec"
+	"fleettop/fleet/sweep"
 )
 
+// resultPreviewBytes is how much of each item's result a snapshot holds.
+const resultPreviewBytes = 4000
+
 // sweepTracker follows the sweeps' journals. Only the engine's goroutine calls it.
-type sweepTracker struct{}
+type sweepTracker struct {
+	store   sweep.Store
+	tracked map[string]*trackedSweep
+	active  []string
+}
 
-func newSweepTracker(opts Options) *sweepTracker { return &sweepTracker{} }
+type trackedSweep struct {
+	view  sweep.View
+	sweep *fleet.Sweep
+}
 
-// watchDirs names the folders in which a change calls for current again. They need not exist.
-func (t *sweepTracker) watchDirs() []string { return nil }
+func newSweepTracker(opts Options) *sweepTracker {
+	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}}
+}
+
+// watchDirs names the folders in which a change calls for current again. They need not exist,
+// and they change with each call of current.
+func (t *sweepTracker) watchDirs() []string {
+	dirs := []string{string(t.store)}
+	for _, id := range t.active {
+		dirs = append(dirs, string(t.store.Folder(id)))
+	}
+	return dirs
+}
 
 // current returns the sweeps, newest first; one that did not change is the same pointer. It is
 // called at the start, after a change in watchDirs, on Refresh and on the slow poll.
-func (t *sweepTracker) current() []*fleet.Sweep { return nil }
-
-// actOnSweep is Do for a sweep or, when worker is set, for the one worker with that session id.
-func (e *Engine) actOnSweep(ctx context.Context, action fleet.Action, sweep *fleet.Sweep, worker string) (string, error) {
-	return "", errors.ErrUnsupported
-}
-
-// PlanSweep checks a spec and finds its items. It spends nothing.
-func (e *Engine) PlanSweep(ctx context.Context, s spec.Spec) (spec.Plan, error) {
-	return spec.Plan{}, errors.ErrUnsupported
-}
-
-// StartSweep starts a plan under a detached runner and returns the sweep's id.
-func (e *Engine) StartSweep(ctx context.Context, plan spec.Plan) (string, error) {
-	return "", errors.ErrUnsupported
-}
-
-// ProposeItems runs a plan's planner, which spends, and returns the plan with the items to confirm.
-func (e *Engine) ProposeItems(ctx context.Context, plan spec.Plan) (spec.Plan, error) {
-	return spec.Plan{}, errors.ErrUnsupported
-}
-
-// SweepSpec returns what a sweep was asked, to run it again.
-func (e *Engine) SweepSpec(id string) (spec.Spec, error) { return spec.Spec{}, errors.ErrUnsupported }
-
-// LoadSweepSpec reads a TOML file.
-func (e *Engine) LoadSweepSpec(path string) (spec.Spec, error) {
-	return spec.Spec{}, errors.ErrUnsupported
-}
-
-// SaveSweepSpec writes a new TOML file and returns its path: the first free of sweep.toml,
-// sweep-2.toml… if path is empty.
-func (e *Engine) SaveSweepSpec(s spec.Spec, path string) (string, error) {
-	return "", errors.ErrUnsupported
-}
-
-// WorkerCommands returns the commands that resume and fork a session of a sweep.
-func (e *Engine) WorkerCommands(id, sessionID string) (fleet.WorkerCommands, error) {
-	return fleet.WorkerCommands{}, errors.ErrUnsupported
-}
-
-// ApplySweep gathers the changes of a sweep's successful items onto one new branch.
-func (e *Engine) ApplySweep(ctx context.Context, id string) (fleet.Applied, error) {
-	return fleet.Applied{}, errors.ErrUnsupported
+func (t *sweepTracker) current() []*fleet.Sweep {
+	var ids []string
+	ids, t.active = t.store.List()
+	maps.DeleteFunc(t.tracked, func(id string, _ *trackedSweep) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return !found
+	})
+	var sweeps []*fleet.Sweep
+	for _, id := range ids {
+		tracked := t.tracked[id]
+		if tracked == nil {
+			tracked = &trackedSweep{view: t.store.Folder(id).View()}
+			tracked.view.PreviewBytes = resultPreviewBytes
+			t.tracked[id] = tracked
+		}
+		// `sweep ls` names a journal that cannot be read.
+		if changed, _ := tracked.view.Refresh(); changed && tracked.view.Runs > 0 {
+			tracked.sweep = tracked.view.Sweep()
+		}
+		if tracked.sweep != nil {
+			sweeps = append(sweeps, tracked.sweep)
+		}
+	}
+	slices.SortFunc(sweeps, func(a, b *fleet.Sweep) int { return cmp.Compare(b.Started.UnixNano(), a.Started.UnixNano()) })
+	return sweeps
 }

@@ -17,16 +17,6 @@ import (
 	"fleettop/internal/detach"
 )
 
-// Request is what a runner is asked to do: one line on its pipe, or its argument at the start.
-type Request struct {
-	Kind    fleet.ActionKind `json:"kind"`              // kill, pause, resume or retry-failed
-	Session string           `json:"session,omitempty"` // with kill: this worker alone
-	Reason  string           `json:"reason,omitempty"`
-	Limits  *spec.Limits     `json:"limits,omitempty"`
-}
-
-var errRunning = errors.New("it is already running; `fleettop sweep ls` shows how far it is")
-
 // Start journals a plan, starts its runner, and returns its folder.
 func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
 	if len(plan.Items) == 0 {
@@ -39,7 +29,7 @@ func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
 		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
 	}
 	if err := folder.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
-		return "", errors.Join(err, os.Remove(folder.journal()))
+		return "", errors.Join(err, os.RemoveAll(string(folder)))
 	}
 	return folder, nil
 }
@@ -53,34 +43,6 @@ func (f Folder) launch(ctx context.Context, request Request) error {
 		_, err = detach.Start(context.WithoutCancel(ctx), command)
 	}
 	return err
-}
-
-// Send passes a request to the sweep's runner.
-func (f Folder) Send(request Request) error {
-	pipe, err := f.dial()
-	if err != nil {
-		return err
-	}
-	return errors.Join(json.NewEncoder(pipe).Encode(request), pipe.Close())
-}
-
-// Resume makes a sweep go on, under its runner or a new one, and returns once it does.
-func (f Folder) Resume(ctx context.Context, request Request) error {
-	view, err := f.Read()
-	if err != nil {
-		return err
-	}
-	if !view.Exited && view.Status == fleet.SweepRunning && request.Kind == fleet.ActResume && request.Limits == nil {
-		return errRunning
-	}
-	if runs := view.Runs; !view.Exited && f.Send(request) == nil {
-		// A runner that is on its way out does not take the request.
-		err := view.Follow(ctx, func() bool { return view.Runs > runs })
-		if err != nil || view.Runs > runs {
-			return err
-		}
-	}
-	return f.launch(ctx, request)
 }
 
 // Follow calls seen now and after each change, until it returns true or the runner is done.

@@ -1,11 +1,8 @@
 package sweep
 
 import (
-	"slices"
-
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/spec"
 )
 
 // serve does what came through the pipe.
@@ -19,6 +16,10 @@ func (l *loop) serve(request Request) {
 	case request.Kind == fleet.ActPause:
 		l.status = fleet.SweepPaused
 		l.append(journal.Event{Type: journal.Halted, Status: l.status, Text: request.Reason})
+	case request.Kind == fleet.ActBudget && request.Limits != nil:
+		l.limits = *request.Limits
+		l.slots.SetBudget(l.limits.Budget)
+		l.append(journal.Event{Type: journal.Limited, Limits: &l.limits})
 	case request.Kind == fleet.ActRetryFailed && l.reducing():
 		// Its items must not change under the reducers. The client starts a new runner after this one.
 		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "to run what failed again"})
@@ -49,7 +50,7 @@ func (l *loop) resume(request Request, width int) {
 // kill fails the open job that has a session, which may have moved on to another by now.
 func (l *loop) kill(sessionID string) {
 	for index, try := range l.open {
-		if !slices.ContainsFunc(l.journal.Job(index).Sessions, func(s spec.Session) bool { return s.ID == sessionID }) {
+		if job := l.journal.Job(index); !job.Owns(sessionID) {
 			continue
 		}
 		try.killed = true

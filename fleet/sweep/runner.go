@@ -22,9 +22,6 @@ import (
 	"fleettop/internal/proc"
 )
 
-// Meter returns what a session has cost by its transcripts, and whether it has had a response.
-type Meter func(root, sessionID string) (session spec.Session, begun bool)
-
 // runner is what the loop and the turns of a sweep share. Only its journal changes.
 type runner struct {
 	folder  Folder
@@ -131,9 +128,8 @@ func (r *runner) checkResumable(request Request) (err error) {
 		if request.Limits != nil {
 			limits = *request.Limits
 		}
-		failed := journal.Tally(j.Items(), fleet.ItemFailed) + journal.Tally(j.Reducers(), fleet.ItemFailed)
 		switch done, spent := j.Status == fleet.SweepCompleted && j.Exited, j.Cost().SafeUSD; {
-		case done && failed == 0:
+		case done && j.Successful():
 			err = errors.New("it is complete, and nothing failed")
 		case done && request.Kind != fleet.ActRetryFailed:
 			err = fmt.Errorf("it is complete; to run what failed again, use `fleettop sweep resume %s --failed`", j.ID)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -44,8 +45,8 @@ func (s Store) List() (ids, active []string) {
 	return ids, active
 }
 
-// Find returns the folder of the one sweep whose id starts with prefix.
-func (s Store) Find(prefix string) (Folder, error) {
+// Read returns the one sweep whose id starts with prefix.
+func (s Store) Read(prefix string) (View, error) {
 	var matches []string
 	ids, _ := s.List()
 	for _, id := range ids {
@@ -55,11 +56,13 @@ func (s Store) Find(prefix string) (Folder, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return "", fmt.Errorf("no sweep has an id that starts with %q; `fleettop sweep ls` lists them", prefix)
+		return View{}, fmt.Errorf("no sweep has an id that starts with %q; `fleettop sweep ls` lists them", prefix)
 	case 1:
-		return s.Folder(matches[0]), nil
+		view := s.Folder(matches[0]).View()
+		_, err := view.Refresh()
+		return view, err
 	}
-	return "", fmt.Errorf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", "))
+	return View{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", "))
 }
 
 // ID is the sweep's id.
@@ -102,13 +105,6 @@ type View struct {
 // View returns a view that has read nothing yet.
 func (f Folder) View() View { return View{journal.NewReader(f.journal()), f} }
 
-// Read returns a view that is up to date.
-func (f Folder) Read() (View, error) {
-	view := f.View()
-	_, err := view.Refresh()
-	return view, err
-}
-
 // Refresh catches up with the journal, notices a runner that has died, and reports whether
 // anything changed.
 func (v View) Refresh() (changed bool, err error) {
@@ -126,4 +122,19 @@ func (v View) Refresh() (changed bool, err error) {
 		}
 		changed = true
 	}
+}
+
+// ReadAll returns the sweeps that have run, newest first, and the faults of those that cannot be read.
+func (s Store) ReadAll() (views []View, err error) {
+	ids, _ := s.List()
+	for _, id := range ids {
+		view := s.Folder(id).View()
+		if _, fault := view.Refresh(); fault == nil && view.Runs > 0 {
+			views = append(views, view)
+		} else if !errors.Is(fault, fs.ErrNotExist) { // it is being made
+			err = errors.Join(err, fault)
+		}
+	}
+	slices.SortFunc(views, func(a, b View) int { return b.Started.Compare(a.Started) })
+	return views, err
 }

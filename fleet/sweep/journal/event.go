@@ -21,6 +21,7 @@ type Type string
 const (
 	Planned  Type = "plan"   // the first line: Version, ID, Plan
 	Ran      Type = "run"    // a runner began, or went on after a pause: Limits
+	Limited  Type = "limits" // Limits
 	Narrowed Type = "width"  // Width
 	Halted   Type = "status" // the sweep is no longer running: Status, Text, ResetsAt, Piloted
 	Retried  Type = "retry"  // the failed jobs are pending again

@@ -76,6 +76,11 @@ func (s *State) Summary() *Job {
 	return nil
 }
 
+// Successful reports whether the sweep is complete, and nothing in it failed.
+func (s *State) Successful() bool {
+	return s.Status == fleet.SweepCompleted && Tally(s.Items(), fleet.ItemFailed)+Tally(s.Reducers(), fleet.ItemFailed) == 0
+}
+
 // Cost adds up every session of the sweep.
 func (s *State) Cost() spec.Session {
 	var sum spec.Session
@@ -108,6 +113,11 @@ func (j *Job) Session() spec.Session {
 		return spec.Session{}
 	}
 	return j.Sessions[len(j.Sessions)-1]
+}
+
+// Owns reports whether a session is one of the job's.
+func (j *Job) Owns(sessionID string) bool {
+	return slices.ContainsFunc(j.Sessions, func(s spec.Session) bool { return s.ID == sessionID })
 }
 
 // Cost adds up the job's sessions.
@@ -160,14 +170,14 @@ func (s *State) begin(e *Event) error {
 }
 
 func (s *State) apply(e *Event, at Span) {
+	if e.Limits != nil {
+		s.Limits = *e.Limits
+	}
 	switch e.Type {
 	case Ran:
 		if e.Width > 0 { // a new runner, so the last one's workers are gone
 			s.release()
 			s.Width = e.Width
-		}
-		if e.Limits != nil {
-			s.Limits = *e.Limits
 		}
 		s.Runs++
 		s.Status, s.Reason, s.ResetsAt, s.Piloted, s.Exited = fleet.SweepRunning, "", time.Time{}, false, false

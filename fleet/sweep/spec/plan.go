@@ -35,6 +35,15 @@ type Worker struct {
 	Schema    string   `json:"schema,omitempty"` // JSON
 }
 
+// Tools names all that the worker is offered.
+func (w Worker) Tools() []string {
+	tools := append([]string{}, w.Grant.Tools()...)
+	if w.Schema != "" {
+		tools = append(tools, ResultTool)
+	}
+	return tools
+}
+
 // Repo is the git repository of a sweep that edits.
 type Repo struct {
 	Top    string `json:"top"`
@@ -103,12 +112,8 @@ func (p Plan) Lines() []Line {
 		if len(p.Workers) > 1 {
 			add(fmt.Sprintf("Step %d", i+1), Headline(worker.Prompt))
 		}
-		tools := worker.Grant.Tools()
-		if worker.Schema != "" {
-			tools = append(tools, ResultTool)
-		}
 		add("Model", cmp.Or(worker.Model, "Claude Code's default"))
-		add("Tools", fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(tools, ", "), "none"), worker.Preset))
+		add("Tools", fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(worker.Tools(), ", "), "none"), worker.Preset))
 		add("Commands", strings.Join(worker.Commands, "; "))
 	}
 	if s.Depth > 0 {

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet/engine"
+	"fleettop/fleet/sweep"
+	"fleettop/fleet/sweep/report"
+	"fleettop/internal/humanize"
+	"fleettop/internal/safetext"
+)
+
+func sweepListCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "ls", Short: "List past and running sweeps", Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print each sweep's outcome as JSON")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		e, err := a.sweepEngine()
+		if err != nil {
+			return err
+		}
+		views, unread := e.Sweeps().ReadAll()
+		switch {
+		case *asJSON:
+			err = writeOutcomes(cmd.OutOrStdout(), views)
+		case len(views) == 0:
+			say(cmd.ErrOrStderr(), "No sweeps yet; see `fleettop sweep run --help`.")
+		default:
+			err = writeSweeps(cmd.OutOrStdout(), views)
+		}
+		return errors.Join(err, unread)
+	}
+	return cmd
+}
+
+func writeOutcomes(w io.Writer, views []sweep.View) (err error) {
+	list := struct {
+		Schema int              `json:"schema"`
+		Sweeps []report.Outcome `json:"sweeps"`
+	}{1, make([]report.Outcome, len(views))}
+	for i, view := range views {
+		if list.Sweeps[i], err = report.NewOutcome(view.Reader); err != nil {
+			return err
+		}
+	}
+	return writeJSON(w, list, true)
+}
+
+func writeSweeps(w io.Writer, views []sweep.View) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tSTATUS\tDONE\tFAILED\tCOST\tAGE\tNAME")
+	for _, view := range views {
+		s := view.Sweep()
+		fmt.Fprintf(table, "%s\t%s\t%d/%d\t%d\t%s\t%s\t%s\n", s.ID, s.Status, s.Succeeded+s.Failed, len(s.Items), s.Failed,
+			view.Cost().Dollars(), humanize.Duration(time.Since(s.Started)), safetext.Line(s.Name))
+	}
+	return table.Flush()
+}
+
+func sweepReportCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report ID",
+		Short: "Print a sweep's report as Markdown, JSON or CSV",
+		Long:  "Print a sweep's report as Markdown, JSON or CSV. It comes from the journal, so it is up to date even while the sweep runs.",
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print the outcome as JSON")
+	asCSV := cmd.Flags().Bool("csv", false, "print a row for each item")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+	return a.onSweep(cmd, func(_ *engine.Engine, view sweep.View) error {
+		switch {
+		case *asJSON:
+			return writeOutcome(cmd.OutOrStdout(), view)
+		case *asCSV:
+			return report.CSV(cmd.OutOrStdout(), view.Reader)
+		}
+		out := bufio.NewWriter(cmd.OutOrStdout())
+		return errors.Join(report.Markdown(out, view.Reader), out.Flush())
+	})
+}
+
+func writeOutcome(w io.Writer, view sweep.View) error {
+	outcome, err := report.NewOutcome(view.Reader)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, outcome, true)
+}
