@@ -18,7 +18,7 @@ type Stamp struct {
 }
 
 // settleTime is the coarsest step of a file system's clock.
-const settleTime = 2 * time.Second
+var settleTime = 2 * time.Second
 
 func stampOf(stat *unix.Stat_t) Stamp {
 	changed := stat.Ctim.Nano()
