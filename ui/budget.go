@@ -31,7 +31,7 @@ func (m *Model) budgetTargets(node fleet.Node) []budgetTarget {
 			targets = append(targets, budgetTarget{session.ID(), session.Label(), tree.Spend(session)})
 		}
 	}
-	return append(targets, budgetTarget{fleet.BudgetDay, "each day, all sessions together", m.snapshot.SpendSince(daysAgo(m.clock.now, 0))})
+	return append(targets, budgetTarget{fleet.BudgetDay, "each day, all sessions together", m.snapshot.SpendSince(fleet.Midnight(m.clock.now))})
 }
 
 func (m *Model) budgetDialog(node fleet.Node) dialog {

@@ -48,7 +48,7 @@ type revision struct {
 }
 
 func revisionOf(node fleet.Node) revision {
-	return revision{tree.Thread(node).LastActive, tree.Status(node)}
+	return revision{node.Thread().LastActive, tree.Status(node)}
 }
 
 func (m *Model) openDetails(node fleet.Node) {

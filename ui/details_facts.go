@@ -51,7 +51,7 @@ func (p *detailsPane) facts(s scene, mostLines int) []draw.Line {
 		f.text("Id", theme.Text, node.ID())
 		f.text("Folder", theme.Text, node.Session.Cwd)
 		f.text("Defined", theme.Text, p.details.DefinitionFile)
-		f.text("Files", theme.Muted, strings.Join(tree.Thread(node).Files, "\n"))
+		f.text("Files", theme.Muted, strings.Join(node.Thread().Files, "\n"))
 		f.text("Resume", theme.Info, p.details.ResumeCommand)
 		f.text("Fork", theme.Info, p.details.ForkCommand)
 	}
@@ -91,7 +91,7 @@ func parentName(node fleet.Node) string {
 }
 
 func writeSpend(s scene, node fleet.Node, f *facts) {
-	thread := tree.Thread(node)
+	thread := node.Thread()
 	tokens := thread.Own.Tokens
 	cost := draw.Text(theme.Bold, tree.Cost(thread.Own))
 	if thread.Tree.Responses > thread.Own.Responses {

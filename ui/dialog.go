@@ -31,7 +31,8 @@ func (m *Model) drawDialog(s scene) []draw.Line {
 	width = min(width, s.width-draw.BoxMargin-2)
 	lines := top.draw(s.sized(width, s.height-2))
 	box := draw.Box{Title: draw.Text(style|theme.Bold, title), Foot: hints(m.bindings(), width-1), Style: style}
-	return box.Around(lines[:min(len(lines), s.height-2)], width+draw.BoxMargin)
+	lines = box.Around(lines[:min(len(lines), s.height-2)], width+draw.BoxMargin)
+	return draw.Fill(draw.Hang(draw.Space(1), lines), width+draw.BoxMargin+2, len(lines))
 }
 
 // textDialog is text that scrolls, with any keys of its own.

@@ -29,7 +29,7 @@ func fleetTable(s scene, nameTitle string) draw.Table[*tree.Row] {
 		column{Title: "COST", Width: 7, Right: true, Drop: 5, Cell: ofNode(costCell)},
 		column{Title: "TREE", Width: 7, Right: true, Drop: 1, Cell: treeCell},
 		column{Title: "AGE", Width: 4, Right: true, Drop: 3, Cell: ofNode(func(r *tree.Row) draw.Line { return draw.Text(theme.Muted, age(s.clock, r.Node)) })},
-		column{Title: " NOW", Width: 15, Grow: 1, Drop: 2, Cell: ofNode(func(r *tree.Row) draw.Line { return draw.Space(1).Then(nowCell(s.clock, r.Node)) })},
+		column{Title: " NOW", Width: 15, Grow: 1, Drop: 2, Cell: func(r *tree.Row, width int) draw.Line { return draw.Space(1).Then(nowCell(s.clock, r, width-1)) }},
 	)
 }
 
@@ -164,7 +164,7 @@ func isSession(node fleet.Node) bool {
 
 func tokensCell(row *tree.Row, _ int) draw.Line {
 	var spend fleet.Spend
-	switch thread := tree.Thread(row.Node); {
+	switch thread := row.Thread(); {
 	case row.Group != nil:
 		spend = row.Group.Spend
 	case thread != nil:
@@ -185,7 +185,7 @@ func tokenCount(spend fleet.Spend) string {
 }
 
 func costCell(row *tree.Row) draw.Line {
-	if thread := tree.Thread(row.Node); thread != nil {
+	if thread := row.Thread(); thread != nil {
 		return draw.Text(theme.Muted, tree.Cost(thread.Own))
 	}
 	return nil
@@ -217,10 +217,12 @@ func age(c *clock, node fleet.Node) string {
 	}
 }
 
-func nowCell(c *clock, node fleet.Node) draw.Line {
-	switch agent := node.Agent; {
+func nowCell(c *clock, row *tree.Row, width int) draw.Line {
+	switch node, agent := row.Node, row.Agent; {
+	case row.Group != nil:
+		return nil
 	case node.Sweep != nil:
-		return sweepProgress(node.Sweep)
+		return sweepProgress(node.Sweep, width)
 	case node.Run != nil:
 		return phases(node.Run)
 	case agent == nil && !node.Session.Live() && !node.Session.TreeLastActive.IsZero():
@@ -238,16 +240,16 @@ func nowCell(c *clock, node fleet.Node) draw.Line {
 	case agent.Parked:
 		return draw.Text(theme.Muted, agent.Now)
 	}
-	return draw.Text(theme.Text, node.Agent.Now)
+	return draw.Text(theme.Text, row.Agent.Now)
 }
 
-func sweepProgress(sweep *fleet.Sweep) draw.Line {
+func sweepProgress(sweep *fleet.Sweep, width int) draw.Line {
 	line := draw.Text(theme.Text, fmt.Sprintf("%d/%d", sweep.Succeeded+sweep.Failed, len(sweep.Items)))
 	if sweep.Failed > 0 {
 		line = line.Add(theme.Muted, ", ").Add(theme.Danger, fmt.Sprintf("%d failed", sweep.Failed))
 	}
 	if sweep.Live() && !sweep.Rolling {
-		line = line.Add(theme.Muted, fmt.Sprintf(" · wave %d/%d", sweep.Wave, sweep.Waves))
+		return draw.JoinWithin(width, " · ", line, draw.Text(theme.Muted, fmt.Sprintf("wave %d/%d", sweep.Wave, sweep.Waves)))
 	}
 	return line
 }

@@ -238,9 +238,9 @@ func capSources(s scene, session *fleet.Session) draw.Line {
 
 func overrideText(model fleet.ModelOverride) string {
 	if model.Forced {
-		return "agents forced to " + tree.ShortModel(model.Model)
+		return "agents forced to " + fleet.ShortModel(model.Model)
 	}
-	return "agents default to " + tree.ShortModel(model.Model)
+	return "agents default to " + fleet.ShortModel(model.Model)
 }
 
 func originName(snapshot *fleet.Snapshot, fork *fleet.Session) string {

@@ -17,10 +17,10 @@ func tabNames() []string { return []string{"Fleet", "Sweeps", "Timeline", "Usage
 
 // drawHeader is the line of tabs, and under it what needs the user's eye, most urgent first.
 func (m *Model) drawHeader(s scene) []draw.Line {
-	const mostAlertLines = 2
+	const mostAlertLines = 3
 	left := slices.Concat(append([]draw.Line{m.brand()}, m.tabs()...)...)
 	lines := []draw.Line{draw.Spread(left, m.summary(s.width-left.Width()-2), s.width-1), nil}
-	for _, chip := range slices.Concat(m.pulse.alerts(), controlChips(s), readingChips(s.snapshot)) {
+	for _, chip := range slices.Concat(m.pulse.alerts(), controlChips(s), readingChips(s.snapshot), limitGauges(s)) {
 		last := len(lines) - 1
 		switch {
 		case len(lines[last]) == 0:
@@ -139,10 +139,15 @@ func controlChips(s scene) []draw.Line {
 			chips = append(chips, chip(theme.Danger, fmt.Sprintf("%d of %s armed", armed, humanize.Plural(rules, "rule")), "i"))
 		}
 	}
+	return chips
+}
+
+func limitGauges(s scene) []draw.Line {
+	var chips []draw.Line
 	if budget := budgetOn(s.snapshot, fleet.BudgetDay); budget != nil {
 		chips = append(chips, gauge("Today", budget.SpentUSD/budget.LimitUSD, 6, spentOf(budget.SpentUSD, budget.LimitUSD)))
 	}
-	for _, window := range control.Quota {
+	for _, window := range s.snapshot.Control.Quota {
 		chips = append(chips, quotaGauge(s.clock, window, 6))
 	}
 	return chips

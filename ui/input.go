@@ -147,11 +147,11 @@ func (m *Model) globalBindings() []binding {
 		bindings = append(bindings, binding{keys: strconv.Itoa(i + 1), help: "Show " + tabNames()[i], run: do(func() { m.show(v) })})
 	}
 	return append(bindings,
+		m.copyBinding(),
+		m.jumpBinding(),
 		binding{keys: "w", help: "List the warnings", hint: "warnings", why: unless(m.pulse.warnings > 0, "There are no warnings."), run: do(func() { m.open(&warningsDialog{}) })},
 		binding{keys: "i", help: "Show caps and their sources, budgets, rules and faults", hint: "status", run: do(func() { m.open(statusDialog(m.selected())) })},
 		binding{keys: "L", help: "Show the log of actions", run: do(func() { m.open(logDialog()) })},
-		m.copyBinding(),
-		m.jumpBinding(),
 		binding{keys: "ctrl+z", help: "Suspend", run: func() tea.Cmd { return tea.Suspend }},
 		binding{keys: "q ctrl+c", help: "Quit; kills, budgets and sweeps stay in force", hint: "quit", run: func() tea.Cmd { return tea.Quit }},
 		binding{keys: "?", help: "Show the keys", hint: "help", run: do(func() { m.open(m.helpDialog()) })},

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"fleettop/fleet"
 	"fleettop/internal/safetext"
 	"fleettop/theme"
 	"fleettop/ui/draw"
@@ -49,6 +50,9 @@ func (m *Model) followStops() {
 	}
 	left := 0
 	for node := range m.snapshot.Nodes() {
+		if node.Agent != nil && node.Agent.Status == fleet.Stopping {
+			m.stopping[node.ID()] = true // born under the mark since
+		}
 		if m.stopping[node.ID()] && tree.Live(node) {
 			left++
 		}

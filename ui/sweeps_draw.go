@@ -43,7 +43,7 @@ func sweepsTable(s scene) draw.Table[fleet.Node] {
 	return draw.NewTable(s.width-draw.ListMargin,
 		column{Title: "SWEEP", Width: 24, Grow: 3, Cell: func(n fleet.Node, _ int) draw.Line { return draw.Text(theme.Text, tree.Name(n)) }},
 		column{Title: "STATUS", Width: 11, Cell: func(n fleet.Node, _ int) draw.Line { return statusText(tree.Status(n)) }},
-		column{Title: "ITEMS", Width: 18, Grow: 1, Drop: 1, Cell: func(n fleet.Node, _ int) draw.Line { return sweepProgress(n.Sweep) }},
+		column{Title: "ITEMS", Width: 18, Grow: 1, Drop: 1, Cell: func(n fleet.Node, width int) draw.Line { return sweepProgress(n.Sweep, width) }},
 		column{Title: "MODEL", Width: 10, Drop: 4, Cell: func(n fleet.Node, _ int) draw.Line { return draw.Text(theme.Muted, tree.Model(n)) }},
 		column{Title: "COST", Width: 7, Right: true, Drop: 2, Cell: func(n fleet.Node, _ int) draw.Line { return draw.Text(theme.Text, tree.Cost(tree.Spend(n))) }},
 		column{Title: "TIME", Width: 4, Right: true, Drop: 5, Cell: func(n fleet.Node, _ int) draw.Line { return draw.Text(theme.Muted, age(s.clock, n)) }},

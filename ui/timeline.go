@@ -37,7 +37,7 @@ type lane struct {
 	counted bool // among the agents that run at once
 }
 
-func (l lane) own() fleet.Spend { return tree.Thread(l.node).Own }
+func (l lane) own() fleet.Spend { return l.node.Thread().Own }
 
 // aim turns to the session or sweep that holds a node.
 func (v *timelineView) aim(node fleet.Node) {
@@ -93,7 +93,7 @@ func (v *timelineView) arrange() {
 		if v.byCost {
 			return cmp.Compare(b.own().SafeUSD, a.own().SafeUSD)
 		}
-		return tree.Thread(a.node).Started.Compare(tree.Thread(b.node).Started)
+		return a.node.Thread().Started.Compare(b.node.Thread().Started)
 	})
 	v.list.SetCount(len(v.lanes))
 	if at := slices.IndexFunc(v.lanes, func(l lane) bool { return l.node.ID() == v.cursorID }); at >= 0 {

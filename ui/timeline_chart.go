@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/ui/tree"
 )
 
 // timelineChart is the lanes summed into one column for each cell of the width.
@@ -43,7 +42,7 @@ func newTimelineChart(lanes []lane, key chartKey, now time.Time) timelineChart {
 	}
 	var steps []step
 	for _, l := range lanes {
-		charges := tree.Thread(l.node).Charges
+		charges := l.node.Thread().Charges
 		for i := range charges {
 			if at := charges[i].At(); !at.Before(c.window.Start) && !at.After(c.window.End) {
 				c.spend[c.column(at)] += charges[i].USD()

@@ -47,9 +47,9 @@ type usageReport struct {
 	incomplete bool
 }
 
-// daysAgo is the local midnight that began the day so many before now.
-func daysAgo(now time.Time, days int) time.Time {
-	return time.Date(now.Year(), now.Month(), now.Day()-days, 0, 0, 0, 0, now.Location())
+// noonOf is the middle of the day so many before now: unlike midnight, every day has one.
+func noonOf(now time.Time, daysAgo int) time.Time {
+	return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, 12, 0, 0, 0, now.Location())
 }
 
 func newUsageReport(snapshot *fleet.Snapshot, query usageQuery, now time.Time) *usageReport {
@@ -57,7 +57,7 @@ func newUsageReport(snapshot *fleet.Snapshot, query usageQuery, now time.Time) *
 	r := &usageReport{query: query, incomplete: snapshot.Loading}
 	since, span := time.Time{}, usagePeriods()[query.period].days
 	if span > 0 {
-		since = daysAgo(now, span-1)
+		since = fleet.Midnight(noonOf(now, span-1))
 	}
 	days := snapshot.Usage(fleet.ByDay, since, now.Location())
 	if query.grouping() != fleet.ByDay {
@@ -75,11 +75,11 @@ func newUsageReport(snapshot *fleet.Snapshot, query usageQuery, now time.Time) *
 		r.most = max(r.most, row.USD)
 	}
 	if span == 0 {
-		for span = 1; len(days) > 0 && span < mostDays && daysAgo(now, span-1).Add(12*time.Hour).Format(time.DateOnly) > days[0].Key; {
+		for span = 1; len(days) > 0 && span < mostDays && noonOf(now, span-1).Format(time.DateOnly) > days[0].Key; {
 			span++
 		}
 	}
-	r.firstDay = daysAgo(now, span-1).Add(12 * time.Hour) // noon, since not every day has a midnight
+	r.firstDay = noonOf(now, span-1)
 	for day := range span {
 		r.daily = append(r.daily, cost[r.firstDay.AddDate(0, 0, day).Format(time.DateOnly)])
 	}

@@ -67,7 +67,7 @@ func (o Order) compare(a, b *Row) int {
 func (r *Row) working() bool { return r.live && (r.Sweep != nil || r.Session.Active > 0) }
 
 func lastActive(r *Row) time.Time {
-	if thread := Thread(r.Node); thread != nil {
+	if thread := r.Thread(); thread != nil {
 		return thread.TreeLastActive
 	}
 	return Lifetime(r.Node).Start

@@ -45,17 +45,6 @@ type Group struct {
 	Counts map[string]int // by status
 }
 
-// Thread is the conversation of a session or an agent, and nil for any other node.
-func Thread(n fleet.Node) *fleet.Thread {
-	switch {
-	case n.Agent != nil:
-		return &n.Agent.Thread
-	case n.Run == nil && n.Session != nil:
-		return &n.Session.Thread
-	}
-	return nil
-}
-
 // Project is the name of a session's folder.
 func Project(s *fleet.Session) string {
 	if s.Cwd == "" {
@@ -120,7 +109,7 @@ func Spend(n fleet.Node) fleet.Spend {
 	case n.Run != nil:
 		return n.Run.Tree
 	}
-	return Thread(n).Tree
+	return n.Thread().Tree
 }
 
 // Lifetime is when a node started and, if it has, ended.
@@ -146,11 +135,11 @@ func Lifetime(n fleet.Node) fleet.Span {
 
 // Model is the short name of the model that a node runs on, if it has one.
 func Model(n fleet.Node) string {
-	if thread := Thread(n); thread != nil {
-		return ShortModel(thread.Model)
+	if thread := n.Thread(); thread != nil {
+		return fleet.ShortModel(thread.Model)
 	}
 	if n.Sweep != nil {
-		return ShortModel(n.Sweep.Model)
+		return fleet.ShortModel(n.Sweep.Model)
 	}
 	return ""
 }
