@@ -26,8 +26,6 @@ func asciiGlyph(r rune) rune {
 		return '='
 	case '▂', '▁':
 		return '_'
-	case '░', '□':
-		return '.'
 	case '…', '≈':
 		return '~'
 	case '▲':

@@ -9,7 +9,12 @@ import (
 	"fleettop/ui/tree"
 )
 
-func (v *fleetView) draw(s scene) []draw.Line {
+func (v *fleetView) draw(s scene) []draw.Line { return v.drawTree(s, 26) }
+
+// drawBeside favours the names over the other columns, which the details repeat.
+func (v *fleetView) drawBeside(s scene) []draw.Line { return v.drawTree(s, s.width/2) }
+
+func (v *fleetView) drawTree(s scene, leastName int) []draw.Line {
 	const gaugesFrom = 14 // lines; with fewer the tree needs them all
 	var lines []draw.Line
 	bar := v.drawFilter(s)
@@ -19,7 +24,7 @@ func (v *fleetView) draw(s scene) []draw.Line {
 	if s.height >= gaugesFrom {
 		lines = drawGauges(s, v.row().Node)
 	}
-	table := fleetTable(s, v.nameTitle())
+	table := fleetTable(s, v.nameTitle(), leastName)
 	lines = append(lines, draw.Space(1).Then(table.Header()))
 	v.rowsTop, v.nameWidth = len(lines), table[0].Width
 	lines = append(lines, v.list.Draw(s.width, s.height-len(lines)-len(bar), func(i int) draw.Line {

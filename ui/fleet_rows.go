@@ -15,14 +15,14 @@ import (
 )
 
 // fleetTable is the tree's columns. As the screen narrows, the least telling go first.
-func fleetTable(s scene, nameTitle string) draw.Table[*tree.Row] {
+func fleetTable(s scene, nameTitle string, nameWidth int) draw.Table[*tree.Row] {
 	type column = draw.Column[*tree.Row]
 	statusWidth := len(fleet.Completed)
 	if slices.ContainsFunc(s.snapshot.Sweeps, func(w *fleet.Sweep) bool { return len(w.Status) > statusWidth }) {
 		statusWidth = len(fleet.SweepInterrupted)
 	}
 	return draw.NewTable(s.width-draw.ListMargin,
-		column{Title: nameTitle, Width: 26, Grow: 1, Cell: func(r *tree.Row, width int) draw.Line { return nameCell(s.snapshot, r, width) }},
+		column{Title: nameTitle, Width: nameWidth, Grow: 1, Cell: func(r *tree.Row, width int) draw.Line { return nameCell(s.snapshot, r, width) }},
 		column{Title: "STATUS", Width: statusWidth, Cell: ofNode(func(r *tree.Row) draw.Line { return statusText(r.Status()) })},
 		column{Title: "MODEL", Width: 10, Drop: 4, Cell: ofNode(func(r *tree.Row) draw.Line { return draw.Text(theme.Muted, tree.Model(r.Node)) })},
 		column{Title: "TOKENS", Width: 6, Right: true, Drop: 6, Cell: tokensCell},

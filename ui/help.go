@@ -57,7 +57,7 @@ func (m *Model) helpDialog() dialog {
 	}
 	groups := Keys()
 	slices.SortStableFunc(groups, func(a, b KeyGroup) int {
-		first := []string{"Everywhere", here, "Actions"}
+		first := []string{"Everywhere", "Moving", here, "Actions"}
 		return slices.Index(first, b.Title) - slices.Index(first, a.Title)
 	})
 	column := func(groups []KeyGroup, width int) []draw.Line {
@@ -80,7 +80,7 @@ func (m *Model) helpDialog() dialog {
 			return column(groups, s.width)
 		}
 		half := s.width / 2
-		left, right := column(groups[:3], half-2), column(groups[3:], half-2)
+		left, right := column(groups[:4], half-2), column(groups[4:], half-2)
 		return draw.Beside(draw.Fill(left, half+2, max(len(left), len(right))), right)
 	}}
 }

@@ -39,7 +39,7 @@ func (m *Model) drawBody(s scene) []draw.Line {
 	case left == 0:
 		return m.details.draw(s)
 	}
-	rows := draw.Fill(m.fleet.draw(s.sized(left, s.height)), left, s.height)
+	rows := draw.Fill(m.fleet.drawBeside(s.sized(left, s.height)), left, s.height)
 	return draw.Beside(rows, draw.Fill(m.details.draw(s.sized(s.width-left, s.height)), s.width-left, s.height))
 }
 

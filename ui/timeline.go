@@ -33,6 +33,7 @@ type timelineView struct {
 type lane struct {
 	node    fleet.Node
 	name    string
+	status  string
 	spans   []fleet.Span
 	counted bool // among the agents that run at once
 }
@@ -87,7 +88,7 @@ func (v *timelineView) arrange() {
 	if v.subject.Sweep != nil {
 		v.addWorkers(v.subject.Sweep)
 	} else if v.subject.Session != nil {
-		v.addSession(v.subject.Session, "main thread", false)
+		v.addSession(v.subject.Session, fleet.SweepItem{Item: "main thread"}, false)
 	}
 	slices.SortStableFunc(v.lanes, func(a, b lane) int {
 		if v.byCost {
@@ -102,30 +103,31 @@ func (v *timelineView) arrange() {
 }
 
 func (v *timelineView) addWorkers(sweep *fleet.Sweep) {
-	items := map[string]string{}
+	items := map[string]fleet.SweepItem{}
 	for i := range sweep.Items {
-		items[sweep.Items[i].SessionID] = sweep.Items[i].Item
+		items[sweep.Items[i].SessionID] = sweep.Items[i]
 	}
 	for _, session := range v.snapshot.Sessions {
 		if session.SweepID == sweep.ID {
-			v.addSession(session, cmp.Or(items[session.ID], session.Title), true)
+			v.addSession(session, items[session.ID], true)
 		}
 	}
 }
 
-func (v *timelineView) addSession(session *fleet.Session, name string, counted bool) {
+func (v *timelineView) addSession(session *fleet.Session, work fleet.SweepItem, counted bool) {
 	main := fleet.Span{Start: session.Started, End: session.LastActive}
 	if session.Status == fleet.SessionBusy {
 		main.End = time.Time{}
 	}
-	v.lanes = append(v.lanes, lane{fleet.Node{Session: session}, name, []fleet.Span{main}, counted})
+	row := tree.Row{Node: fleet.Node{Session: session}, Outcome: work.Status}
+	v.lanes = append(v.lanes, lane{row.Node, cmp.Or(work.Item, session.Title), row.Status(), []fleet.Span{main}, counted})
 	for _, agent := range session.Agents {
 		node := fleet.Node{Session: session, Agent: agent}
 		spans := agent.Spans
 		if len(spans) == 0 {
 			spans = []fleet.Span{tree.Lifetime(node)}
 		}
-		v.lanes = append(v.lanes, lane{node, tree.Name(node), spans, !counted})
+		v.lanes = append(v.lanes, lane{node, tree.Name(node), tree.Status(node), spans, !counted})
 	}
 }
 

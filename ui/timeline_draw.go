@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"fleettop/fleet"
 	"fleettop/internal/humanize"
 	"fleettop/theme"
 	"fleettop/ui/draw"
@@ -21,7 +20,7 @@ func (v *timelineView) draw(s scene) []draw.Line {
 	table := draw.NewTable(s.width-draw.ListMargin,
 		column{Width: min(34, max(16, s.width/4)), Cell: laneName},
 		column{Width: 1, Grow: 1, Cell: func(l lane, _ int) draw.Line { return v.chart.bar(l, now) }},
-		column{Width: 9, Drop: 1, Cell: func(l lane, _ int) draw.Line { return statusText(tree.Status(l.node)) }},
+		column{Width: 9, Drop: 1, Cell: func(l lane, _ int) draw.Line { return statusText(l.status) }},
 		column{Width: 7, Right: true, Cell: func(l lane, _ int) draw.Line { return draw.Text(theme.Text, tree.Cost(l.own())) }},
 	)
 	key := chartKey{columns: max(1, table[1].Width), zoom: v.zoom, center: v.center, second: now.Unix()}
@@ -53,7 +52,7 @@ func (v *timelineView) title(s scene) draw.Line {
 
 func laneName(l lane, _ int) draw.Line {
 	if l.node.Agent == nil {
-		return draw.Text(theme.Bold, l.name)
+		return draw.Text(theme.Text, l.name)
 	}
 	return draw.Space(min(l.node.Agent.Depth-1, 4)).Add(theme.Text, l.name)
 }
@@ -109,9 +108,9 @@ func (c *timelineChart) axis(zone *time.Location) draw.Line {
 }
 
 func (c *timelineChart) bar(l lane, now time.Time) draw.Line {
-	style := theme.Accent
-	if l.node.Agent != nil && l.node.Agent.Status != fleet.Completed {
-		style = statusStyle(tree.Status(l.node))
+	style := statusStyle(l.status)
+	if style == theme.Muted {
+		style = theme.Accent
 	}
 	var line draw.Line
 	for _, span := range l.spans {

@@ -23,7 +23,7 @@ func Cells(share float64, width int) int {
 // Bar is a share from 0 to 1 on a track of width cells.
 func Bar(style theme.Style, share float64, width int) Line {
 	full := Cells(share, width)
-	return Repeat(style, '█', full).Then(Repeat(theme.Border, '░', width-full))
+	return Repeat(style, '■', full).Then(Repeat(theme.Border, '·', width-full))
 }
 
 // Gauge is a Bar whose colour warns as it nears its limit.

@@ -124,7 +124,7 @@ func groupEnded(parent *Row) []*Row {
 		group.Spend.Add(Spend(row.Node))
 		group.count(row)
 	}
-	return append(kept, &Row{Node: fleet.Node{Session: parent.Session}, Group: group, Key: parent.Key + "/ended", children: ended})
+	return append(kept, &Row{Node: fleet.Node{Session: parent.Session, Run: parent.Run, Sweep: parent.Sweep}, Group: group, Key: parent.Key + "/ended", children: ended})
 }
 
 func (g *Group) count(row *Row) {

@@ -1,0 +1,101 @@
+package ui
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"fleettop/fleet/sweep/spec"
+)
+
+func (s *screen) goToField(name string) {
+	for s.model.form.row().Name != name {
+		s.press("tab")
+	}
+}
+
+func TestFormPreviewsAndThenStarts(t *testing.T) {
+	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+		s.press("s 'packages/*'")
+		s.wait(time.Second)
+		s.shows("60 items", "3 waves of 20")
+		if len(s.engine.planned) != 1 {
+			s.t.Fatalf("one burst of typing was planned %d times", len(s.engine.planned))
+		}
+		s.press("tab")
+		s.send(tea.PasteMsg{Content: "Count\r\nin {item}"})
+		s.press("tab '30' tab 'haiku' tab space tab backspace '5' enter")
+		s.shows("2 waves of 30")
+		s.press("esc esc s enter")
+		if len(s.engine.started) > 0 {
+			s.t.Fatal("it started without a y")
+		}
+		s.press("y")
+		want := spec.Default()
+		want.Glob, want.Prompt, want.Wave, want.Model, want.Count, want.Budget = "packages/*", "Count\nin {item}", 30, "haiku", true, 15
+		if len(s.engine.started) != 1 || !reflect.DeepEqual(s.engine.started[0].Spec, want) {
+			s.t.Fatalf("started %+v", s.engine.started)
+		}
+
+		next := busyFleet()
+		next.Sweeps[0].ID, next.Sweeps[0].Name = "sw-new", "fresh"
+		s.publish(next)
+		s.cursorOn("sweep fresh")
+	})
+}
+
+func TestFormPointsAtTheFieldAtFault(t *testing.T) {
+	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+		s.press("s 'nothing/*' tab 'Look' tab '999' tab enter")
+		s.cursorOn("wave")
+		s.shows("from 1 to 256")
+		s.press("ctrl+u '5' enter")
+		s.cursorOn("glob")
+		s.shows("matches nothing")
+	})
+}
+
+func TestFormRunsNoCommandWhileItIsTyped(t *testing.T) {
+	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+		s.press("s")
+		s.goToField("items-command")
+		s.press("'git_ls-files'")
+		s.wait(time.Second)
+		if len(s.engine.planned) > 0 {
+			s.t.Fatal("a half-typed command was planned")
+		}
+		s.press("enter")
+		s.shows("60 items")
+	})
+}
+
+func TestPlannersItemsNeedTheirOwnYes(t *testing.T) {
+	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+		s.press("s")
+		s.goToField("plan")
+		s.press("'List_them' enter")
+		s.shows("Run the planner?")
+		s.update(keyNamed("y"))
+		s.update(keyNamed("y"))
+		s.settle()
+		s.shows("Start this sweep?", "the planner spent $0.02")
+		if len(s.engine.started) > 0 {
+			s.t.Fatal("it started on a y typed before the items were shown")
+		}
+	})
+}
+
+func TestRunAgainSaveAndLoad(t *testing.T) {
+	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+		s.press("2 R")
+		s.shows("Count uses in {item}", "rolling          [x]")
+		s.press("'x' ctrl+s enter")
+		s.shows("Saved sweep.toml (packages/*x)")
+		s.press("ctrl+o 'audit.toml' enter")
+		s.lacks("packages/*x")
+		s.press("esc W enter")
+		s.shows("Saved sweep.toml (packages/*)")
+	})
+}
