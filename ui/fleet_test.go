@@ -275,7 +275,7 @@ func TestUnknownAndUnfinishedFiguresAreMarked(t *testing.T) {
 	first.Loading, first.ForkedFrom, first.Caps.Concurrency = true, "0123456789", fleet.Cap{Source: "ultracode"}
 	first.Caps.AgentModel = fleet.ModelOverride{Model: haiku, Forced: true}
 	onScreen(t, 120, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) {
-		s.shows("  ?  ", "$0.10+", "~$0.40", "loading history", "no price for claude-next", "Running 2 (no cap)", "running: ultracode",
+		s.shows("~?  ", "$0.10+", "~$0.40", "loading history", "no price for claude-next", "Running 2 (no cap)", "running: ultracode",
 			"fork of 01234567", "agents forced to haiku-5-5", "kill did not take")
 	})
 }

@@ -24,7 +24,7 @@ func TestFormPreviewsAndThenStarts(t *testing.T) {
 		if len(s.engine.planned) != 1 {
 			s.t.Fatalf("one burst of typing was planned %d times", len(s.engine.planned))
 		}
-		s.press("tab")
+		s.goToField("prompt")
 		s.send(tea.PasteMsg{Content: "Count\r\nin {item}"})
 		s.press("tab '30' tab 'haiku' tab space tab backspace '5' enter")
 		s.shows("2 waves of 30")
@@ -48,7 +48,9 @@ func TestFormPreviewsAndThenStarts(t *testing.T) {
 
 func TestFormPointsAtTheFieldAtFault(t *testing.T) {
 	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
-		s.press("s 'nothing/*' tab 'Look' tab '999' tab enter")
+		s.press("s 'nothing/*'")
+		s.goToField("wave")
+		s.press("'999' tab enter")
 		s.cursorOn("wave")
 		s.shows("from 1 to 256")
 		s.press("ctrl+u '5' enter")

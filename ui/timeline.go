@@ -19,7 +19,7 @@ type timelineView struct {
 	cursorID string
 	snapshot *fleet.Snapshot
 	subject  fleet.Node
-	lanes    []lane
+	lanes    []*lane
 	byCost   bool
 	list     draw.List
 	rowsTop  int // of the last frame, for the mouse
@@ -35,10 +35,12 @@ type lane struct {
 	name    string
 	status  string
 	spans   []fleet.Span
-	counted bool // among the agents that run at once
+	counted bool    // among the agents that run at once
+	rank    float64 // by which it is sorted
+	place   int     // among those of equal rank
 }
 
-func (l lane) own() fleet.Spend { return l.node.Thread().Own }
+func (l *lane) own() fleet.Spend { return l.node.Thread().Own }
 
 // aim turns to the session or sweep that holds a node.
 func (v *timelineView) aim(node fleet.Node) {
@@ -90,14 +92,14 @@ func (v *timelineView) arrange() {
 	} else if v.subject.Session != nil {
 		v.addSession(v.subject.Session, fleet.SweepItem{Item: "main thread"}, false)
 	}
-	slices.SortStableFunc(v.lanes, func(a, b lane) int {
-		if v.byCost {
-			return cmp.Compare(b.own().SafeUSD, a.own().SafeUSD)
+	slices.SortFunc(v.lanes, func(a, b *lane) int {
+		if a.rank != b.rank {
+			return cmp.Compare(a.rank, b.rank)
 		}
-		return a.node.Thread().Started.Compare(b.node.Thread().Started)
+		return a.place - b.place
 	})
 	v.list.SetCount(len(v.lanes))
-	if at := slices.IndexFunc(v.lanes, func(l lane) bool { return l.node.ID() == v.cursorID }); at >= 0 {
+	if at := slices.IndexFunc(v.lanes, func(l *lane) bool { return l.node.ID() == v.cursorID }); at >= 0 {
 		v.list.Cursor = at
 	}
 }
@@ -120,15 +122,22 @@ func (v *timelineView) addSession(session *fleet.Session, work fleet.SweepItem, 
 		main.End = time.Time{}
 	}
 	row := tree.Row{Node: fleet.Node{Session: session}, Outcome: work.Status}
-	v.lanes = append(v.lanes, lane{row.Node, cmp.Or(work.Item, session.Title), row.Status(), []fleet.Span{main}, counted})
+	v.add(&lane{node: row.Node, name: cmp.Or(work.Item, session.Title), status: row.Status(), spans: []fleet.Span{main}, counted: counted})
 	for _, agent := range session.Agents {
 		node := fleet.Node{Session: session, Agent: agent}
 		spans := agent.Spans
 		if len(spans) == 0 {
 			spans = []fleet.Span{tree.Lifetime(node)}
 		}
-		v.lanes = append(v.lanes, lane{node, tree.Name(node), tree.Status(node), spans, !counted})
+		v.add(&lane{node: node, name: tree.Name(node), status: tree.Status(node), spans: spans, counted: !counted})
 	}
+}
+
+func (v *timelineView) add(l *lane) {
+	if l.place, l.rank = len(v.lanes), float64(l.node.Thread().Started.UnixMilli()); v.byCost {
+		l.rank = -l.own().SafeUSD
+	}
+	v.lanes = append(v.lanes, l)
 }
 
 func (v *timelineView) selected() fleet.Node {

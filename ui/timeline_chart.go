@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -10,11 +9,12 @@ import (
 
 // timelineChart is the lanes summed into one column for each cell of the width.
 type timelineChart struct {
-	key    chartKey
-	window fleet.Span
-	open   bool      // something is still running
-	atOnce []float64 // the most agents at one moment of each column
-	spend  []float64
+	key      chartKey
+	window   fleet.Span
+	from, to int64     // the window in milliseconds
+	open     bool      // something is still running
+	atOnce   []float64 // the most agents at one moment of each column
+	spend    []float64
 }
 
 // chartKey is all, beside the lanes, that a chart depends on.
@@ -33,42 +33,40 @@ func closed(span fleet.Span, now time.Time) fleet.Span {
 	return span
 }
 
-func newTimelineChart(lanes []lane, key chartKey, now time.Time) timelineChart {
+func newTimelineChart(lanes []*lane, key chartKey, now time.Time) timelineChart {
 	c := timelineChart{key: key, atOnce: make([]float64, key.columns), spend: make([]float64, key.columns)}
 	c.frame(lanes, now)
-	type step struct {
-		at     int64
-		change int
-	}
-	var steps []step
+	c.from, c.to = c.window.Start.UnixMilli(), c.window.End.UnixMilli()
+	// A step is twice its time, plus one for a start: sorted, an end comes before a start at the
+	// same moment, so that an agent and its replacement do not count as two.
+	var steps []int64
 	for _, l := range lanes {
 		charges := l.node.Thread().Charges
 		for i := range charges {
-			if at := charges[i].At(); !at.Before(c.window.Start) && !at.After(c.window.End) {
+			if at := charges[i].AtMilli; at >= c.from && at <= c.to {
 				c.spend[c.column(at)] += charges[i].USD()
 			}
 		}
 		for _, span := range l.spans {
-			if span = closed(span, now); l.counted && c.shows(span) {
-				steps = append(steps, step{span.Start.UnixMilli(), 1}, step{max(span.End.UnixMilli(), span.Start.UnixMilli()+1), -1})
+			if start, end, shown := c.place(span, now); shown && l.counted {
+				steps = append(steps, 2*start+1, 2*max(end, start+1))
 			}
 		}
 	}
-	// At a tie an end comes first, so that an agent and its replacement do not count as two.
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(cmp.Compare(a.at, b.at), a.change-b.change) })
-	running, from := 0, 0
-	for _, s := range steps {
-		to := c.column(time.UnixMilli(s.at))
+	slices.Sort(steps)
+	running, from := 0.0, 0
+	for _, step := range steps {
+		to := c.column(step / 2)
 		for x := from; x <= to; x++ {
-			c.atOnce[x] = max(c.atOnce[x], float64(running))
+			c.atOnce[x] = max(c.atOnce[x], running)
 		}
-		running, from = running+s.change, to
+		running, from = running+float64(step&1*2-1), to
 	}
 	return c
 }
 
 // frame finds the stretch of time to show.
-func (c *timelineChart) frame(lanes []lane, now time.Time) {
+func (c *timelineChart) frame(lanes []*lane, now time.Time) {
 	var all fleet.Span
 	for _, l := range lanes {
 		for _, span := range l.spans {
@@ -89,11 +87,12 @@ func (c *timelineChart) frame(lanes []lane, now time.Time) {
 	c.window = fleet.Span{Start: all.Start.Add(offset), End: all.Start.Add(offset + shown)}
 }
 
-func (c *timelineChart) shows(span fleet.Span) bool {
-	return !span.Start.IsZero() && !span.End.Before(c.window.Start) && !span.Start.After(c.window.End)
+// place gives a span in milliseconds, and says whether any of it is in the window.
+func (c *timelineChart) place(span fleet.Span, now time.Time) (start, end int64, shown bool) {
+	start, end = span.Start.UnixMilli(), closed(span, now).End.UnixMilli()
+	return start, end, !span.Start.IsZero() && end >= c.from && start <= c.to
 }
 
-func (c *timelineChart) column(at time.Time) int {
-	share := float64(at.Sub(c.window.Start)) / float64(length(c.window))
-	return max(0, min(c.key.columns-1, int(share*float64(c.key.columns))))
+func (c *timelineChart) column(atMilli int64) int {
+	return max(0, min(c.key.columns-1, int((atMilli-c.from)*int64(c.key.columns)/(c.to-c.from))))
 }

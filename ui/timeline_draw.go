@@ -16,12 +16,12 @@ func (v *timelineView) draw(s scene) []draw.Line {
 		return notice(s, "There is nothing to chart yet.", "The timeline shows when a session's agents ran, and where the money went.")
 	}
 	now := s.clock.now
-	type column = draw.Column[lane]
+	type column = draw.Column[*lane]
 	table := draw.NewTable(s.width-draw.ListMargin,
 		column{Width: min(34, max(16, s.width/4)), Cell: laneName},
-		column{Width: 1, Grow: 1, Cell: func(l lane, _ int) draw.Line { return v.chart.bar(l, now) }},
-		column{Width: 9, Drop: 1, Cell: func(l lane, _ int) draw.Line { return statusText(l.status) }},
-		column{Width: 7, Right: true, Cell: func(l lane, _ int) draw.Line { return draw.Text(theme.Text, tree.Cost(l.own())) }},
+		column{Width: 1, Grow: 1, Cell: func(l *lane, _ int) draw.Line { return v.chart.bar(l, now) }},
+		column{Width: 9, Drop: 1, Cell: func(l *lane, _ int) draw.Line { return statusText(l.status) }},
+		column{Width: 7, Right: true, Cell: func(l *lane, _ int) draw.Line { return draw.Text(theme.Text, tree.Cost(l.own())) }},
 	)
 	key := chartKey{columns: max(1, table[1].Width), zoom: v.zoom, center: v.center, second: now.Unix()}
 	if !v.chart.open {
@@ -50,7 +50,7 @@ func (v *timelineView) title(s scene) draw.Line {
 	return draw.Spread(draw.Space(1).Then(title), right, s.width-1)
 }
 
-func laneName(l lane, _ int) draw.Line {
+func laneName(l *lane, _ int) draw.Line {
 	if l.node.Agent == nil {
 		return draw.Text(theme.Text, l.name)
 	}
@@ -107,16 +107,16 @@ func (c *timelineChart) axis(zone *time.Location) draw.Line {
 	return line.Then(draw.Repeat(theme.Border, '─', columns-line.Width()))
 }
 
-func (c *timelineChart) bar(l lane, now time.Time) draw.Line {
+func (c *timelineChart) bar(l *lane, now time.Time) draw.Line {
 	style := statusStyle(l.status)
 	if style == theme.Muted {
 		style = theme.Accent
 	}
 	var line draw.Line
 	for _, span := range l.spans {
-		if span = closed(span, now); c.shows(span) {
-			line = line.Then(draw.Space(c.column(span.Start) - line.Width()))
-			line = line.Then(draw.Repeat(style, '━', c.column(span.End)+1-line.Width()))
+		if start, end, shown := c.place(span, now); shown {
+			line = line.Then(draw.Space(c.column(start) - line.Width()))
+			line = line.Then(draw.Repeat(style, '━', c.column(end)+1-line.Width()))
 		}
 	}
 	return line

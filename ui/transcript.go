@@ -13,7 +13,6 @@ import (
 const (
 	pageEntries = 100
 	mostBlocks  = 2000 // held at once; pages far from the cursor are dropped
-	readAhead   = 40   // lines from an end of the window at which the next page is read
 )
 
 // transcript is a window of pages on a transcript of any size. At its end it follows the file.
@@ -68,7 +67,7 @@ func (t *transcript) jumpTo(end bool) {
 // sync reads the one page that is most wanted, if any is.
 func (t *transcript) sync(now revision) tea.Cmd {
 	var query fleet.TranscriptQuery
-	replace := t.jump != nil
+	replace, readAhead := t.jump != nil, 2*t.Page()
 	switch {
 	case t.loading || t.err != nil && t.read == now && !replace:
 		return nil

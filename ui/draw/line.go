@@ -101,7 +101,7 @@ func Spread(left, right Line, width int) Line {
 func (l Line) Add(style theme.Style, text string) Line { return l.Then(Text(style, text)) }
 
 // Then appends a line.
-func (l Line) Then(next Line) Line { return append(slices.Clip(l), next...) }
+func (l Line) Then(next Line) Line { return slices.Concat(l, next) }
 
 // Width is the number of cells that the line takes.
 func (l Line) Width() int {
@@ -165,8 +165,10 @@ func (l Line) ClipLeft(width int) Line {
 
 // Fit clips or pads the line to exactly width.
 func (l Line) Fit(width int) Line {
-	l = l.Clip(width)
-	return l.Then(Space(width - l.Width()))
+	if l = l.Clip(width); l.Width() < width {
+		return l.Then(Space(width - l.Width()))
+	}
+	return l
 }
 
 // Right is Fit with the padding on the left.

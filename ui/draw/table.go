@@ -55,7 +55,7 @@ func (t Table[T]) Row(row T) Line {
 }
 
 func (t Table[T]) line(cell func(Column[T]) Line) Line {
-	var line Line
+	line := make(Line, 0, 4*len(t))
 	for i, column := range t {
 		line = append(line, Space(min(i, 1))...)
 		if column.Right {

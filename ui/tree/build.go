@@ -12,16 +12,15 @@ const (
 	groupAlone      = 13
 )
 
-func (t *Tree) newRow(node fleet.Node, parent *Row) *Row {
-	row := &Row{Node: node, Key: node.ID(), Parent: parent, live: Live(node)}
-	row.pinned = t.pins[row.Key]
-	return row
+func (t *Tree) newRow(node fleet.Node, parent *Row) Row {
+	key := node.ID()
+	return Row{Node: node, Key: key, Parent: parent, live: Live(node), pinned: t.pins[key]}
 }
 
 // sessionRow builds a session's whole tree or, where it is folded and no filter needs to look
 // inside, its one row.
 func (t *Tree) sessionRow(session *fleet.Session, sweep *Row) *Row {
-	row := t.newRow(fleet.Node{Session: session}, sweep)
+	row := new(t.newRow(fleet.Node{Session: session}, sweep))
 	warned := map[string][]*fleet.Warning{}
 	for i := range session.Warnings {
 		warning := &session.Warnings[i]
@@ -34,18 +33,20 @@ func (t *Tree) sessionRow(session *fleet.Session, sweep *Row) *Row {
 	if t.folded(row) && len(t.settings.Filter) == 0 {
 		return row
 	}
+	slab := make([]Row, 0, len(session.Agents))
 	var adopt func(parent *Row, agents []*fleet.Agent)
 	adopt = func(parent *Row, agents []*fleet.Agent) {
 		parent.children = slices.Grow(parent.children, len(agents))
 		for _, agent := range agents {
-			child := t.newRow(fleet.Node{Session: session, Agent: agent}, parent)
+			slab = append(slab, t.newRow(fleet.Node{Session: session, Agent: agent}, parent))
+			child := &slab[len(slab)-1]
 			child.Warnings = warned[agent.ID]
 			adopt(child, agent.Children)
 			parent.children = append(parent.children, child)
 		}
 	}
 	for _, run := range session.Runs {
-		child := t.newRow(fleet.Node{Session: session, Run: run}, row)
+		child := new(t.newRow(fleet.Node{Session: session, Run: run}, row))
 		adopt(child, run.Children)
 		row.children = append(row.children, child)
 	}
@@ -91,7 +92,9 @@ func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
 			return rows
 		}
 	}
-	t.settings.Order.sort(children)
+	if t.settings.Order != ByStart {
+		t.settings.Order.sort(children)
+	}
 	if row.Foldable && row.Group == nil {
 		children = groupEnded(row)
 	}
@@ -103,6 +106,9 @@ func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
 }
 
 func groupEnded(parent *Row) []*Row {
+	if len(parent.children) < groupBesideLive || !slices.ContainsFunc(parent.children, func(r *Row) bool { return !r.live }) {
+		return parent.children
+	}
 	var kept, ended []*Row
 	least := groupAlone
 	for _, child := range parent.children {

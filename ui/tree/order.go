@@ -27,17 +27,21 @@ func (o Order) String() string {
 	return [...]string{"start", "cost", "tokens", "activity", "name"}[o]
 }
 
-// sort puts live work first. Rows come in by start.
+// sort puts live work first.
 func (o Order) sort(rows []*Row) {
 	slices.SortStableFunc(rows, func(a, b *Row) int {
-		switch {
-		case a.live && !b.live && (a.Parent == nil || o != ByStart):
-			return -1
-		case b.live && !a.live && (a.Parent == nil || o != ByStart):
-			return 1
+		if a.live != b.live {
+			return first(a.live)
 		}
 		return o.compare(a, b)
 	})
+}
+
+func first(isFirst bool) int {
+	if isFirst {
+		return -1
+	}
+	return 1
 }
 
 func (o Order) compare(a, b *Row) int {
@@ -51,15 +55,10 @@ func (o Order) compare(a, b *Row) int {
 	case ByName:
 		return strings.Compare(cmp.Or(a.Item, Name(a.Node)), cmp.Or(b.Item, Name(b.Node)))
 	}
-	if a.Parent != nil {
-		return 0
-	}
-	// The runaway that someone opens fleettop for belongs above sessions that sit idle.
+	// Agents come by start, so these are sessions and sweeps. The runaway that someone opens
+	// fleettop for belongs above sessions that sit idle.
 	if a.working() != b.working() {
-		if a.working() {
-			return -1
-		}
-		return 1
+		return first(a.working())
 	}
 	return Lifetime(b.Node).Start.Compare(Lifetime(a.Node).Start)
 }

@@ -136,7 +136,7 @@ func (t *Tree) sweepRows(snapshot *fleet.Snapshot) map[string]*Row {
 			t.pins[sweep.ID] = true
 		}
 		if rows[sweep.ID] = nil; t.settings.All || t.pins[sweep.ID] {
-			rows[sweep.ID] = t.newRow(node, nil)
+			rows[sweep.ID] = new(t.newRow(node, nil))
 		}
 	}
 	return rows
