@@ -43,7 +43,9 @@ func controlCheckRunawayStops(rig *controlRig, ids []string, killed time.Time) {
 		rig.t.Errorf("%d agents were started in all, want the first 49 alone", started)
 	}
 	rig.awaitTold("Do not restart")
-	rig.t.Logf("measured: silent %.2f s after the kill, with %d further requests", silent.Sub(killed).Seconds(), len(rig.calls("runaway").Since(killed)))
+	all := rig.calls("runaway")
+	rig.t.Logf("measured: %d requests after the kill; the last began at %.1f s and ended at %.1f s",
+		len(all.Since(killed)), all[len(all)-1].Start.Sub(killed).Seconds(), silent.Sub(killed).Seconds())
 }
 
 func TestControlRunawayEndsWithTwoKeys(t *testing.T) {
@@ -101,9 +103,6 @@ func TestControlPluginCutsTheStreamAndTheShell(t *testing.T) {
 	})
 	ids := rig.agents("s", 2)
 	testenv.WaitFor(t, "the shell", func() bool { return len(rig.shells()) == 1 })
-	if source := rig.listing().Sessions[0].Caps.Concurrency.Source; !strings.Contains(source, "plugin") {
-		t.Errorf("the cap comes from %q, want from the plugin", source)
-	}
 
 	killed := time.Now()
 	rig.do("kill", rig.sessionID())
@@ -114,6 +113,17 @@ func TestControlPluginCutsTheStreamAndTheShell(t *testing.T) {
 	if further := rig.calls("s").Since(killed); len(further) > 0 {
 		t.Errorf("%d requests followed the kill", len(further))
 	}
+}
+
+func TestControlPluginReportsTheRealCap(t *testing.T) {
+	rig := controlNew(t, controlByPlugin, controlFlat(controlBystander))
+	flags := rig.Write(rig.Root+"/flags.json", `{"env": {"CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS": "7"}}`)
+	rig.begin("--settings", flags)
+	rig.Write(flags, "{}") // Claude Code has read it, and now only the plugin knows
+	testenv.WaitFor(t, "the plugin's cap", func() bool {
+		limit := rig.listing().Sessions[0].Caps.Concurrency
+		return limit.Limit == 7 && strings.Contains(limit.Source, "plugin")
+	})
 }
 
 func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {

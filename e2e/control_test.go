@@ -117,7 +117,8 @@ type controlListing struct {
 		PID    int    `json:"pid"`
 		Caps   struct {
 			Concurrency struct {
-				Source string `json:"source"`
+				Limit  float64 `json:"limit"`
+				Source string  `json:"source"`
 			} `json:"concurrency"`
 		} `json:"caps"`
 	} `json:"sessions"`

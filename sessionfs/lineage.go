@@ -53,6 +53,28 @@ func ReadLineage(transcript, agentID string, matters func(agentID string) bool) 
 	return lineage
 }
 
+// AtRest reports whether an agent seems to have stopped working, by the last line of its transcript.
+// Old versions record a hook's stop only as a denied tool call, which is known by the hook's stopText.
+func AtRest(transcript, agentID, stopText string) bool {
+	dir := lineageHome(transcript, agentID)
+	if dir == "" || readLineageMeta(lineageMetaPath(dir, agentID)).Finished {
+		return true
+	}
+	file, err := os.Open(filepath.Join(dir, "agent-"+agentID+".jsonl"))
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	const tailSize = 8 << 10
+	_, _ = file.Seek(-tailSize, io.SeekEnd) // a shorter file is read whole
+	tail, _ := io.ReadAll(io.LimitReader(file, tailSize))
+	tail = bytes.TrimSpace(tail)
+	last := string(tail[bytes.LastIndexByte(tail, '\n')+1:])
+	return slices.ContainsFunc([]string{stopText, `"end_turn"`, `"[Request interrupted`}, func(sign string) bool {
+		return strings.Contains(last, sign)
+	})
+}
+
 // ListAgents returns the ids of the agents in the folder of the session with the given transcript.
 func ListAgents(transcript string) []string {
 	var ids []string

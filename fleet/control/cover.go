@@ -85,33 +85,34 @@ func (l listing) marked(id string) bool {
 	return slices.ContainsFunc(l.entries, func(entry listed) bool { return entry.target == target })
 }
 
-// covering returns the reason of the nearest mark of a kind on a lineage or on the session.
-func (l listing) covering(kind fleet.MarkKind, lineage []string) (reason string, covered bool) {
+// covering returns the nearest mark of a kind on a lineage or on the session.
+func (l listing) covering(kind fleet.MarkKind, lineage []string) (Mark, bool) {
 	for _, id := range lineage {
 		target := fileName(id)
 		for _, entry := range l.entries {
 			if entry.kind == kind && entry.target == target {
 				if mark, ok := l.open(entry); ok {
-					return mark.Reason(), true
+					return mark, true
 				}
 			}
 		}
 	}
 	if kind != fleet.MarkKill { // a kill is never on a session
 		if marks := l.onSession(kind); len(marks) > 0 {
-			return marks[0].Reason(), true
+			return marks[0], true
 		}
 	}
-	return "", false
+	return Mark{}, false
 }
 
 // stopped says whether the thread with this lineage must stop, and why.
 func (l listing) stopped(lineage []string) (reason string, stopped bool) {
 	if len(lineage) == 0 {
-		return l.covering(fleet.MarkHalt, nil)
+		mark, halted := l.covering(fleet.MarkHalt, nil)
+		return mark.Reason(), halted
 	}
-	if reason, killed := l.covering(fleet.MarkKill, lineage); killed {
-		return reason, true
+	if mark, killed := l.covering(fleet.MarkKill, lineage); killed {
+		return mark.Reason(), true
 	}
 	for _, mark := range l.onSession(fleet.MarkFreeze) {
 		if order, ok := mark.KillsAll(); ok {

@@ -22,6 +22,8 @@ const (
 // stopTool is the tool by which the plugin stops agents, in the main thread's name.
 const stopTool = "TaskStop"
 
+const stopText = "Stopped by fleettop."
+
 // Call is what Claude Code tells the hook.
 type Call struct {
 	Caller
@@ -90,6 +92,7 @@ func (s Store) beforeTool(ctx context.Context, call Call) Verdict {
 	lineage := marks.lineage(call.AgentID)
 	for ; ; marks = s.list(call.Caller) {
 		if reason, stopped := marks.stopped(lineage); stopped {
+			marks.outlastChildren(ctx, lineage)
 			return stop(reason)
 		}
 		if _, paused := marks.covering(fleet.MarkPause, lineage); !paused {
@@ -110,7 +113,8 @@ func (s Store) beforeTool(ctx context.Context, call Call) Verdict {
 
 // refuseSpawn says why the thread with this lineage may start no agent, or "" if it may.
 func (s Store) refuseSpawn(marks listing, lineage []string, count bool) string {
-	reason, refused := marks.covering(fleet.MarkFreeze, lineage)
+	freeze, refused := marks.covering(fleet.MarkFreeze, lineage)
+	reason := freeze.Reason()
 	if !refused && count {
 		reason, refused = s.countSpawn(marks.caller)
 	}
@@ -120,7 +124,7 @@ func (s Store) refuseSpawn(marks listing, lineage []string, count bool) string {
 	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
 }
 
-func stop(reason string) Verdict { return Verdict{Stop: "Stopped by fleettop. " + reason} }
+func stop(reason string) Verdict { return Verdict{Stop: stopText + " " + reason} }
 
 type reply struct {
 	Continue   *bool        `json:"continue,omitempty"`

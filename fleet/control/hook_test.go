@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -179,5 +180,28 @@ func TestTheRelayStopsParentsFirstAndEachOnce(t *testing.T) {
 		if got := r.judgeSpawn(caller, spawn); (got != "") != refused {
 			t.Errorf("%+v gets %q", spawn, got)
 		}
+	}
+}
+
+func TestAKilledParentOutlastsItsChildren(t *testing.T) {
+	r := newRig(t)
+	leaf := r.root + "/projects/p/s1/subagents/agent-leaf.jsonl"
+	r.write(leaf, `{"type":"assistant"}`+"\n")
+	kill := r.mark(fleet.MarkKill, "top")
+	kill.Stop, kill.Below = []string{"top", "mid", "leaf"}, map[string][]string{"top": {"mid"}, "mid": {"leaf"}}
+	r.place(kill)
+	stopping := func() (waited bool) {
+		ctx, cancel := context.WithTimeout(t.Context(), outlastLimit/10)
+		defer cancel()
+		if r.Decide(ctx, r.call(PreToolUse, "top", "Bash")).Stop == "" {
+			t.Error("the parent was not stopped")
+		}
+		return ctx.Err() != nil
+	}
+	if !stopping() {
+		t.Error("it did not wait for a grandchild at work")
+	}
+	if r.write(leaf, `{"type":"user","content":"`+stopText+`"}`+"\n"); stopping() {
+		t.Error("it waited for a grandchild that had stopped")
 	}
 }

@@ -47,9 +47,10 @@ type Mark struct {
 	At     time.Time      `json:"at"`
 	Orders []Order        `json:"orders"` // the mark goes with its last order
 
-	Parent  string    `json:"parent,omitempty"` // of a killed agent; empty for the main thread
-	Stop    []string  `json:"stop,omitempty"`   // the tasks that the plugin is to stop, parents first
-	Renewed time.Time `json:"renewed"`          // when it was last placed
+	Parent  string              `json:"parent,omitempty"` // of a killed agent; empty for the main thread
+	Stop    []string            `json:"stop,omitempty"`   // the tasks that the plugin is to stop, parents first
+	Below   map[string][]string `json:"below,omitempty"`  // the children of each agent that the kill found at work
+	Renewed time.Time           `json:"renewed"`          // when it was last placed
 }
 
 // Order is one party's reason for a mark.
@@ -73,7 +74,12 @@ func (m Mark) KillsAll() (Order, bool) {
 }
 
 // Reason is what an agent that meets the mark is told.
-func (m Mark) Reason() string { return m.Orders[len(m.Orders)-1].Reason }
+func (m Mark) Reason() string {
+	if len(m.Orders) == 0 {
+		return ""
+	}
+	return m.Orders[len(m.Orders)-1].Reason
+}
 
 // inForce is false for a pause whose process has ended, or a resumed session would hang unexplained.
 func (m Mark) inForce() bool {

@@ -28,15 +28,19 @@ func killOf(node fleet.Node, order control.Order) kill {
 	var k kill
 	host := control.HostOf(node.Session)
 	add := func(target, parent string, stop []string, tops ...*fleet.Agent) {
+		below := map[string][]string{}
 		for _, top := range tops {
 			for agent := range top.Subtree() {
 				if !agent.Status.Ended() {
 					stop, k.stopping = append(stop, agent.ID), append(k.stopping, agent.ID)
 					k.agents++
+					if agent != top {
+						below[agent.ParentID] = append(below[agent.ParentID], agent.ID)
+					}
 				}
 			}
 		}
-		k.marks = append(k.marks, control.Mark{Kind: fleet.MarkKill, Target: target, Host: host, Parent: parent, Stop: stop, Orders: []control.Order{order}})
+		k.marks = append(k.marks, control.Mark{Kind: fleet.MarkKill, Target: target, Host: host, Parent: parent, Stop: stop, Below: below, Orders: []control.Order{order}})
 	}
 	agents, runs := node.Session.Children, node.Session.Runs
 	if node.Agent != nil {

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"fmt"
-	"text/tabwriter"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet/control"
-	"fleettop/internal/safetext"
 )
 
 func logCommand(a *app) *cobra.Command {
@@ -36,17 +34,13 @@ func logCommand(a *app) *cobra.Command {
 				say(cmd.ErrOrStderr(), "no action has been taken yet")
 				return nil
 			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "TIME\tBY\tACTION\tTARGET\tOUTCOME")
+			rows := table{align: "lllll"}
+			rows.add("TIME", "BY", "ACTION", "TARGET", "OUTCOME")
 			for _, entry := range entries {
-				outcome := entry.Outcome
-				if entry.Reason != "" {
-					outcome += " — " + entry.Reason
-				}
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", entry.At.Local().Format(time.DateTime),
-					safetext.Line(entry.By), safetext.Line(string(entry.Action)), safetext.Line(entry.Target), safetext.Line(outcome))
+				rows.add(entry.At.Local().Format(time.DateTime), entry.By, string(entry.Action), entry.Target,
+					strings.TrimSuffix(entry.Outcome+" — "+entry.Reason, " — "))
 			}
-			return table.Flush()
+			return rows.print(cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")

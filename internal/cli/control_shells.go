@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"text/tabwriter"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,7 +12,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
 	"fleettop/internal/humanize"
-	"fleettop/internal/safetext"
 )
 
 type shellsJSON struct {
@@ -42,22 +41,22 @@ func shellsCommand(a *app) *cobra.Command {
 			case len(end) > 0:
 				return a.endShells(cmd, e, shells, end)
 			case asJSON:
-				return writeJSON(cmd.OutOrStdout(), shellsJSON{1, append([]fleet.Shell{}, shells...)}, true)
+				return writeJSON(cmd.OutOrStdout(), shellsJSON{1, neverNull(shells)}, true)
 			case len(shells) == 0:
 				say(cmd.ErrOrStderr(), "no shell is running")
 				return nil
 			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "PID\tAGE\tSESSION\tAGENT\tSTATE\tCOMMAND")
+			rows := table{align: "rrllll"}
+			rows.add("PID", "AGE", "SESSION", "AGENT", "STATE", "COMMAND")
 			for _, shell := range shells {
 				state := "running"
 				if shell.LeftOver {
 					state = "left behind"
 				}
-				fmt.Fprintf(table, "%d\t%s\t%.8s\t%s\t%s\t%.200s\n", shell.PID, humanize.Duration(time.Since(shell.Started)),
-					safetext.Line(shell.SessionID), safetext.Line(cmp.Or(shell.AgentID, "-")), state, safetext.Line(shell.Command))
+				rows.add(strconv.Itoa(shell.PID), humanize.Duration(time.Since(shell.Started)), fmt.Sprintf("%.8s", shell.SessionID),
+					cmp.Or(shell.AgentID, "-"), state, fmt.Sprintf("%.200s", shell.Command))
 			}
-			return table.Flush()
+			return rows.print(cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
