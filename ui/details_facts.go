@@ -35,7 +35,7 @@ func (p *detailsPane) facts(s scene, mostLines int) []draw.Line {
 	}
 	for _, w := range node.Session.Warnings {
 		if node.Agent == nil && whole || slices.Contains(w.AgentIDs, node.ID()) && (whole || singlesOut(&w)) {
-			long("Warning", theme.Warn, w.Seen+" "+w.Advice)
+			long("Warning", theme.Warn, strings.TrimSuffix(w.Seen, ".")+". "+w.Advice)
 		}
 	}
 	p.writeOrigin(s, &f)

@@ -48,6 +48,7 @@ func (v *fleetView) sync(m *Model) tea.Cmd {
 		return nil
 	}
 	before, wasLoading := v.row(), v.snapshot.Loading
+	fromTop := v.list.Cursor - v.list.Top
 	v.snapshot = m.snapshot
 	switch {
 	case !v.touched && (wasLoading || before.Key == "" || !tree.Live(before.Node)):
@@ -57,6 +58,9 @@ func (v *fleetView) sync(m *Model) tea.Cmd {
 			v.tree.Reveal(node)
 			v.rebuild(before.Key)
 		}
+	}
+	if v.list.Top > 0 {
+		v.list.Top = v.list.Cursor - fromTop
 	}
 	v.expect(v.wanted)
 	return nil

@@ -19,7 +19,8 @@ import (
 type message struct {
 	style    theme.Style
 	text     string
-	progress string // of the stops that it announced
+	progress string    // of the stops that it announced
+	until    time.Time // set for a notice, which no key asked for
 }
 
 func (m *Model) say(text string)      { m.message = message{style: theme.Good, text: text} }
@@ -39,6 +40,12 @@ func capitalized(text string) string {
 
 func (msg message) draw(s scene) []draw.Line {
 	const mostLines = 5
+	if !msg.until.IsZero() {
+		if !s.clock.now.Before(msg.until) {
+			return nil
+		}
+		s.clock.redrawIn(msg.until.Sub(s.clock.now))
+	}
 	lines := draw.Head(draw.Wrap(msg.style, msg.text, s.width-2), mostLines, s.width-2)
 	return draw.Hang(draw.Space(1), append(lines, draw.Wrap(theme.Bold, msg.progress, s.width-2)...))
 }
@@ -73,7 +80,7 @@ func (m *Model) followStops() {
 
 // notify shows the notices that are new, and sends them to the terminal with its bell.
 func (m *Model) notify() tea.Cmd {
-	const longest = 200
+	const longest, shownFor = 200, 15 * time.Second
 	var sequences string
 	latest := time.Time{}
 	for _, n := range m.snapshot.Control.Notices {
@@ -81,7 +88,7 @@ func (m *Model) notify() tea.Cmd {
 			latest = n.At
 			sequences += ansi.Notify("fleettop: " + ansi.Truncate(safetext.Line(n.Text), longest, "…"))
 			if m.message.style != theme.Danger && m.message.progress == "" {
-				m.explain(n.Text)
+				m.message = message{style: theme.Warn, text: capitalized(n.Text), until: m.clock.now.Add(shownFor)}
 			}
 		}
 	}

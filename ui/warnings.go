@@ -43,6 +43,7 @@ func warningBadge(w *fleet.Warning) draw.Line {
 type warningsDialog struct {
 	of       *fleet.Snapshot
 	warnings []*fleet.Warning
+	names    map[string]string // of the culprits, by id
 	list     draw.List
 }
 
@@ -68,10 +69,16 @@ func (d *warningsDialog) update(snapshot *fleet.Snapshot) {
 		return
 	}
 	before := d.current()
-	d.of, d.warnings = snapshot, nil
+	d.of, d.warnings, d.names = snapshot, nil, map[string]string{}
 	for session := range snapshot.Live() {
 		for i := range session.Warnings {
 			d.warnings = append(d.warnings, &session.Warnings[i])
+			d.names[culprit(&session.Warnings[i])] = "main thread"
+		}
+		for _, agent := range session.Agents {
+			if d.names[agent.ID] != "" {
+				d.names[agent.ID] = tree.Name(fleet.Node{Agent: agent})
+			}
 		}
 	}
 	slices.SortStableFunc(d.warnings, func(a, b *fleet.Warning) int { return cmp.Compare(b.StakeUSD, a.StakeUSD) })
@@ -124,7 +131,8 @@ func (d *warningsDialog) draw(s scene) []draw.Line {
 	type column = draw.Column[*fleet.Warning]
 	table := draw.NewTable(s.width-draw.ListMargin,
 		column{Title: "KIND", Width: 10, Cell: func(w *fleet.Warning, _ int) draw.Line { return draw.Text(theme.Warn, warningName(w.Kind)) }},
-		column{Title: "SEEN", Width: 10, Grow: 1, Cell: func(w *fleet.Warning, _ int) draw.Line { return draw.Text(theme.Text, w.Seen) }},
+		column{Title: "AGENT", Width: 16, Grow: 1, Cell: func(w *fleet.Warning, _ int) draw.Line { return draw.Text(theme.Bold, d.names[culprit(w)]) }},
+		column{Title: "SEEN", Width: 20, Grow: 4, Cell: func(w *fleet.Warning, _ int) draw.Line { return draw.Text(theme.Text, w.Seen) }},
 		column{Title: "AT STAKE", Width: 8, Right: true, Cell: func(w *fleet.Warning, _ int) draw.Line {
 			return draw.Text(theme.Bold, hintIf(w.StakeUSD > 0, humanize.USD(w.StakeUSD)))
 		}},
@@ -137,7 +145,7 @@ func (d *warningsDialog) draw(s scene) []draw.Line {
 	if node, err := s.snapshot.Find(culprit(w)); err == nil {
 		f.line("Session", sessionTitle(node.Session))
 		if w.Kind == fleet.WarnDuplicates {
-			f.line("Keeps", draw.Text(theme.Text, tree.Name(node)))
+			f.line("Keeps", draw.Text(theme.Text, d.names[culprit(w)]))
 		}
 	}
 	return slices.Concat([]draw.Line{draw.Space(1).Then(table.Header())}, rows,
