@@ -95,7 +95,10 @@ func (r *controlRig) sessionID() string {
 
 // calls returns the requests of the agents whose prompt starts with prefix.
 func (r *controlRig) calls(prefix string) scriptedapi.Log {
-	return r.API.Turns().Where(func(c scriptedapi.Call) bool { return c.AgentID != "" && strings.HasPrefix(c.Prompt, prefix) })
+	return r.API.Turns().Where(func(c scriptedapi.Call) bool {
+		brief := c.Prompt[strings.LastIndexByte(c.Prompt, '\n')+1:] // a workflow puts a preamble before it
+		return c.AgentID != "" && strings.HasPrefix(strings.TrimSpace(brief), prefix)
+	})
 }
 
 // agents waits for count agents whose prompt starts with prefix to be listed, and returns their ids.
