@@ -121,11 +121,11 @@ func TestSweepTimesOutAHungWorker(t *testing.T) {
 	testenv.WaitFor(t, "every process to end", func() bool { return len(c.Processes()) == 0 })
 }
 
-// sweepProcess returns the process of a test's own whose command line holds a text.
+// sweepProcess returns the process of a test's own whose first arguments hold a text.
 func sweepProcess(t testing.TB, e *testenv.Env, text string) int {
 	t.Helper()
 	for _, pid := range e.Processes() {
-		if args, _ := proc.Cmdline(pid); strings.Contains(strings.Join(args, " "), text) {
+		if args, _ := proc.Cmdline(pid); strings.Contains(strings.Join(args[:min(len(args), 3)], " "), text) {
 			return pid
 		}
 	}
@@ -133,11 +133,15 @@ func sweepProcess(t testing.TB, e *testenv.Env, text string) int {
 	return 0
 }
 
+func sweepResponsesOnDisk(c *testenv.Claude) int64 {
+	return testenv.JSON[struct{ Tokens fleet.Tokens }](c.Env, "ls", "--all", "--json").Tokens.Output / scriptedapi.DefaultUsage.Output
+}
+
 func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 	for name, victims := range map[string][]string{
 		"alone":             {"sweep runner"},
 		"with its watchdog": {"for group in", "sweep runner"},
-		"as in a power cut": {"for group in", "sweep runner", "--session-id"},
+		"as in a power cut": {"for group in", "sweep runner", "claude -p"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
@@ -149,7 +153,7 @@ func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 				return scriptedapi.Say("never sent").After(time.Hour)
 			})
 			id := sweepOutcome(t, c.Env, 0, sweepArgs("done,busy,later", "--wave=1", "--detach")...).ID
-			testenv.WaitFor(t, "the busy worker's spend", func() bool { return len(c.API.Turns()) == 4 && sweepNow(c.Env, id).Items[1].CostUSD > 0 })
+			testenv.WaitFor(t, "the busy worker's spend", func() bool { return len(c.API.Turns()) == 4 && sweepResponsesOnDisk(c) == 3 })
 			for _, victim := range victims {
 				testenv.Check(t, syscall.Kill(sweepProcess(t, c.Env, victim), syscall.SIGKILL))
 			}
@@ -159,6 +163,10 @@ func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 			testenv.WaitFor(t, "the death to show", func() bool { return sweepNow(c.Env, id).Status != fleet.SweepRunning })
 			sweepWantStatuses(t, sweepList(c.Env)[0], "interrupted: succeeded pending pending")
 			sweepWantText(t, c.MustRun("fleettop", "sweep", "report", id), "did done", "Not finished")
+			if name == "alone" { // the watchdog has cleared up
+				sweepWantText(t, c.Read("REPORT.md"), "interrupted", "did done", "Not finished")
+				sweepWantCost(t, sweepNow(c.Env, id), c.API.Turns())
+			}
 
 			outcome := sweepOutcome(t, c.Env, 0, "sweep", "resume", id)
 			if log := c.API.Turns(); len(sweepCallsOf(log, "done")) != 1 || len(log.InFlight()) > 0 {

@@ -101,3 +101,11 @@ func TestSweepPilotProjectsTheCostBeforeGoingOn(t *testing.T) {
 		t.Errorf("projected $%v, got %v", *paused.Projected, result)
 	}
 }
+
+func TestSweepHoldsItsBudgetWithTranscriptsTurnedOff(t *testing.T) {
+	c := testenv.NewClaude(t, testenv.Current, sweepDimes(100))
+	unsaved := c.Write("unsaved", "#!/bin/sh\nexec claude \"$@\" --no-session-persistence\n")
+	outcome := sweepOutcome(t, c.Env, 1, sweepArgs("a", "--budget=0.25", "--claude", unsaved)...)
+	sweepWantStatuses(t, outcome, "over_budget: pending")
+	sweepWantCost(t, outcome, c.API.Turns())
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
@@ -19,12 +20,10 @@ func (e *Engine) sweepSite() (sweep.Site, error) {
 }
 
 // PlanSweep checks a spec and finds its items. It spends nothing, but runs the spec's
-// items-command and MCP servers.
+// items-command, and asks Claude Code about tools that are not a preset's.
 func (e *Engine) PlanSweep(ctx context.Context, s spec.Spec) (spec.Plan, error) {
-	for _, step := range s.Chain() {
-		if e.opts.ReadOnly && s.ItemsCommand+step.MCPConfig != "" {
-			return spec.Plan{}, ErrReadOnly
-		}
+	if e.opts.ReadOnly && (s.ItemsCommand != "" || slices.ContainsFunc(s.Chain(), spec.Step.Custom)) {
+		return spec.Plan{}, ErrReadOnly
 	}
 	site, err := e.sweepSite()
 	if err != nil {

@@ -25,3 +25,11 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 	resume := fmt.Sprintf("cd %s && %s --resume %s", safetext.ShellWord(v.Plan.Dir), program, sessionID)
 	return fleet.WorkerCommands{Resume: resume, Fork: resume + " --fork-session"}, nil
 }
+
+func shellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = safetext.ShellWord(word)
+	}
+	return strings.Join(quoted, " ")
+}

@@ -29,6 +29,11 @@ func expandHome(path string) string {
 	return path
 }
 
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 func readText(path string) (string, error) {
 	data, err := textfile.Read(path)
 	if err == nil && !utf8.Valid(data) {

@@ -75,16 +75,21 @@ func findItems(ctx context.Context, s spec.Spec, dir string) (items []string, fi
 func globItems(ctx context.Context, glob, dir string) ([]string, error) {
 	dirsOnly := strings.HasSuffix(glob, "/")
 	base, pattern := doublestar.SplitPattern(filepath.Clean(expandHome(glob)))
+	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
+	if strings.Contains(pattern, "**") {
+		options = append(options, doublestar.WithNoFollow()) // links can make a loop
+	}
 	var items []string
-	err := doublestar.GlobWalk(os.DirFS(Resolve(dir, base)), pattern, func(match string, entry fs.DirEntry) error {
-		if (entry.IsDir() || !dirsOnly) && match != "." {
+	top := Resolve(dir, base)
+	err := doublestar.GlobWalk(os.DirFS(top), pattern, func(match string, _ fs.DirEntry) error {
+		if match != "." && (!dirsOnly || isDir(filepath.Join(top, match))) {
 			items = append(items, filepath.Join(base, match))
 		}
 		if len(items) > spec.MaxItems {
 			return errTooMany
 		}
 		return ctx.Err()
-	}, doublestar.WithNoHidden(), doublestar.WithNoFollow())
+	}, options...)
 	switch {
 	case errors.Is(err, doublestar.ErrBadPattern):
 		return nil, fmt.Errorf(`%q has a [ or { that is not closed; write \[ or \{ for the character itself`, glob)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"fleettop/fleet"
@@ -57,11 +56,7 @@ func newLoop(r *runner) *loop {
 
 func (l *loop) run(ctx context.Context, requests <-chan Request) {
 	interrupted := ctx.Done()
-	for l.dispatch(); l.status == fleet.SweepRunning || l.slots.Running() > 0; l.dispatch() {
-		var wake <-chan time.Time
-		if at := l.queue.Wake(time.Now().Add(-time.Millisecond)); !at.IsZero() || l.slots.Running() == 0 {
-			wake = time.After(time.Until(at))
-		}
+	for wake := l.dispatch(); l.status == fleet.SweepRunning || l.slots.Running() > 0; wake = l.dispatch() {
 		select {
 		case t := <-l.turns:
 			l.settle(t)
@@ -77,29 +72,39 @@ func (l *loop) run(ctx context.Context, requests <-chan Request) {
 	}
 }
 
-// dispatch starts every turn that may run, and ends the sweep if none ever will.
-func (l *loop) dispatch() {
-	if l.status == fleet.SweepRunning && l.queue.Empty() {
+// dispatch starts every turn that may run, and ends the sweep if none ever will. It returns the
+// channel that fires when a back-off is over.
+func (l *loop) dispatch() (wake <-chan time.Time) {
+	if l.going() && l.queue.Empty() {
 		l.advance()
 	}
 	if l.status != fleet.SweepRunning {
-		return
+		return nil
 	}
-	ready := l.queue.Ready(time.Now())
+	now := time.Now()
+	ready := l.queue.Ready(now)
+	later, at := l.queue.BackingOff(now)
 	for i, index := range ready {
-		if !l.start(index, len(ready)-i) {
+		if !l.start(index, len(ready)-i+later) {
 			break
 		}
 	}
 	if l.slots.Running() == 0 && l.slots.Spent() {
 		l.halt(journal.Event{Status: fleet.SweepOverBudget, Text: "its budget of " + humanize.USD(l.limits.Budget) + " is spent"})
 	}
+	if later == 0 {
+		return nil
+	}
+	return time.After(at.Sub(now))
 }
 
-func (l *loop) start(index, ready int) bool {
+// going reports whether the sweep has not yet been halted.
+func (l *loop) going() bool { return l.status == fleet.SweepRunning || l.status == fleet.SweepPaused }
+
+func (l *loop) start(index, wanting int) bool {
 	job := l.journal.Job(index)
 	try := cmp.Or(l.open[index], &tries{attempt: job.Attempts + 1})
-	lease, ok := l.slots.Lease(ready, try.need, l.allowance(index, &job))
+	lease, ok := l.slots.Lease(wanting, try.need, l.allowance(index, &job))
 	if !ok {
 		return false
 	}
@@ -130,68 +135,6 @@ func (l *loop) allowance(index int, job *journal.Job) float64 {
 // exhausted is the allowance of an item that has none left.
 const exhausted = 1e-6
 
-// advance moves on from a queue that has emptied: to the pilot's pause, a round of reducers or the end.
-func (l *loop) advance() {
-	var next journal.Event
-	l.journal.View(func(j *journal.Reader) {
-		next = journal.Event{Type: journal.Halted, Status: fleet.SweepCompleted}
-		if l.piloting(j) {
-			next.Status, next.Piloted, next.Text = fleet.SweepPaused, true, projection(&j.State)
-		} else if shards := nextRound(&j.State); shards != nil {
-			next = journal.Event{Type: journal.Sharded, Shards: shards}
-		}
-		for _, reducer := range j.Reducers() {
-			if reducer.Status == fleet.ItemFailed {
-				next.Text = "the reduce step failed: " + reducer.Error
-			}
-		}
-	})
-	if next.Type == journal.Halted {
-		l.halt(next)
-		return
-	}
-	l.append(next)
-	l.enqueue()
-}
-
-func (l *loop) piloting(j *journal.Reader) bool {
-	return !j.Proven && l.plan.Spec.Pilot > 0 && l.plan.Spec.Pilot < len(l.plan.Items)
-}
-
-// enqueue queues every job that is still to be done.
-func (l *loop) enqueue() {
-	var jobs []int
-	l.journal.View(func(j *journal.Reader) {
-		items := journal.Shard{To: len(l.plan.Items)}
-		if l.piloting(j) {
-			items.To = l.plan.Spec.Pilot
-		}
-		for _, part := range []journal.Shard{items, j.Round} {
-			for index := part.From; index < part.To; index++ {
-				if !j.Jobs[index].Ended() && l.open[index] == nil {
-					jobs = append(jobs, index)
-				}
-			}
-		}
-	})
-	l.queue.Add(jobs...)
-}
-
-func projection(s *journal.State) string {
-	pilot := humanize.Plural(s.Plan.Spec.Pilot, "item")
-	cost, toGo := s.Cost(), s.ToGo()
-	if toGo == nil {
-		return "its pilot of " + pilot + " failed, so there is no cost to project"
-	}
-	total := cost.SafeUSD + toGo.USD
-	text := fmt.Sprintf("its pilot of %s (%d failed) cost %s; all %d should cost about %s and take %s more",
-		pilot, journal.Tally(s.Items(), fleet.ItemFailed), cost.Dollars(), len(s.Plan.Items), humanize.USD(total), humanize.Duration(toGo.Time))
-	if s.Limits.Budget > 0 && total > s.Limits.Budget {
-		text += ", which is over its budget of " + humanize.USD(s.Limits.Budget)
-	}
-	return text
-}
-
 func (l *loop) append(event journal.Event) { l.check(l.journal.Append(event)) }
 
 // check halts the sweep when its journal cannot be written: what is spent then could not be counted.
@@ -204,7 +147,7 @@ func (l *loop) check(err error) {
 
 // halt ends the sweep and stops its workers. The first reason stands.
 func (l *loop) halt(event journal.Event) {
-	if l.status != fleet.SweepRunning && l.status != fleet.SweepPaused {
+	if !l.going() {
 		return
 	}
 	l.status, event.Type = event.Status, journal.Halted

@@ -8,7 +8,7 @@ import (
 // serve does what came through the pipe.
 func (l *loop) serve(request Request) {
 	switch {
-	case l.status != fleet.SweepRunning && l.status != fleet.SweepPaused:
+	case !l.going():
 	case request.Kind == fleet.ActKill && request.Session != "":
 		l.kill(request.Session)
 	case request.Kind == fleet.ActKill:

@@ -7,20 +7,36 @@ import (
 	"fleettop/sessionfs"
 )
 
-// Meter returns what a session has cost, and whether it has had a response.
-type Meter func(root, sessionID string) (session spec.Session, begun bool)
+// Meter reads what workers spend from their transcripts.
+type Meter struct {
+	prices     *fleet.Prices
+	listPrices bool
+}
 
-// NewMeter returns a meter that reads transcripts, at the prices in force. A worker's own total
-// is of no use: whether it includes the spend before a resume depends on the version.
+// NewMeter returns a meter with the prices in force.
 func NewMeter(configDir string) (Meter, error) {
 	cfg, err := config.Load(configDir)
-	if err != nil {
-		return nil, err
+	return Meter{fleet.NewPrices(cfg.Prices), len(cfg.Prices) == 0}, err
+}
+
+func (m Meter) read(root, sessionID string) fleet.Spend {
+	files, _ := sessionfs.ReadSession(root, sessionID) // a worker that never started has none
+	return fleet.SessionSpend(files, m.prices)
+}
+
+// Begun reports whether a session has a response on disk, and so work that a resume would keep.
+func (m Meter) Begun(root, sessionID string) bool { return m.read(root, sessionID).Tokens.Sum() > 0 }
+
+// Cost returns what a session has cost. Claude Code's own total is only a floor, since whether it
+// includes the spend before a resume depends on the version. It stands in where transcripts are
+// turned off, and holds the budget against calls that leave no line, such as a web search.
+func (m Meter) Cost(root, sessionID string, reportedUSD float64) spec.Session {
+	spend := m.read(root, sessionID)
+	if spend.Tokens.Sum() == 0 {
+		return spec.Session{ID: sessionID, USD: reportedUSD, SafeUSD: reportedUSD}
 	}
-	prices := fleet.NewPrices(cfg.Prices)
-	return func(root, sessionID string) (spec.Session, bool) {
-		files, _ := sessionfs.ReadSession(root, sessionID) // a worker that never started has none
-		spend := fleet.SessionSpend(files, prices)
-		return spec.Session{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}, spend.Tokens.Sum() > 0
-	}, nil
+	if m.listPrices {
+		spend.SafeUSD = max(spend.SafeUSD, reportedUSD)
+	}
+	return spec.Session{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
 }

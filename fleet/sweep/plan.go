@@ -30,7 +30,7 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 		return spec.Plan{}, err
 	}
 	plan := spec.Plan{Spec: s, Dir: Resolve(site.Dir, s.Dir), Root: site.Root}
-	if info, err := os.Stat(plan.Dir); err != nil || !info.IsDir() {
+	if !isDir(plan.Dir) {
 		return spec.Plan{}, spec.Errorf("dir", "%s is not a folder", plan.Dir)
 	}
 	if err := checkReport(plan); err != nil {

@@ -42,8 +42,7 @@ func addWorker(ctx context.Context, plan *spec.Plan, step spec.Step) (err error)
 	if w.Grant, err = step.Grant(plan.Spec.Depth); err != nil {
 		return err
 	}
-	// A preset's own tools are known. For anything else, only Claude Code can say.
-	if plan.Repo != nil || len(step.Tools)+len(step.DisallowedTools) > 0 || step.MCPConfig+step.Schema != "" {
+	if step.Custom() {
 		if err := probe(ctx, plan, &w); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 			"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" + plan.Workers[0].Prompt),
 	}
 	outcome := worker.Run(ctx, request)
-	session, _ := meter(plan.Root, request.SessionID)
+	session := meter.Cost(plan.Root, request.SessionID, outcome.ReportedUSD)
 	var proposal struct {
 		Items []string `json:"items"`
 	}

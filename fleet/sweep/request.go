@@ -31,6 +31,8 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 		err = errors.New("that worker has ended")
 	case request.Session != "":
 		message, err = "stopping the worker; its item will fail", v.send(request)
+	case kind == fleet.ActKill && v.Abandoned:
+		message, err = "cleared up after the dead runner of sweep "+v.ID, v.Folder.launch(ctx, request)
 	case kind == fleet.ActKill && v.Exited:
 		message = fmt.Sprintf("sweep %s is not running (%s)", v.ID, v.Status)
 	case kind == fleet.ActKill:

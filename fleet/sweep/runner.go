@@ -1,25 +1,19 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/child"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worktree"
-	"fleettop/internal/atomicfile"
 	"fleettop/internal/detach"
 	"fleettop/internal/humanize"
-	"fleettop/internal/proc"
 )
 
 // runner is what the loop and the turns of a sweep share. Only its journal changes.
@@ -32,19 +26,14 @@ type runner struct {
 }
 
 // Run is the runner's process: it runs the sweep in a folder until that ends or ctx does. It
-// calls ready once the sweep is running, and not at all if it returns an error before.
+// calls ready once the sweep is running, and not at all if it returns an error before. Asked to
+// kill, it only clears up after a runner that died.
 func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready func()) error {
-	// The last runner may be on its way out.
-	lockCtx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	lock := flock.New(folder.path("lock"))
-	if _, err := lock.TryLockContext(lockCtx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return errRunning
-	} else if err != nil {
+	lock, err := folder.lock(ctx)
+	if err != nil {
 		return err
 	}
 	defer lock.Unlock()
-
 	writer, err := journal.OpenWriter(folder.journal())
 	if err != nil {
 		return err
@@ -52,17 +41,19 @@ func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready f
 	defer writer.Close()
 	r := &runner{folder: folder, journal: writer, meter: meter}
 	writer.View(func(j *journal.Reader) { r.plan = j.Plan })
-	if err := errors.Join(r.recover(), r.checkResumable(first)); err != nil {
-		return err
-	}
 	if r.plan.Repo != nil {
 		r.trees = worktree.NewSet(*r.plan.Repo, folder.ID(), folder.worktrees())
-		if err := detach.Keep(r.binary()); err != nil {
-			return err
-		}
-		defer os.Remove(r.binary())
 	}
-	requests, hangUp, err := r.listen()
+	if err := r.endStrays(); err != nil {
+		return err
+	}
+	if first.Kind == fleet.ActKill {
+		return r.clearUp()
+	}
+	if err := r.prepare(first); err != nil {
+		return err
+	}
+	requests, hangUp, err := folder.listen()
 	if err != nil {
 		return err
 	}
@@ -73,52 +64,46 @@ func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready f
 		return l.broken
 	}
 	ready()
+	child.AfterDeath(folder.clearUpCommand())
 	l.run(ctx, requests)
 	return errors.Join(l.broken, r.finish())
+}
+
+// prepare refuses a request that would do nothing, and readies what the workers need.
+func (r *runner) prepare(request Request) (err error) {
+	if err := r.checkResumable(request); err != nil {
+		return err
+	}
+	if _, err := os.Stat(r.plan.Dir); err != nil {
+		return fmt.Errorf("its folder is gone: %w", err)
+	}
+	if _, moved := os.Stat(r.plan.Claude); moved != nil { // as by an upgrade since the sweep began
+		if r.plan.Claude, err = findClaude(r.plan.Dir, cmp.Or(r.plan.Spec.Claude, "claude")); err != nil {
+			return err
+		}
+	}
+	if r.trees != nil {
+		return detach.Keep(r.binary())
+	}
+	return nil
 }
 
 // binary is the copy of fleettop that edit workers' fence runs, as `go run` leaves none.
 func (r *runner) binary() string { return r.folder.path("fleettop") }
 
-// recover ends the workers that a dead runner left, and counts what they spent.
-func (r *runner) recover() error {
-	var strays []int
-	r.journal.View(func(j *journal.Reader) {
-		for i := range j.Jobs {
-			if j.Jobs[i].Status == fleet.ItemRunning {
-				strays = append(strays, i)
-				_ = proc.Signal(j.Jobs[i].Process, time.Time{}, syscall.SIGTERM) // it is usually gone
-			}
-		}
-	})
-	deadline := time.Now().Add(child.Grace)
-	for _, index := range strays {
-		job := r.journal.Job(index)
-		for proc.Check(job.Process, time.Time{}) == proc.Alive {
-			if time.Now().After(deadline) && proc.Signal(job.Process, time.Time{}, syscall.SIGKILL) != nil {
-				break
-			}
-			time.Sleep(10 * time.Millisecond)
-		}
-		if err := r.account(index); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // account journals what a job's latest session has cost, if that has grown.
-func (r *runner) account(index int) error {
+func (r *runner) account(index int, reportedUSD float64) error {
 	job := r.journal.Job(index)
 	before := job.Session()
 	if before.ID == "" {
 		return nil
 	}
-	now, begun := r.meter(r.plan.Root, before.ID)
-	if now.SafeUSD <= before.SafeUSD && (!begun || job.Resumable || before.SafeUSD > 0) {
+	now := r.meter.Cost(r.plan.Root, before.ID, reportedUSD)
+	if now.USD <= before.USD && now.SafeUSD <= before.SafeUSD {
 		return nil
 	}
-	return r.journal.Append(journal.Event{Type: journal.Spent, Job: index, Session: now, Resumable: true})
+	now.USD, now.SafeUSD = max(now.USD, before.USD), max(now.SafeUSD, before.SafeUSD)
+	return r.journal.Append(journal.Event{Type: journal.Spent, Job: index, Session: now})
 }
 
 // checkResumable refuses a request that would do nothing.
@@ -138,46 +123,12 @@ func (r *runner) checkResumable(request Request) (err error) {
 				humanize.USD(spent), humanize.USD(limits.Budget), j.ID)
 		}
 	})
-	if _, missing := os.Stat(r.plan.Dir); err == nil && missing != nil {
-		return fmt.Errorf("its folder is gone: %w", missing)
-	}
 	return err
-}
-
-// listen opens the pipe, and passes on the requests that come through it.
-func (r *runner) listen() (requests <-chan Request, hangUp func(), err error) {
-	path := r.folder.pipe()
-	_ = os.Remove(path) // a runner that was killed leaves it
-	if err := syscall.Mkfifo(path, uint32(atomicfile.Private)); err != nil {
-		return nil, nil, fmt.Errorf("cannot make the pipe %s: %w", path, err)
-	}
-	pipe, err := os.OpenFile(path, os.O_RDWR, 0) // with a writer of its own, it never reads an end
-	if err != nil {
-		return nil, nil, err
-	}
-	received, done := make(chan Request), make(chan struct{})
-	go func() {
-		for decoder := json.NewDecoder(pipe); ; {
-			var request Request
-			if decoder.Decode(&request) != nil {
-				return
-			}
-			select {
-			case received <- request:
-			case <-done:
-				return
-			}
-		}
-	}()
-	return received, func() {
-		close(done)
-		_ = os.Remove(path)
-		_ = pipe.Close()
-	}, nil
 }
 
 // finish puts away the worktrees of unfinished items, and writes the report.
 func (r *runner) finish() error {
+	_ = os.Remove(r.binary()) // only a sweep that edits has it
 	var err error
 	for index := range r.plan.Items {
 		if job := r.journal.Job(index); job.Attempts > 0 && !job.Ended() {

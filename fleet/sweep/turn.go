@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"fleettop/fleet/sweep/journal"
@@ -12,7 +11,6 @@ import (
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/proc"
-	"fleettop/internal/safetext"
 )
 
 const (
@@ -95,21 +93,17 @@ func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Re
 		task, err = t.reducePrompt(job.Inputs)
 	}
 	request.Message = worker.Brief(task)
-	if job.Resumable {
-		// Claude Code's clean-up may have taken the transcript since.
-		if _, request.Resume = t.meter(t.plan.Root, job.Session().ID); request.Resume {
-			request.SessionID, request.Message = job.Session().ID, carryOn
-		}
+	if job.Resumable && t.meter.Begun(t.plan.Root, job.Session().ID) {
+		request.Resume, request.SessionID, request.Message = true, job.Session().ID, carryOn
 	}
 	if job.Rejection != "" && request.Resume {
 		request.Message = fixIt + job.Rejection
+	} else if job.Rejection != "" {
+		request.Message += "\n\nYou have made a start on this. " + fixIt + job.Rejection
 	}
 	if tree, ok := t.tree(t.index); ok && err == nil {
-		words := append([]string{t.binary(), "sweep", "fence", "--", tree.Path}, request.Commands...)
-		for i, word := range words {
-			words[i] = safetext.ShellWord(word)
-		}
-		request.Dir, request.Fence = tree.Dir(), strings.Join(words, " ")
+		request.Dir = tree.Dir()
+		request.Fence = shellLine(append([]string{t.binary(), "sweep", "fence", "--", tree.Path}, request.Commands...))
 		if !tree.Exists() {
 			if err = t.append(journal.Event{Type: journal.Started, Attempt: t.attempt}); err == nil {
 				err = tree.Create(ctx, t.plan.Spec.Setup)
@@ -141,7 +135,7 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 		// Claude Code stops itself by its own prices. Those in config, and the one assumed for an
 		// unknown model, can be higher; a worker still running a tick after its loan is gone is stopped.
 		over := t.lease.USD > 0 && t.spent >= t.lease.USD
-		if unwritten = t.account(t.index); running && (over || unwritten != nil) {
+		if unwritten = t.account(t.index, t.outcome.ReportedUSD); running && (over || unwritten != nil) {
 			stop(errOverLoan)
 		}
 		job := t.journal.Job(t.index)

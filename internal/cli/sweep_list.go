@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/report"
 	"fleettop/internal/humanize"
-	"fleettop/internal/safetext"
 )
 
 func sweepListCommand(a *app) *cobra.Command {
@@ -53,14 +51,14 @@ func writeOutcomes(w io.Writer, views []sweep.View) (err error) {
 }
 
 func writeSweeps(w io.Writer, views []sweep.View) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tSTATUS\tDONE\tFAILED\tCOST\tAGE\tNAME")
+	rows := table{align: "llrrrrl"}
+	rows.add("ID", "STATUS", "DONE", "FAILED", "COST", "AGE", "NAME")
 	for _, view := range views {
 		s := view.Sweep()
-		fmt.Fprintf(table, "%s\t%s\t%d/%d\t%d\t%s\t%s\t%s\n", s.ID, s.Status, s.Succeeded+s.Failed, len(s.Items), s.Failed,
-			view.Cost().Dollars(), humanize.Duration(time.Since(s.Started)), safetext.Line(s.Name))
+		rows.add(s.ID, string(s.Status), fmt.Sprintf("%d/%d", s.Succeeded+s.Failed, len(s.Items)), fmt.Sprint(s.Failed),
+			view.Cost().Dollars(), humanize.Duration(time.Since(s.Started)), s.Name)
 	}
-	return table.Flush()
+	return rows.print(w)
 }
 
 func sweepReportCommand(a *app) *cobra.Command {

@@ -71,10 +71,16 @@ type watchdog struct {
 
 const watchdogScript = `trap '' HUP INT TERM
 while read -r line; do groups=$line; done
-for group in $groups; do kill -TERM "-$group"; done`
+for group in $groups; do kill -TERM "-$group"; done
+eval "$1"`
+
+var afterDeath string
+
+// AfterDeath gives the watchdog a line of shell to run last. Call it before starting any command.
+func AfterDeath(line string) { afterDeath = line }
 
 var sharedWatchdog = sync.OnceValues(func() (*watchdog, error) {
-	cmd := exec.Command("/bin/sh", "-c", watchdogScript)
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "sh", afterDeath)
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	pipe, err := cmd.StdinPipe()

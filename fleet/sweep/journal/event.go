@@ -33,7 +33,7 @@ const (
 // The events of one Job.
 const (
 	Started   Type = "start"   // Attempt; with Session.ID and Process, a worker is about to get its prompt
-	Spent     Type = "spend"   // the whole cost of a session so far: Session, Resumable
+	Spent     Type = "spend"   // the whole cost of a session so far: Session
 	Rejected  Type = "reject"  // verify failed, and Text goes back to the worker
 	Stepped   Type = "step"    // a step before the last ended: Result
 	Changed   Type = "change"  // the worktree was committed: Branch, Text (its size)

@@ -12,20 +12,21 @@ import (
 
 // State is what a journal's events add up to. Results stay on disk.
 type State struct {
-	ID       string
-	Plan     spec.Plan
-	Limits   spec.Limits
-	Status   fleet.SweepStatus
-	Reason   string
-	ResetsAt time.Time
-	Piloted  bool // it is paused after its pilot
-	Proven   bool // its pilot is behind it
-	Runs     int
-	Started  time.Time
-	Latest   time.Time // of any event
-	Exited   bool      // the last runner is done
-	Wave     int
-	Width    int
+	ID        string
+	Plan      spec.Plan
+	Limits    spec.Limits
+	Status    fleet.SweepStatus
+	Reason    string
+	ResetsAt  time.Time
+	Piloted   bool // it is paused after its pilot
+	Proven    bool // its pilot is behind it
+	Runs      int
+	Started   time.Time
+	Latest    time.Time // of any event
+	Exited    bool      // the last runner is done
+	Abandoned bool      // it died, and nothing has cleared up after it
+	Wave      int
+	Width     int
 
 	Jobs     []Job // the items, and then the reducers
 	Round    Shard // the latest round of reducers; empty if there is none
@@ -42,7 +43,7 @@ type Job struct {
 	Step      int // the one that it is on, from 0
 	Attempts  int
 	Sessions  []spec.Session
-	Resumable bool          // its step goes on in its latest session
+	Resumable bool          // its step may go on in its latest session
 	Process   proc.Identity // its latest worker
 	Rejection string        // why verify failed, once it has
 	Forgiven  float64       // spend from before it was retried, which its item budget ignores
@@ -129,12 +130,15 @@ func (j *Job) Cost() spec.Session {
 	return sum
 }
 
+// RunnerDied is the reason of a sweep whose runner was killed.
+const RunnerDied = "its runner died"
+
 // Abandon makes the state that of a sweep whose runner died without a word.
 func (s *State) Abandon() {
 	if s.Status == fleet.SweepRunning {
-		s.Status, s.Reason = fleet.SweepInterrupted, "its runner died"
+		s.Status, s.Reason = fleet.SweepInterrupted, RunnerDied
 	}
-	s.Exited = true
+	s.Exited, s.Abandoned = true, true
 	s.release()
 }
 
@@ -170,6 +174,7 @@ func (s *State) begin(e *Event) error {
 }
 
 func (s *State) apply(e *Event, at Span) {
+	s.Abandoned = false
 	if e.Limits != nil {
 		s.Limits = *e.Limits
 	}
@@ -227,7 +232,7 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 			job.Status, job.since = fleet.ItemRunning, e.At
 		}
 		if e.Session.ID != "" && e.Session.ID != job.Session().ID {
-			job.Resumable = false
+			job.Resumable = true
 			job.Sessions = append(job.Sessions, e.Session)
 			s.Sessions = append(s.Sessions, e.Session.ID)
 		}
@@ -239,7 +244,6 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		if e.Session.ID == job.Session().ID && len(job.Sessions) > 0 {
 			// A new slice, as copies of the job may be in use.
 			job.Sessions = append(slices.Clone(job.Sessions[:len(job.Sessions)-1]), e.Session)
-			job.Resumable = e.Resumable
 		}
 	case Rejected:
 		job.Rejection = e.Text

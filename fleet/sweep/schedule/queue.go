@@ -93,13 +93,15 @@ func (q *Queue) Drop(job int) bool {
 // Empty reports whether no job is open or waiting.
 func (q *Queue) Empty() bool { return q.open == 0 && len(q.waiting) == 0 }
 
-// Wake returns when the next job that is backing off becomes ready, or zero if none is.
-func (q *Queue) Wake(now time.Time) time.Time {
-	var wake time.Time
+// BackingOff returns the number of jobs that wait for a time, and the first of those times.
+func (q *Queue) BackingOff(now time.Time) (jobs int, wake time.Time) {
 	for _, t := range q.again {
-		if t.notBefore.After(now) && (wake.IsZero() || t.notBefore.Before(wake)) {
+		if !t.notBefore.After(now) {
+			continue
+		}
+		if jobs++; jobs == 1 || t.notBefore.Before(wake) {
 			wake = t.notBefore
 		}
 	}
-	return wake
+	return jobs, wake
 }

@@ -42,9 +42,9 @@ func (s *Slots) Width() int { return s.width }
 // Spent reports whether the budget is gone.
 func (s *Slots) Spent() bool { return s.budget > 0 && s.budget-s.spent < leastLoan }
 
-// Lease gives a slot to one of a number of ready jobs, or reports that it must wait. The job
+// Lease gives a slot to one of the jobs that want one, or reports that it must wait. The job
 // needs at least need to get anywhere and may have no more than most; 0 is no bound.
-func (s *Slots) Lease(ready int, need, most float64) (Lease, bool) {
+func (s *Slots) Lease(wanting int, need, most float64) (Lease, bool) {
 	if s.running >= s.width {
 		return Lease{}, false
 	}
@@ -59,7 +59,7 @@ func (s *Slots) Lease(ready int, need, most float64) (Lease, bool) {
 		if free < leastLoan || (free < need && s.running > 0) {
 			return Lease{}, false
 		}
-		usd = min(free, max(need, free/float64(min(ready, s.size-s.running))))
+		usd = min(free, max(need, free/float64(min(wanting, s.size-s.running))))
 		if most > 0 {
 			usd = min(usd, most)
 		}
@@ -88,11 +88,11 @@ func (s *Slots) Release(lease Lease, spent float64, whole bool) {
 	}
 }
 
-// Narrow halves the width when a worker meets a rate limit. Workers that were already running
+// Narrow halves the number running when a worker meets a rate limit. Workers that were already running
 // meet the same limit, and do not halve it again.
 func (s *Slots) Narrow(lease Lease) {
 	if lease.round == s.round {
-		s.width = max(1, s.width/2)
+		s.width = max(1, min(s.width, s.running)/2)
 		s.round++
 	}
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -9,7 +10,7 @@ import (
 func Fields() []Field {
 	return []Field{
 		text("glob", "`pattern` of the paths that are the items, as in packages/* or src/**/*.jsx", func(s *Spec) *string { return &s.Glob }).basic(),
-		text("items-from", "`file` with one item a line; - for standard input", func(s *Spec) *string { return &s.ItemsFrom }).basic(),
+		text("items-from", "`file` with one item a line; - for standard input", func(s *Spec) *string { return &s.ItemsFrom }),
 		text("items-command", "shell `command` that prints one item a line", func(s *Spec) *string { return &s.ItemsCommand }),
 		list("items", "one `item`, given outright", "\n", splitLines, func(s *Spec) *[]string { return &s.Items }),
 		prose("plan", "`prompt` for a first worker that proposes the items", func(s *Spec) *string { return &s.Planner }),
@@ -52,6 +53,9 @@ func Lookup(name string) (Field, error) {
 			return field, nil
 		}
 		names = append(names, field.Name)
+	}
+	if slices.Contains([]string{"dry-run", "detach", "json", "yes"}, wanted) {
+		return Field{}, fmt.Errorf("the key %q is not a part of the sweep; give --%s on the command line", name, wanted)
 	}
 	if near := Nearest(wanted, names); near != "" {
 		return Field{}, fmt.Errorf("unknown key %q; did you mean %q?", name, near)

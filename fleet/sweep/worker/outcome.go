@@ -29,6 +29,8 @@ type Outcome struct {
 	Result   json.RawMessage // a string, or the structured output
 	Error    string          // in Claude Code's own words, where it gave any
 	ResetsAt time.Time       // when a spent quota comes back
+
+	ReportedUSD float64 // Claude Code's own total
 }
 
 var errUnfenced = errors.New("hooks are off in Claude Code, and edit workers need one to keep them in their worktrees; " +

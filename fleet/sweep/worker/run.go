@@ -11,7 +11,11 @@ import (
 // Run runs a worker to its end, or until ctx ends.
 func Run(ctx context.Context, request Request) Outcome {
 	out, err := request.run(ctx, request.Args(), nil)
-	return out.outcome(err, request)
+	outcome := out.outcome(err, request)
+	if out.result != nil {
+		outcome.ReportedUSD = out.result.TotalUSD
+	}
+	return outcome
 }
 
 // run returns what the worker printed. It stops the worker early once enough says so.

@@ -34,6 +34,7 @@ type message struct {
 	Result         string          `json:"result"`
 	Structured     json.RawMessage `json:"structured_output"`
 	Errors         []string        `json:"errors"`
+	TotalUSD       float64         `json:"total_cost_usd"`
 	APIStatus      int             `json:"api_error_status"`
 	TerminalReason string          `json:"terminal_reason"`
 }

@@ -93,7 +93,7 @@ type Set struct {
 	id       string
 	dir      string
 	identity func() []string
-	registry sync.Mutex // git fails when it lists the worktrees while another is half added
+	registry sync.Mutex
 }
 
 // NewSet returns the worktrees of a sweep, which live in a folder.
@@ -110,6 +110,14 @@ func NewSet(repo spec.Repo, sweepID, dir string) *Set {
 }
 
 func (s *Set) in(dir string) git { return git{dir: dir, env: s.identity()} }
+
+// register runs a command that lists the worktrees, which fails while another is half added.
+func (s *Set) register(args ...string) error {
+	s.registry.Lock()
+	defer s.registry.Unlock()
+	_, err := s.in(s.repo.Top).run(args...)
+	return err
+}
 
 func (s *Set) branch(name string) string { return "fleettop-" + s.id + "/" + name }
 

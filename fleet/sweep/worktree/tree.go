@@ -115,7 +115,9 @@ func (t Tree) Save() (branch, size string, err error) {
 		return "", "", err
 	}
 	if stat == "" {
-		_, err := g.run("update-ref", "-d", "refs/heads/"+t.branch)
+		if t.set.has(t.branch) {
+			err = t.set.register("branch", "-D", t.branch)
+		}
 		return "", "", err
 	}
 	tree, err := g.run("write-tree")
@@ -125,7 +127,7 @@ func (t Tree) Save() (branch, size string, err error) {
 	g.stdin = fmt.Sprintf("Sweep %s\n\nMade by fleettop in sweep %s.\n", t.item, t.set.id)
 	commit, err := g.run("commit-tree", tree, "-p", base)
 	if err == nil {
-		_, err = g.run("update-ref", "refs/heads/"+t.branch, commit)
+		err = t.set.register("branch", "--force", t.branch, commit) // refused if the user has it checked out
 	}
 	return t.branch, sizeOf(stat), err
 }
@@ -178,9 +180,7 @@ func (s *Set) add(path, commit string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
-	s.registry.Lock()
-	_, err := s.in(s.repo.Top).run("worktree", "add", "--force", "--force", "--detach", "--no-checkout", path, commit)
-	s.registry.Unlock()
+	err := s.register("worktree", "add", "--force", "--force", "--detach", "--no-checkout", path, commit)
 	if err == nil {
 		_, err = s.in(path).run("reset", "--hard", "--quiet")
 	}
@@ -194,8 +194,5 @@ func (s *Set) remove(path string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
-	s.registry.Lock()
-	defer s.registry.Unlock()
-	_, err := s.in(s.repo.Top).run("worktree", "remove", "--force", path)
-	return err
+	return s.register("worktree", "remove", "--force", path)
 }

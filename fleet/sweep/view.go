@@ -2,47 +2,40 @@ package sweep
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worktree"
-	"fleettop/internal/detach"
 )
 
-// Start journals a plan, starts its runner, and returns its folder.
-func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
-	if len(plan.Items) == 0 {
-		return "", errors.New("the plan has no items yet")
-	}
-	var id [4]byte
-	_, _ = rand.Read(id[:]) // it cannot fail
-	folder := s.Folder(idPrefix + hex.EncodeToString(id[:]))
-	if err := journal.Create(folder.journal(), folder.ID(), plan); err != nil {
-		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
-	}
-	if err := folder.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
-		return "", errors.Join(err, os.RemoveAll(string(folder)))
-	}
-	return folder, nil
+// View is a sweep as seen from outside its runner.
+type View struct {
+	*journal.Reader
+	Folder Folder
 }
 
-// launch waits for the runner's word even if ctx ends, so that the caller always learns of a
-// runner that it must stop.
-func (f Folder) launch(ctx context.Context, request Request) error {
-	text, err := json.Marshal(request)
-	if err == nil {
-		command := detach.Command{Args: []string{"sweep", "runner", string(f), string(text)}, Dir: "/", Log: f.path("runner.log")}
-		_, err = detach.Start(context.WithoutCancel(ctx), command)
+// View returns a view that has read nothing yet.
+func (f Folder) View() View { return View{journal.NewReader(f.journal()), f} }
+
+// Refresh catches up with the journal, notices a runner that has died, and reports whether
+// anything changed.
+func (v View) Refresh() (changed bool, err error) {
+	for {
+		grew, err := v.Update()
+		changed = changed || grew
+		if err != nil || v.Exited || v.Runs == 0 || v.Folder.hasRunner() {
+			return changed, err
+		}
+		// It may have written its last words, or been replaced, since the read.
+		if grew, err = v.Update(); err != nil {
+			return changed, err
+		} else if !grew {
+			v.Abandon()
+		}
+		changed = true
 	}
-	return err
 }
 
 // Follow calls seen now and after each change, until it returns true or the runner is done.

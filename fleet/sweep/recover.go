@@ -1,0 +1,64 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/child"
+	"fleettop/fleet/sweep/journal"
+	"fleettop/internal/proc"
+	"fleettop/internal/safetext"
+)
+
+// endStrays ends the workers that a dead runner left, and counts what they spent.
+func (r *runner) endStrays() error {
+	var strays []int
+	r.journal.View(func(j *journal.Reader) {
+		for i := range j.Jobs {
+			if j.Jobs[i].Status == fleet.ItemRunning {
+				strays = append(strays, i)
+				_ = proc.Signal(j.Jobs[i].Process, time.Time{}, syscall.SIGTERM) // it is usually gone
+			}
+		}
+	})
+	deadline := time.Now().Add(child.Grace)
+	for _, index := range strays {
+		job := r.journal.Job(index)
+		for proc.Check(job.Process, time.Time{}) == proc.Alive {
+			if time.Now().After(deadline) && proc.Signal(job.Process, time.Time{}, syscall.SIGKILL) != nil {
+				break
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err := r.account(index, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clearUp ends the sweep as its dead runner would have, so that it has its cost and its report.
+func (r *runner) clearUp() error {
+	var exited, running bool
+	r.journal.View(func(j *journal.Reader) { exited, running = j.Exited, j.Status == fleet.SweepRunning })
+	_ = os.Remove(r.folder.pipe())
+	if exited {
+		return nil
+	}
+	var err error
+	if running {
+		err = r.journal.Append(journal.Event{Type: journal.Halted, Status: fleet.SweepInterrupted, Text: journal.RunnerDied})
+	}
+	return errors.Join(err, r.finish())
+}
+
+// clearUpCommand is the shell that starts clearUp, if the runner has left its pipe behind.
+func (f Folder) clearUpCommand() string {
+	self, _ := os.Executable() // if it is gone, `sweep stop` or a resume clears up
+	words := append([]string{self}, f.runnerArgs(Request{Kind: fleet.ActKill})...)
+	return fmt.Sprintf("test -p %s && exec %s", safetext.ShellWord(f.pipe()), shellLine(words))
+}

@@ -1,0 +1,45 @@
+package sweep
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/journal"
+	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/detach"
+)
+
+// Start journals a plan, starts its runner, and returns its folder.
+func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
+	if len(plan.Items) == 0 {
+		return "", errors.New("the plan has no items yet")
+	}
+	var id [4]byte
+	_, _ = rand.Read(id[:]) // it cannot fail
+	folder := s.Folder(idPrefix + hex.EncodeToString(id[:]))
+	if err := journal.Create(folder.journal(), folder.ID(), plan); err != nil {
+		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
+	}
+	if err := folder.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
+		return "", errors.Join(err, os.RemoveAll(string(folder)))
+	}
+	return folder, nil
+}
+
+// launch waits for the runner's word even if ctx ends, so that the caller always learns of a
+// runner that it must stop.
+func (f Folder) launch(ctx context.Context, request Request) error {
+	_, err := detach.Start(context.WithoutCancel(ctx), detach.Command{Args: f.runnerArgs(request), Dir: "/", Log: f.path("runner.log")})
+	return err
+}
+
+func (f Folder) runnerArgs(request Request) []string {
+	text, _ := json.Marshal(request) // its amounts are finite
+	return []string{"sweep", "runner", string(f), string(text)}
+}
