@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,6 +14,8 @@ import (
 	"fleettop/ui/draw"
 	"fleettop/ui/tree"
 )
+
+const budgetHint = "dollars, past spend included; off removes it"
 
 // budgetTarget is something that a budget can be set on.
 type budgetTarget struct {
@@ -41,7 +42,7 @@ func (m *Model) budgetDialog(node fleet.Node) dialog {
 	targets, thens := m.budgetTargets(node), fleet.BudgetActions()
 	target, then := 0, 0
 	return &promptDialog{
-		title: "Budget", hint: "dollars, past spend included; off removes it",
+		title: "Budget", hint: budgetHint,
 		keys: []binding{
 			{keys: "tab", hint: "then", run: do(func() { then = (then + 1) % len(thens) })},
 			{keys: "down", hint: hintIf(len(targets) > 1, "target"), run: do(func() { target = (target + 1) % len(targets) })},
@@ -69,17 +70,18 @@ func (m *Model) budgetDialog(node fleet.Node) dialog {
 }
 
 func (m *Model) sweepBudgetDialog(node fleet.Node) dialog {
+	about := fmt.Sprintf("The %s has spent %s.", node.Label(), tree.Cost(tree.Spend(node)))
 	return &promptDialog{
-		title: "Budget", hint: "dollars, past spend included",
+		title: "Budget", hint: budgetHint,
 		above: func(s scene) []draw.Line {
-			return draw.Wrap(theme.Text, fmt.Sprintf("Resume %s with a new budget. It has spent %s.", node.Label(), tree.Cost(tree.Spend(node))), s.width)
+			return draw.Wrap(theme.Text, about+hintIf(node.Sweep.Status == fleet.SweepOverBudget, " A higher budget resumes it."), s.width)
 		},
 		submit: func(text string) (tea.Cmd, error) {
 			usd, err := parseBudget(text)
-			if err != nil || usd == nil {
-				return nil, errors.New("give the new budget in dollars, as in 25")
+			if err != nil {
+				return nil, err
 			}
-			return m.act(fleet.Action{Kind: fleet.ActResume, IDs: []string{node.ID()}, USD: usd}), nil
+			return m.act(fleet.Action{Kind: fleet.ActBudget, IDs: []string{node.ID()}, USD: usd}), nil
 		},
 	}
 }

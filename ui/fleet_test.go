@@ -126,7 +126,7 @@ func TestActionKeys(t *testing.T) {
 		"j enter J x y":              {Kind: fleet.ActKill, IDs: ids("a-wise")},
 		"2 x y":                      {Kind: fleet.ActKill, IDs: ids("sw-7f3a")},
 		"2 p y":                      {Kind: fleet.ActPause, IDs: ids("sw-7f3a")},
-		"2 b '25' enter y":           {Kind: fleet.ActResume, IDs: ids("sw-7f3a"), USD: new(25.0)},
+		"2 b '25' enter y":           {Kind: fleet.ActBudget, IDs: ids("sw-7f3a"), USD: new(25.0)},
 		"2 enter j j h x y":          {Kind: fleet.ActKill, IDs: ids("worker-40")},
 		"/ 'pkg39' enter x y":        {Kind: fleet.ActKill, IDs: ids("worker-39")},
 	} {

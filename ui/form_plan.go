@@ -38,8 +38,8 @@ func (f *sweepForm) refresh(m *Model) tea.Cmd {
 	case s.Glob+s.ItemsFrom+s.ItemsCommand+s.Planner == "" && len(s.Items) == 0:
 		f.preview = preview{note: "Give a glob, or one of items-from, items-command and plan further down, to see the items and waves."}
 		return nil
-	case s.ItemsCommand != "" || slices.ContainsFunc(s.Chain(), func(step spec.Step) bool { return step.MCPConfig != "" }):
-		f.preview = preview{note: "Planning this sweep runs its items command or MCP servers, so it waits for enter."}
+	case s.ItemsCommand != "" || slices.ContainsFunc(s.Chain(), spec.Step.Custom):
+		f.preview = preview{note: "Planning this sweep runs a program (its items command, or Claude Code to list the tools), so it waits for enter."}
 		return nil
 	case s.Prompt+s.PromptFile == "" && len(s.Steps) == 0:
 		s.Prompt = "{item}"

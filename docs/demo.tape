@@ -1,0 +1,59 @@
+# The README's picture. Record it with docs/record-demo.sh.
+Output demo.gif
+
+Set Shell bash
+Set FontFamily "DejaVu Sans Mono"
+Set FontSize 14
+Set LineHeight 1.0
+Set LetterSpacing 0
+Set Width 1010
+Set Height 580
+Set Padding 12
+Set Framerate 10
+Set TypingSpeed 60ms
+Set Theme "TokyoNight"
+
+Hide
+Type@1ms "fleettop demo"
+Enter
+Wait+Screen@60s /Running \S+ [5-6]\d/
+Type "jj"
+Show
+Sleep 3s
+
+# What is wrong.
+Type "w"
+Sleep 2.5s
+Escape
+Sleep 1s
+
+# Two keys end it.
+Type "x"
+Sleep 2.5s
+Type "y"
+Wait+Screen@60s /All \d+ stopped/
+Sleep 2s
+
+# Where the money went.
+Type "3"
+Sleep 2.5s
+Type "4"
+Sleep 2s
+
+# A sweep.
+Type "2s"
+Type "packages/*"
+Tab
+Type@25ms "Count uses of legacyClient() in {item}"
+Tab 3
+Space
+Sleep 1.5s
+Enter
+Sleep 1s
+Type "y"
+Wait+Screen@120s /Report .*REPORT/
+Sleep 2.5s
+
+Hide
+Type "q"
+Sleep 2s
