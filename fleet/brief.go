@@ -14,6 +14,7 @@ type brief struct {
 	words []uint64 // those that carry meaning
 	names []uint64 // of those, the ones that look like an item: a path, a number or a proper name
 	pairs []uint64 // neighbouring words, which tell a filled-in template from a paraphrase
+	sum   uint64   // of all its words, in any order
 	whole bool
 	like  *brief // the first brief that asks the same
 }
@@ -23,8 +24,8 @@ var commonWords = sync.OnceValue(func() map[string]bool {
 	words := map[string]bool{}
 	for word := range strings.FieldsSeq(`the an and or of to in on at by for from with about into as is are be it its
 		this that these those what which how you your we our they their all any do does please then also
-		find out look up research investigate explore check determine figure gather learn search
-		report back tell me give summarize summarise information details`) {
+		find out look up research investigate explore check determine figure gather learn
+		report back tell me give summarize summarise summary findings information detail depth thoroughly`) {
 		words[word] = true
 	}
 	return words
@@ -42,7 +43,7 @@ func newBrief(prompt string, whole bool) *brief {
 			continue
 		}
 		hash := xxhash.Sum64String(strings.TrimSuffix(lower, "s"))
-		b.pairs, previous = append(b.pairs, previous*31+hash), hash
+		b.pairs, b.sum, previous = append(b.pairs, previous*31+hash), b.sum+hash, hash
 		if !commonWords()[lower] && !isArticle {
 			b.words = append(b.words, hash)
 			if isName {
@@ -67,7 +68,7 @@ func (b *brief) asksTheSame(other *brief) bool {
 	}
 	common := shared(b.words, other.words)
 	all := len(b.words) + len(other.words) - common
-	return common == all || 10*common >= 6*all && !b.sharesTemplate(other)
+	return 10*common >= 6*all && !b.sharesTemplate(other)
 }
 
 // sharesTemplate reports whether two prompts that differ in meaning run mostly word for word.
@@ -75,11 +76,12 @@ func (b *brief) sharesTemplate(other *brief) bool {
 	if b == nil || other == nil {
 		return false
 	}
-	common := shared(b.words, other.words)
-	eachHasItsOwn := common < len(b.words) && common < len(other.words)
-	samePairs := shared(b.pairs, other.pairs)
+	samePairs, fewest := shared(b.pairs, other.pairs), min(len(b.pairs), len(other.pairs))
+	if slices.Equal(b.words, other.words) && b.whole {
+		return b.sum == other.sum && samePairs < fewest // the same items in each other's places
+	}
 	const pairsPerItem = 2 // one changed word spoils the pair before it and the pair after
-	return !b.whole || eachHasItsOwn && (2*samePairs >= min(len(b.pairs), len(other.pairs)) || samePairs >= len(b.pairs)-pairsPerItem)
+	return 2*samePairs >= fewest || samePairs >= fewest-pairsPerItem
 }
 
 // shared counts the members of both sorted sets.

@@ -153,6 +153,9 @@ func (g *digester) addAttachment(thread *Thread, r *record, at int64) {
 // addNotification reads a <task-notification>. Only its head is Claude Code's own: the summary
 // and the result after it can quote anything.
 func (g *digester) addNotification(text literal, at int64, late bool) {
+	if text.hasPrefix(`\u003ctask-notification`) { // as tools written in Go save it
+		text = literal(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(string(text[:min(len(text), promptLimit)])))
+	}
 	if !text.hasPrefix("<task-notification>") {
 		return
 	}

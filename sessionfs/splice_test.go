@@ -98,7 +98,9 @@ func TestAShortIDNamesAResponseWithinOneTurn(t *testing.T) {
 func TestANotificationIsReadOnlyFromItsHead(t *testing.T) {
 	const line = `{"type":"queue-operation","operation":"enqueue","content":"<task-notification>\n<task-id>a1</task-id>\n<status>completed</status>\n` +
 		`<result><task-id>a2</task-id><status>killed</status></result></task-notification>"}` + "\n"
-	if ends := digestOf(MainFile, []byte(line)).Transcript.Ends; !slices.Equal(ends, []End{{ID: "a1", Outcome: Completed}}) {
-		t.Errorf("got %+v", ends)
+	for _, text := range []string{line, strings.NewReplacer("<", `\u003c`, ">", `\u003e`).Replace(line)} {
+		if ends := digestOf(MainFile, []byte(text)).Transcript.Ends; !slices.Equal(ends, []End{{ID: "a1", Outcome: Completed}}) {
+			t.Errorf("got %+v from %s", ends, text)
+		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"unicode"
+	"unicode/utf8"
+
+	"fleettop/internal/safetext"
 )
 
 // writeJSON prints value on one line or, for a person, indented.
@@ -19,19 +21,15 @@ func writeJSON[T any](w io.Writer, value T, indent bool) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	// JSON leaves DEL and the C1 controls bare, and a terminal obeys some of them.
-	text := out.Bytes()
-	for {
-		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && unicode.IsControl(r) })
+	// JSON leaves bare some characters that a terminal obeys.
+	for text := out.Bytes(); ; {
+		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && safetext.IsCommand(r) })
 		if at < 0 {
 			_, err := w.Write(text)
 			return err
 		}
-		control, size := rune(text[at]), 1
-		if control != 0x7f {
-			control, size = rune(text[at+1]), 2
-		}
-		if _, err := fmt.Fprintf(w, `%s\u%04x`, text[:at], control); err != nil {
+		command, size := utf8.DecodeRune(text[at:])
+		if _, err := fmt.Fprintf(w, `%s\u%04x`, text[:at], command); err != nil {
 			return err
 		}
 		text = text[at+size:]

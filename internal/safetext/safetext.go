@@ -35,10 +35,15 @@ func visible(r rune) rune {
 	switch {
 	case unicode.IsControl(r):
 		return unicode.ReplacementChar
-	case r >= 0x061c && unicode.Is(unicode.Bidi_Control, r):
+	case IsCommand(r):
 		return -1
 	}
 	return r
+}
+
+// IsCommand reports whether a terminal would act on a character instead of showing it.
+func IsCommand(r rune) bool {
+	return unicode.IsControl(r) || r >= 0x061c && unicode.Is(unicode.Bidi_Control, r)
 }
 
 // ShellWord quotes text as one word of a POSIX shell command.
