@@ -34,32 +34,31 @@ func New(t testing.TB) *Env {
 	Check(t, err)
 	root, err = filepath.EvalSymlinks(root)
 	Check(t, err)
-	home := filepath.Join(root, "home")
-	e := &Env{
-		Root:      root,
-		Home:      home,
-		ClaudeDir: filepath.Join(home, ".claude"),
-		StateDir:  filepath.Join(home, ".local", "state", "fleettop"),
-		Config:    filepath.Join(home, ".config", "fleettop", "config.toml"),
-		Project:   filepath.Join(root, "project"),
-		Bin:       filepath.Join(root, "bin"),
-		t:         t,
-	}
+	e := &Env{Root: root, Project: filepath.Join(root, "project"), Bin: filepath.Join(root, "bin"), t: t}
+	e.setHome(filepath.Join(root, "home"))
 	t.Cleanup(e.remove)
 	tmp := filepath.Join(root, "tmp")
 	for _, dir := range []string{filepath.Join(e.ClaudeDir, "projects"), e.Bin, tmp} {
 		Check(t, os.MkdirAll(dir, 0o755))
 	}
-	e.vars = []string{
-		string(e.marker()), "HOME=" + home, "TMPDIR=" + tmp, "PATH=" + e.Bin + ":" + systemTools(),
+	e.vars = append(e.vars,
+		string(e.marker()), "TMPDIR="+tmp, "PATH="+e.Bin+":"+systemTools(),
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
-	}
+	)
 	e.Link("fleettop", binary)
-	e.Write(filepath.Join(home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n")
+	e.Write(filepath.Join(e.Home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n")
 	e.Write("README.md", "# A project for tests\n")
 	e.MustRun("git", "init", "-q", "-b", "main")
 	e.Commit()
 	return e
+}
+
+func (e *Env) setHome(home string) {
+	e.Home = home
+	e.ClaudeDir = filepath.Join(home, ".claude")
+	e.StateDir = filepath.Join(home, ".local", "state", "fleettop")
+	e.Config = filepath.Join(home, ".config", "fleettop", "config.toml")
+	e.Setenv("HOME", home)
 }
 
 // Check fails the test on an error.
