@@ -41,7 +41,10 @@ func (a *agent) working() bool { return !a.stopped && a.failure == "" && a.age()
 func (a *agent) reply(text string, calls ...claudefile.Call) {
 	// Before the demo opens, fewer and larger replies stand for the same work in less writing.
 	scale := int64(1)
-	if a.age() < -time.Minute {
+	switch {
+	case !a.live:
+		scale = 40
+	case a.age() < -time.Minute:
 		scale = 8
 	}
 	thinking := replyTime * time.Duration(scale)

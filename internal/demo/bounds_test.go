@@ -13,6 +13,7 @@ func TestALongForgottenDemoHasWoundDown(t *testing.T) {
 	opened := time.Now().Add(-24 * time.Hour)
 	for _, sc := range scenes() {
 		s := newSession(home, sc, opened, 1)
+		s.live = true
 		s.clock.catchUp(opened.Add(2 * workingDay))
 		if s.files.Err() != nil || len(s.clock.due) > 0 || s.slots != 0 || s.spawned > mostAgents+concurrencyCap {
 			t.Errorf("%s: error %v, %d tasks left, %d slots held, %d agents", sc.name, s.files.Err(), len(s.clock.due), s.slots, s.spawned)

@@ -37,10 +37,8 @@ func TestShowsEveryKindOfTroubleAndObeysAKill(t *testing.T) {
 		fleet.WarnDuplicates, fleet.WarnLoop, fleet.WarnStall, fleet.WarnSpawnBurst, fleet.WarnRefusals, fleet.WarnOutlived, fleet.WarnCostlyFanOut,
 	}
 	if !testenv.Eventually(testenv.Patience, func() bool {
-		for _, session := range e.List().Sessions {
-			for _, warning := range session.Warnings {
-				missing = slices.DeleteFunc(missing, func(kind fleet.WarningKind) bool { return kind == warning.Kind })
-			}
+		for _, warning := range e.List().Warnings {
+			missing = slices.DeleteFunc(missing, func(kind fleet.WarningKind) bool { return kind == warning.Kind })
 		}
 		return len(missing) == 0
 	}) {

@@ -18,7 +18,7 @@ func writeHistory(home Home, now time.Time) error {
 			sessions = 1
 		}
 		for i := range sessions {
-			s := newSession(home, pastScene(random, time.Duration(24*day+2+i)*time.Hour), now, random.Uint64())
+			s := newSession(home, pastScene(random, time.Duration(24*day+3+i)*time.Hour), now, random.Uint64())
 			s.clock.catchUp(now)
 			if err := s.files.Err(); err != nil {
 				return err

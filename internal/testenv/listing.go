@@ -14,6 +14,7 @@ type Listing struct {
 	Unpriced []string     `json:"unpriced_models"`
 	Sessions []ListedSession
 	Agents   []ListedAgent
+	Warnings []struct{ Kind fleet.WarningKind }
 }
 
 // ListedSession is a session in a Listing.
@@ -22,7 +23,6 @@ type ListedSession struct {
 	PID, Running      int
 	Tokens            fleet.Tokens
 	Refused           int `json:"refused_spawns"`
-	Warnings          []struct{ Kind fleet.WarningKind }
 }
 
 // ListedAgent is an agent in a Listing.
@@ -30,7 +30,7 @@ type ListedAgent struct {
 	ID, Kind, Description string
 	SessionID             string `json:"session_id"`
 	ParentID              string `json:"parent_id"`
-	RunID                 string `json:"run_id"`
+	RunID                 string `json:"workflow_id"`
 	Depth                 int
 	Status                fleet.Status
 	Tokens                fleet.Tokens

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
@@ -16,7 +15,7 @@ func (s *Session) SetStatus(status fleet.SessionStatus) {
 	self, err := proc.Of(os.Getpid())
 	s.err = cmp.Or(s.err, err)
 	if s.started.IsZero() {
-		s.started = time.Now()
+		s.started = s.Now() // an agent last heard of before this would count as orphaned
 	}
 	waitingFor := ""
 	if status == fleet.SessionWaiting {

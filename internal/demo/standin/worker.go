@@ -153,7 +153,8 @@ func (w *worker) wait(ctx context.Context, d time.Duration) *resultEvent {
 
 func (w *worker) reply(text string, calls ...claudefile.Call) {
 	w.turns++
-	w.costUSD += price(w.model, ReplyUsage)
+	usd, _ := fleet.NewPrices(nil).USD(w.model, fleet.Tokens(ReplyUsage))
+	w.costUSD += usd
 	w.show(w.session.Main.Reply(w.model, ReplyUsage, text, calls...))
 }
 
@@ -163,8 +164,4 @@ func (w *worker) show(record claudefile.Record) {
 		event.Error, event.Status = "unknown", errorStatus
 	}
 	emit(w.out, event)
-}
-
-func price(_ string, u claudefile.Usage) float64 {
-	return (2*float64(u.Input) + 10*float64(u.Output) + 0.1*float64(u.CacheRead)) / 1e6
 }
