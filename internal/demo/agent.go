@@ -15,6 +15,7 @@ type agent struct {
 	depth   int
 	context int64 // tokens that each request reads from the cache
 
+	replies  int
 	stopped  bool   // by the hook
 	failure  string // the API error that ended it
 	children int    // that have not ended
@@ -48,7 +49,7 @@ func (a *agent) reply(text string, calls ...claudefile.Call) {
 		scale = 8
 	}
 	thinking := replyTime * time.Duration(scale)
-	if len(calls) == 0 {
+	if a.replies++; len(calls) == 0 || a.replies == 1 {
 		thinking /= 5
 	}
 	a.sleep(a.about(thinking))

@@ -17,7 +17,6 @@ func trouble() scene {
 			main.spawn(explorer("cart"), explorer("orders"), explorer("tax"))
 			main.spawn(
 				role{description: "make the retry test pass", prompt: "Get retry.test.ts to pass.", model: claudefile.Sonnet, work: loop},
-				role{description: "run the integration suite", prompt: "Run the whole integration suite once.", model: claudefile.Sonnet, work: stall},
 				role{description: "reset the test database", prompt: "Give the tests a clean database.", model: claudefile.Sonnet, work: askPermission},
 				role{description: "bisect the failure", prompt: "Find the commit that made checkout flaky.", agentType: "debugger", work: abandonChild},
 			)
@@ -30,11 +29,6 @@ func loop(a *agent) {
 	for a.working() {
 		a.use(bash("npm test -- retry.test.ts", "FAIL retry.test.ts\n  ● gives up after three tries: timed out after 5000 ms"))
 	}
-}
-
-func stall(a *agent) {
-	a.browse("integration", 2)
-	a.useWhile(bash("npm run test:integration -- --watch", "Watching for changes"), func(call claudefile.Call) { a.linger(call, time.Hour) })
 }
 
 func askPermission(a *agent) {

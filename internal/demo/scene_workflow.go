@@ -11,16 +11,22 @@ import (
 // workflowWidth is how many of a workflow's agents run at once. The demo's settings say the same.
 const workflowWidth = 4
 
-// migration is a session that has handed its work to a workflow.
+// migration is a session that has handed its work to a workflow, and has forgotten a hung command.
 func migration() scene {
 	return scene{
 		name: "workflow", project: "admin", title: "Move the admin pages to hooks", began: 31 * time.Minute,
 		prompt: "Use a workflow to move every admin page from classes to hooks.",
 		play: func(main *agent) {
 			main.browse("pages", 40)
+			main.spawn(role{description: "run the integration suite", prompt: "Run the whole integration suite once.", model: claudefile.Sonnet, work: stall})
 			main.runWorkflow("move-to-hooks", []string{"Plan", "Rewrite", "Verify"}, areas()[:16])
 		},
 	}
+}
+
+func stall(a *agent) {
+	a.browse("integration", 2)
+	a.useWhile(bash("npm run test:integration -- --watch", "Watching for changes"), func(call claudefile.Call) { a.linger(call, time.Hour) })
 }
 
 func (a *agent) runWorkflow(name string, phases, items []string) {
