@@ -8,8 +8,22 @@ import (
 	"time"
 )
 
+// liveCommands tries two projects, since acting on a session takes reading all of its project.
 func (b *bench) liveCommands(h *home) ([]row, error) {
-	past, live, err := h.withLive(b.large, "large", 50+2*b.runs)
+	past, err := h.adopt(b.large, "large")
+	if err != nil {
+		return nil, err
+	}
+	usual, err := h.commandsIn(past, past.medianProject())
+	if err != nil {
+		return nil, err
+	}
+	worst, err := h.commandsIn(past, past.largestProject())
+	return append(usual, worst...), err
+}
+
+func (h *home) commandsIn(past history, in project) ([]row, error) {
+	live, err := h.startSession(in.cwd(), 50+2*h.runs)
 	if err != nil {
 		return nil, err
 	}
@@ -21,20 +35,20 @@ func (b *bench) liveCommands(h *home) ([]row, error) {
 		live.agents = live.agents[1:]
 		return h.fleettop("kill", "--no-wait", "--yes", target.AgentID)()
 	}
-	cold, err := medians(b.runs, h.uncached(h.fleettop("ls")), h.uncached(kill))
+	cold, err := medians(h.runs, h.uncached(h.fleettop("ls")), h.uncached(kill))
 	if err != nil {
 		return nil, err
 	}
 	if _, err := h.usageByDay()(); err != nil {
 		return nil, err
 	}
-	warm, err := medians(b.runs, h.fleettop("ls"), kill)
+	warm, err := medians(h.runs, h.fleettop("ls"), kill)
 	if err != nil {
 		return nil, err
 	}
 	const limit = 50 * time.Millisecond
 	return []row{
-		within(fmt.Sprintf("`ls` on a live session in a project of %s, over %v", megabytes(past.medianProject().bytes), past), warm[0].time, limit),
+		within(fmt.Sprintf("`ls` on a live session in a project of %s, over %v", megabytes(in.bytes), past), warm[0].time, limit),
 		within("`kill --no-wait` on the same", warm[1].time, limit),
 		{what: "Those two with no cache", measured: duration(cold[0].time) + "; " + duration(cold[1].time)},
 	}, nil

@@ -18,12 +18,12 @@ type liveSession struct {
 
 func (h *home) startSession(cwd string, agents int) (*liveSession, error) {
 	s := &liveSession{Session: claudefile.NewSession(h.claudeDir(), cwd, claudefile.NewUUID())}
+	s.SetStatus(fleet.SessionBusy)
 	s.Main.Prompt("Start the agents.")
 	s.Title(liveTitle)
 	for range agents {
 		s.spawn(s.Main, 1)
 	}
-	s.SetStatus(fleet.SessionBusy)
 	if agents == 0 {
 		reply(s.Main)
 		s.SetStatus(fleet.SessionIdle)

@@ -100,6 +100,8 @@ func (p project) cwd() string { return strings.ReplaceAll(p.folder, "-", "/") }
 
 func (h history) medianProject() project { return h.projects[len(h.projects)/2] }
 
+func (h history) largestProject() project { return h.projects[len(h.projects)-1] }
+
 // adopt furnishes the home with a Claude folder's projects, as hard links or, across file systems, copies.
 func (h *home) adopt(folder, flagName string) (history, error) {
 	if folder == "" {

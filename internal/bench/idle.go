@@ -13,7 +13,7 @@ import (
 )
 
 func (b *bench) idleCPU(h *home) ([]row, error) {
-	past, _, err := h.withLive(b.large, "large", 0)
+	past, err := h.withLive(0)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -97,6 +98,7 @@ func (b *bench) run(picked []string) (err error) {
 		if !slices.Contains(picked, m.name) || ctx.Err() != nil {
 			continue
 		}
+		forgetPeakMemory()
 		h := b.newHome(m.name)
 		rows, failure := m.measure(b, h)
 		h.remove()
@@ -127,6 +129,12 @@ func (b *bench) findPrograms() (err error) {
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.binary, "fleettop")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	return build.Run()
+}
+
+// forgetPeakMemory lowers this process's own peak, because Linux counts it toward each child's.
+func forgetPeakMemory() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // without it the figures can only be too high
 }
 
 // wait waits, unless the run is interrupted.

@@ -10,18 +10,17 @@ import (
 	"fleettop/internal/demo/claudefile"
 )
 
-// withLive adopts a folder and starts a session in its project of median size.
-func (h *home) withLive(folder, flagName string, agents int) (history, *liveSession, error) {
-	past, err := h.adopt(folder, flagName)
-	if err != nil {
-		return past, nil, err
+// withLive adopts the large folder and starts a session in its largest project.
+func (h *home) withLive(agents int) (history, error) {
+	past, err := h.adopt(h.large, "large")
+	if err == nil {
+		_, err = h.startSession(past.largestProject().cwd(), agents)
 	}
-	live, err := h.startSession(past.medianProject().cwd(), agents)
-	return past, live, err
+	return past, err
 }
 
 func (b *bench) start(h *home) ([]row, error) {
-	past, _, err := h.withLive(b.large, "large", 50)
+	past, err := h.withLive(50)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,9 @@ func (b *bench) usage(h *home) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := past.read(); err != nil { // into the system's file cache
+		return nil, err
+	}
 	peer := func() (cost, error) { return measure(h.command(b.ccusage, "claude", "daily", "--offline", "--json")) }
 	costs, err := medians(b.runs, past.read, peer, h.uncached(h.usageByDay()), h.usageByDay())
 	if err != nil {
