@@ -70,7 +70,7 @@ type view struct{ name, key, text string }
 
 func everyView() []view {
 	return []view{
-		{"Sweeps", "2", "new sweep"}, {"Timeline", "3", "Spend"}, {"Usage", "4", "TOKENS"}, {"Fleet", "1", agentName(0)},
+		{"Sweeps", "2", " SWEEP "}, {"Timeline", "3", "Agents at once"}, {"Usage", "4", "CACHE READ"}, {"Fleet", "1", " TREE "},
 	}
 }
 

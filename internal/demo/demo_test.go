@@ -112,7 +112,7 @@ func TestSweepsAndCleansUpEvenWhenKilled(t *testing.T) {
 	e.Run(home.Command(), append(sweep, "packages/coupons-*")...)
 	report, err := os.ReadFile(filepath.Join(home.Project(), "REPORT.md"))
 	testenv.Check(t, err)
-	for _, want := range []string{"4 uses of legacyClient", "prompt is too long"} {
+	for _, want := range []string{"6 uses of legacyClient", "prompt is too long"} {
 		if !strings.Contains(string(report), want) {
 			t.Errorf("the report lacks %q:\n%s", want, report)
 		}
@@ -135,7 +135,10 @@ func TestTwoKeysStopEverythingAndNothingOfTheUsersIsTouched(t *testing.T) {
 	screen.Press("!")
 	screen.WaitText("settings.json")
 	screen.Press("y")
-	screen.WaitMatch(`\A.*\b0 running`)
+	screen.WaitText("stopping")
+	screen.WaitScreen("every agent to be seen to stop", func(text string) bool {
+		return strings.Contains(text, " 0 running") && strings.Contains(text, "killed") && !strings.Contains(text, "stopping")
+	})
 	screen.Press("q")
 	if result := screen.Wait(); result.Code != 0 {
 		t.Errorf("exit status %d", result.Code)

@@ -17,7 +17,7 @@ func (t *Thread) add(r Record) Record {
 	r.IsSidechain, r.AgentID = t.AgentID != "", t.AgentID
 	r.Cwd, r.SessionID, r.Version = s.Cwd, s.ID, Version
 	appendLine(s, t.Path, r)
-	t.last = &r.UUID
+	t.last = new(r.UUID) // a pointer into r would keep every earlier record alive
 	return r
 }
 
