@@ -9,14 +9,13 @@ import (
 
 // Meter reads what workers spend from their transcripts.
 type Meter struct {
-	prices     *fleet.Prices
-	listPrices bool
+	prices *fleet.Prices
 }
 
 // NewMeter returns a meter with the prices in force.
 func NewMeter(configDir string) (Meter, error) {
 	cfg, err := config.Load(configDir)
-	return Meter{fleet.NewPrices(cfg.Prices), len(cfg.Prices) == 0}, err
+	return Meter{fleet.NewPrices(cfg.Prices)}, err
 }
 
 func (m Meter) read(root, sessionID string) fleet.Spend {
@@ -27,16 +26,12 @@ func (m Meter) read(root, sessionID string) fleet.Spend {
 // Begun reports whether a session has a response on disk, and so work that a resume would keep.
 func (m Meter) Begun(root, sessionID string) bool { return m.read(root, sessionID).Tokens.Sum() > 0 }
 
-// Cost returns what a session has cost. Claude Code's own total is only a floor, since whether it
-// includes the spend before a resume depends on the version. It stands in where transcripts are
-// turned off, and holds the budget against calls that leave no line, such as a web search.
+// Cost returns what a session has cost. Claude Code's own total stands in only where transcripts
+// are turned off: its prices, and whether it includes the spend before a resume, vary by version.
 func (m Meter) Cost(root, sessionID string, reportedUSD float64) spec.Session {
 	spend := m.read(root, sessionID)
 	if spend.Tokens.Sum() == 0 {
 		return spec.Session{ID: sessionID, USD: reportedUSD, SafeUSD: reportedUSD}
-	}
-	if m.listPrices {
-		spend.SafeUSD = max(spend.SafeUSD, reportedUSD)
 	}
 	return spec.Session{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
 }

@@ -99,6 +99,9 @@ func (r *runner) account(index int, reportedUSD float64) error {
 		return nil
 	}
 	now := r.meter.Cost(r.plan.Root, before.ID, reportedUSD)
+	if index < len(r.plan.Items) && r.plan.Workers[job.Step].Grant.UsesWeb() { // those calls leave no line in a transcript
+		now.SafeUSD = max(now.SafeUSD, reportedUSD)
+	}
 	if now.USD <= before.USD && now.SafeUSD <= before.SafeUSD {
 		return nil
 	}

@@ -42,6 +42,11 @@ type Grant struct {
 // Tools names all that a worker is offered.
 func (g Grant) Tools() []string { return slices.Concat(g.Builtin, g.MCP) }
 
+// UsesWeb reports whether the grant has a tool that asks a model of its own.
+func (g Grant) UsesWeb() bool {
+	return slices.Contains(g.Builtin, "WebSearch") || slices.Contains(g.Builtin, "WebFetch")
+}
+
 // IsMCP reports whether a tool, or a pattern of tools, belongs to an MCP server.
 func IsMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 
