@@ -1,0 +1,35 @@
+package engine_test
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/xdg"
+)
+
+// BenchmarkLoad is for profiling. It reads the Claude folder that FLEETTOP_BENCH_DIR names.
+func BenchmarkLoad(b *testing.B) {
+	root := os.Getenv("FLEETTOP_BENCH_DIR")
+	if root == "" {
+		b.Skip("FLEETTOP_BENCH_DIR is not set")
+	}
+	load := func(b *testing.B, cache string) {
+		opts := engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: b.TempDir(), State: b.TempDir(), Cache: cache}}
+		if snapshot, err := engine.New(opts).Load(context.Background()); err != nil || len(snapshot.Sessions) == 0 {
+			b.Fatal("no sessions were read", err)
+		}
+	}
+	b.Run("cold", func(b *testing.B) {
+		for b.Loop() {
+			load(b, b.TempDir())
+		}
+	})
+	b.Run("cached", func(b *testing.B) {
+		cache := b.TempDir()
+		for load(b, cache); b.Loop(); {
+			load(b, cache)
+		}
+	})
+}
