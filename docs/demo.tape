@@ -17,7 +17,10 @@ Hide
 Type@1ms "fleettop demo"
 Enter
 Wait+Screen@60s /Running \S+ [5-6]\d/
-Type "jj"
+Type "/research providers"
+Enter
+Escape
+Sleep 500ms
 Show
 Sleep 3s
 
