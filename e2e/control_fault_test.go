@@ -167,3 +167,18 @@ func TestControlNothingChangesWithoutLeave(t *testing.T) {
 	refused("line 3", "kill", id, "--yes")
 	rig.awaitMore("bystander", 2)
 }
+
+func TestControlPluginNeitherKeepsASessionAliveNorOutlivesIt(t *testing.T) {
+	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
+		rig := controlNew(t, controlRoute{version: version, plugin: true}, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Hello.") })
+		if result := rig.Print("go").Wait(); result != (testenv.Result{Stdout: "Hello.\n"}) {
+			t.Errorf("claude -p gave %v", result)
+		}
+		rig.begin()
+		if screen := strings.ToLower(rig.session.WaitText("Hello.")); strings.Contains(screen, "error") || strings.Contains(screen, "plugin") {
+			t.Errorf("the session complains:\n%s", screen)
+		}
+		testenv.Check(t, rig.session.Cmd.Process.Kill())
+		testenv.WaitFor(t, "every process to end", func() bool { return len(rig.Processes()) == 0 })
+	})
+}

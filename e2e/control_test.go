@@ -200,7 +200,7 @@ func controlFlat(first ...scriptedapi.ToolCall) scriptedapi.Script {
 			return controlWork(r)
 		case r.Turn == 0 && r.Prompt == "go":
 			return scriptedapi.Use(first...)
-		case len(r.Results) == 0 && strings.Contains(r.Latest, "one more please"):
+		case strings.Contains(r.Latest, "one more please"):
 			return scriptedapi.Use(controlSpawn("late", 1)...)
 		}
 		return scriptedapi.Say("Noted.")

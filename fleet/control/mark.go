@@ -109,6 +109,13 @@ func (s Store) Marks() []Mark {
 	return slices.DeleteFunc(readFolder[Mark](s.path(marksDir)), func(m Mark) bool { return !m.inForce() })
 }
 
+// limitHolds reports whether a limit has left a mark that only the guard will lift.
+func (s Store) limitHolds() bool {
+	return slices.ContainsFunc(s.Marks(), func(mark Mark) bool {
+		return mark.Kind != fleet.MarkKill && slices.ContainsFunc(mark.Orders, func(order Order) bool { return order.Limit != "" })
+	})
+}
+
 // Place stores marks, each with one order. A mark that is already there keeps its time and the
 // orders of other parties.
 func (s Store) Place(marks ...Mark) error {

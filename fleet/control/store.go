@@ -82,7 +82,7 @@ func (s Store) unwritable(err error) error {
 // updateFlags tells the hook whether it has anything to do. The caller holds the lock.
 func (s Store) updateFlags() error {
 	good := s.lastGood()
-	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || len(names(s.path(budgetsDir))) > 0
+	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || len(names(s.path(budgetsDir))) > 0 || s.limitHolds()
 	return errors.Join(s.setFlag(guardedFlag, guarded), s.setFlag(armedFlag, guarded || len(names(s.path(marksDir))) > 0))
 }
 

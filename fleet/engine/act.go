@@ -51,7 +51,7 @@ func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
 	for _, root := range rootsOf(steps) {
 		status, err := p.installer.Status(root)
 		if err != nil {
-			return fleet.Confirmation{}, err
+			return fleet.Confirmation{}, fmt.Errorf("%w (`fleettop kill --process SESSION` needs no hook)", err)
 		}
 		if !status.Consented {
 			confirmation.Needed, confirmation.Consent = true, append(confirmation.Consent, p.consent(root)...)
@@ -110,7 +110,7 @@ func (p planner) plan() ([]step, error) {
 	}
 	switch kind := p.action.Kind; {
 	case kind == fleet.ActInstallHooks:
-		return p.installSteps(), nil
+		return p.installSteps()
 	case kind == fleet.ActUninstallHooks:
 		return p.uninstallSteps(), nil
 	case kind == fleet.ActEndShells:

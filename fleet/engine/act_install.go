@@ -8,6 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/sessionfs"
 )
 
 func (p planner) consent(root string) []string {
@@ -45,9 +46,12 @@ func (e *Engine) readableRoots(snapshot *fleet.Snapshot) []string {
 	return roots
 }
 
-func (p planner) installSteps() []step {
+func (p planner) installSteps() ([]step, error) {
 	var steps []step
 	for _, root := range p.engine.readableRoots(p.snapshot) {
+		if err := sessionfs.CheckRoot(root); err != nil {
+			return nil, fmt.Errorf("cannot install in %s: %w", root, err)
+		}
 		before, _ := p.installer.Status(root)
 		steps = append(steps, step{
 			target: root, question: "Install fleettop's hook and plugin?", roots: []string{root},
@@ -63,7 +67,7 @@ func (p planner) installSteps() []step {
 			},
 		})
 	}
-	return steps
+	return steps, nil
 }
 
 func (p planner) uninstallSteps() []step {

@@ -39,15 +39,19 @@ func (p planner) markStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 // liftStep lifts the marks of one kind from a node and from everything under it.
 func (p planner) liftStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 	inside, above := markScopes(node)
-	fired := p.installer.Ledger().Fired
+	state := p.state()
+	holding := map[string]bool{}
+	for _, l := range limitsOf(p.snapshot, state) {
+		// The guard may have read more of the day than this snapshot has.
+		holding[l.key] = l.reached || l.sweeps && p.engine.opts.Scope == LiveProjects && slices.Contains(state.Ledger.Fired, l.key)
+	}
 	found := false
-	for _, mark := range p.installer.Marks() {
+	for _, mark := range state.Marks {
 		if mark.Kind != kind || !inside(mark) && !above(mark) {
 			continue
 		}
 		for _, order := range mark.Orders {
-			// The guard would only put it back.
-			if order.Limit != "" && (kind != fleet.MarkKill || p.stillReached(order.Limit, fired)) {
+			if holding[order.Limit] { // the guard would only put it back
 				return step{}, fmt.Errorf("cannot %s %s. %s", p.action.Kind, node.Label(), order.Reason)
 			}
 		}
@@ -84,11 +88,6 @@ func (p planner) liftStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 		}
 		return fleet.Outcome{Message: fmt.Sprintf(message, node.Label())}, nil
 	}}, nil
-}
-
-// stillReached reports whether a limit that has fired has not been raised or removed since.
-func (p planner) stillReached(key string, fired []string) bool {
-	return slices.Contains(fired, key) && slices.ContainsFunc(limitsOf(p.snapshot, p.state()), func(l limit) bool { return l.key == key && l.reached })
 }
 
 func (p planner) state() control.State { return p.installer.Reader(nil).Read() }

@@ -82,7 +82,7 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 			g.announce(l, stopping, fault)
 		}
 	}
-	g.letGo(placed, func(c claim) bool {
+	g.letGo(placed, ledger.Fired, func(c claim) bool {
 		return c.kind != fleet.MarkKill && c.order.Limit != "" && !wanted[c] && !undecided[c.order.Limit]
 	})
 	g.resumeSweeps(ctx, snapshot, &ledger)
@@ -94,7 +94,7 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	}
 }
 
-func (g *guard) letGo(placed map[claim]bool, stale func(claim) bool) {
+func (g *guard) letGo(placed map[claim]bool, fired []string, stale func(claim) bool) {
 	var keys []string
 	for c := range placed {
 		if stale(c) {
@@ -111,8 +111,8 @@ func (g *guard) letGo(placed map[claim]bool, stale func(claim) bool) {
 	}); err != nil {
 		return // it is tried again at the next beat
 	}
-	for _, key := range keys {
-		_ = g.installer.Record(fleet.LogEntry{By: "guard", Action: fleet.ActResume, Target: key, Reason: "the limit has changed or no longer applies", Outcome: outcome})
+	for _, key := range slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(fired, key) }) {
+		_ = g.installer.Record(fleet.LogEntry{By: "guard", Action: fleet.ActResume, Target: key, Reason: "the limit no longer applies", Outcome: outcome})
 	}
 }
 

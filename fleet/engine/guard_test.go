@@ -131,3 +131,16 @@ func TestGuardCountsGrowthThatOnlyClaudeCodeSaw(t *testing.T) {
 	fork.ReportedCostUSD = new(105.0)
 	r.expect("pause s", fork)
 }
+
+func TestGuardIsStillCalledForToLiftWhatARemovedRuleSet(t *testing.T) {
+	r := newGuardRig(t, "[[rule]]\nsession_usd = 5\nthen = 'pause'")
+	r.expect("pause s", spendingSession("s", 9))
+	r.check(os.Remove(r.engine.configPath()))
+	r.check(r.installer.AdoptConfig(r.engine.opts.Dirs.Config)) // as the hook does while no guard runs
+	if !r.installer.Guarded() {
+		t.Fatal("nothing would start a guard")
+	}
+	if r.expect("", spendingSession("s", 9)); r.installer.Guarded() {
+		t.Error("a guard is still called for")
+	}
+}

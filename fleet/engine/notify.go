@@ -61,6 +61,9 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 	var news []waitNotice
 	waiting := map[string]bool{}
 	for session := range snapshot.Live() {
+		if session.Loading { // it has no title yet, and it is not known who waits
+			continue
+		}
 		var nodes []fleet.Node
 		for _, agent := range session.Agents {
 			if agent.Status == fleet.Waiting {

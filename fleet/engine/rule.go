@@ -49,10 +49,14 @@ func (a accounts) ofSessionRule(session *fleet.Session, measure config.Measure, 
 	case config.SubtreeUSD:
 		var limits []limit
 		for _, run := range session.Runs {
-			limits = append(limits, subtree(fleet.Node{Session: session, Run: run}, most))
+			if !run.Status.Ended() {
+				limits = append(limits, subtree(fleet.Node{Session: session, Run: run}, most))
+			}
 		}
 		for _, agent := range session.Children {
-			limits = append(limits, subtree(fleet.Node{Session: session, Agent: agent}, most))
+			if atWork(agent) {
+				limits = append(limits, subtree(fleet.Node{Session: session, Agent: agent}, most))
+			}
 		}
 		return limits
 	}
@@ -72,6 +76,15 @@ func (a accounts) ofSessionRule(session *fleet.Session, measure config.Measure, 
 	// A freeze keeps the count at the limit; anything else answers its being passed.
 	l.reached = l.used > most || l.used == most && then == fleet.ThenFreeze
 	return []limit{l}
+}
+
+func atWork(top *fleet.Agent) bool {
+	for agent := range top.Subtree() {
+		if !agent.Status.Ended() {
+			return true
+		}
+	}
+	return false
 }
 
 func (a accounts) quota(percent float64, window string) limit {
