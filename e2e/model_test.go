@@ -66,6 +66,9 @@ func TestModelCountsSlotsAndCapsAsClaudeCodeDoes(t *testing.T) {
 			return scriptedapi.Say("never sent").After(time.Hour)
 		})
 		claude.Setenv(fleet.ConcurrencyVariable, "2")
+		if version == testenv.Old { // it does not notice a .claude folder that appears later
+			claude.Write(".claude/settings.local.json", "{}")
+		}
 		session := claude.Interactive()
 		claude.Setenv(fleet.ConcurrencyVariable, "99") // fleettop's own environment has no say
 
@@ -116,7 +119,7 @@ func TestModelFollowsAWaitingAgentThroughAClear(t *testing.T) {
 	session.Submit("go")
 	const caps = "/64 from default of 2.1.358, 0 refused: "
 	before := modelWait(t, claude, "2"+caps+"asker=waiting slow=running").Sessions[0].ID
-	session.WaitText("1. Yes")
+	session.WaitText("tab to amend")
 	session.Press("enter")
 	modelWait(t, claude, "1"+caps+"asker=completed slow=running")
 	testenv.WaitFor(t, "the main thread to hear of it", func() bool {

@@ -34,8 +34,8 @@ func (m *Model) build(state *sessionState, now time.Time) *Session {
 	b.main = newConversation(state.main)
 	b.gatherAgents()
 	alive := state.process != nil && state.process.Liveness == proc.Alive
-	if !alive && len(b.nodes) == 0 && (b.main.latest == nil || b.main.latest.Last == 0 && len(b.main.latest.Responses) == 0) {
-		return nil // nothing has happened in it
+	if (!alive || m.loading) && len(b.nodes) == 0 && (b.main.latest == nil || b.main.latest.Last == 0 && len(b.main.latest.Responses) == 0) {
+		return nil // nothing has happened in it, or nothing of it has been read
 	}
 
 	b.fillThread(&b.session.Thread, b.main)

@@ -104,7 +104,7 @@ func doing(thread *sessionfs.Thread) string {
 }
 
 func callText(call sessionfs.Call) string {
-	summary := strings.TrimPrefix(strings.TrimPrefix(call.Summary, "https://"), "http://")
+	summary := strings.TrimPrefix(strings.TrimPrefix(call.Summary(), "https://"), "http://")
 	return strings.TrimSpace(call.Tool + " " + summary)
 }
 

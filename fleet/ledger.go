@@ -37,6 +37,13 @@ type claim struct {
 
 func (c claim) response() *sessionfs.Response { return &c.source.thread.Responses[c.index] }
 
+func (c claim) signsOfCopy() sessionfs.ResponseFlags {
+	if c.index >= len(c.source.thread.Responses) {
+		return 0
+	}
+	return c.response().Flags & (sessionfs.Foreign | sessionfs.Copied)
+}
+
 // ledger counts each response once, however many files hold it.
 type ledger struct {
 	prices  *Prices
@@ -154,8 +161,7 @@ func compareClaims(a, b claim) int {
 	x, y := a.source.file, b.source.file
 	return cmp.Or(
 		cmp.Compare(uint64(x.Transcript.Born-1), uint64(y.Transcript.Born-1)), // no time sorts last
-		// A fork that begins with what it copied ties with its original, but may keep its session id.
-		trueFirst(!x.Transcript.BornElsewhere, !y.Transcript.BornElsewhere),
+		cmp.Compare(a.signsOfCopy(), b.signsOfCopy()),                         // an interactive fork begins with what it copied, and so ties
 		cmp.Compare(x.Path, y.Path), cmp.Compare(a.source.agentID, b.source.agentID), cmp.Compare(a.index, b.index),
 	)
 }

@@ -21,11 +21,12 @@ type Model struct {
 	damage   map[string]Damage        // by path
 	damaged  []Damage                 // the same in order, or nil when it must be sorted again
 
-	registry      sessionfs.Registry
-	evidence      evidenceIndex
-	workers       map[string]string // sweep ids by session id
-	sweeps        []*Sweep
-	sweepsChanged bool
+	registry sessionfs.Registry
+	loading  bool
+	evidence evidenceIndex
+	workers  map[string]string // sweep ids by session id
+	sweeps   []*Sweep
+	restate  bool // something other than a session has changed
 }
 
 // World answers what a session's own files cannot. The model asks each time that it builds one.
@@ -104,6 +105,14 @@ func (m *Model) SetPrices(prices *Prices) {
 	m.Touch(func(*Session) bool { return true })
 }
 
+// SetLoading tells the model whether a session of which it has no file may yet turn out to have one.
+func (m *Model) SetLoading(loading bool) {
+	m.loading, m.restate = loading, true
+	for _, p := range m.registry.Processes {
+		m.touchSession(p.SessionID)
+	}
+}
+
 // SetRegistry tells the model which processes run which sessions.
 func (m *Model) SetRegistry(registry sessionfs.Registry) {
 	if !slices.Equal(registry.Kept, m.registry.Kept) {
@@ -147,10 +156,10 @@ func (m *Model) SetSweeps(sweeps []*Sweep) {
 	}
 	if len(sweeps) < len(m.sweeps) { // one was deleted
 		m.Touch(func(s *Session) bool { return s.SweepID != "" })
-		m.sweeps, m.workers, m.sweepsChanged = nil, nil, true
+		m.sweeps, m.workers, m.restate = nil, nil, true
 		m.SetSweeps(sweeps)
 	}
-	m.sweepsChanged = m.sweepsChanged || !slices.Equal(sweeps, m.sweeps)
+	m.restate = m.restate || !slices.Equal(sweeps, m.sweeps)
 	m.sweeps = sweeps
 }
 
@@ -190,7 +199,7 @@ func (m *Model) Update(now time.Time) bool {
 		}
 	}
 	if len(m.dirty) == 0 {
-		return m.damaged == nil || m.sweepsChanged
+		return m.damaged == nil || m.restate
 	}
 	for session := range m.dirty {
 		session.built, session.builtAt = m.build(session, now), now
@@ -219,8 +228,8 @@ func (m *Model) Snapshot(now time.Time) *Snapshot {
 		m.damaged = slices.AppendSeq([]Damage{}, maps.Values(m.damage))
 		slices.SortFunc(m.damaged, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
 	}
-	m.sweepsChanged = false
-	snapshot := &Snapshot{At: now, Sweeps: m.sweeps, Damage: slices.Clip(m.damaged), Sessions: make([]*Session, 0, len(m.order))}
+	m.restate = false
+	snapshot := &Snapshot{At: now, Loading: m.loading, Sweeps: m.sweeps, Damage: slices.Clip(m.damaged), Sessions: make([]*Session, 0, len(m.order))}
 	for _, session := range m.order {
 		if session.built != nil {
 			snapshot.Sessions = append(snapshot.Sessions, session.built)

@@ -221,3 +221,26 @@ func TestAChainPastTheLimitIsCutAndReported(t *testing.T) {
 		t.Errorf("got %+v", snapshot.Damage)
 	}
 }
+
+func TestAnInteractiveForkLeavesItsCopiesToTheOriginal(t *testing.T) {
+	for _, sign := range []string{`"session_id":"s1",`, `"forkedFrom":{"sessionId":"s1"},`} {
+		s := newScene(t)
+		s.Say("Done.")
+		original, err := os.ReadFile(s.Path)
+		copied := strings.ReplaceAll(string(original), `"sessionId":"s1"`, sign+`"sessionId":"a-fork"`)
+		if err != nil || os.WriteFile(filepath.Join(filepath.Dir(s.Path), "a-fork.jsonl"), []byte(copied), 0o600) != nil {
+			t.Fatal("cannot copy the session")
+		}
+		if sessions := s.snapshot().Sessions; sessions[0].Own.Responses != 1 || sessions[1].Own.Responses != 0 || sessions[1].ForkedFrom != "s1" {
+			t.Errorf("with %s: the original has %d responses, and the fork %d", sign, sessions[0].Own.Responses, sessions[1].Own.Responses)
+		}
+	}
+}
+
+func TestAnOldVersionShowsAHookStopOnlyInTheDeniedCall(t *testing.T) {
+	s := newScene(t)
+	s.Version = "2.1.219"
+	s.Spawn("a", "Check the cart.").Call("Bash", "command", "ls").Result(sessionfs.StopText+" The user killed it.", true)
+	s.Notify("a", "completed")
+	s.expect("a=killed", 0)
+}

@@ -78,7 +78,9 @@ func (b *builder) warnOfLoop(thread *sessionfs.Thread, culprit []string) {
 func (b *builder) warnOfStall(n *node) {
 	quiet := b.since(n.TreeLastActive.UnixMilli())
 	waitsOnChild := slices.ContainsFunc(n.children, func(child *node) bool { return !child.Status.Ended() })
-	if quiet > stallAfter && !waitsOnChild && !n.TreeLastActive.IsZero() && b.session.Status != SessionWaiting {
+	// Prompts are shown one at a time, so a call made since the one on screen may be waiting its turn.
+	mayBeQueued := b.session.Status == SessionWaiting && len(n.latest.Pending) > 0 && n.latest.Last >= b.state.process.StatusAt
+	if quiet > stallAfter && !waitsOnChild && !n.TreeLastActive.IsZero() && !mayBeQueued {
 		b.addWarning(Warning{
 			Kind: WarnStall, AgentIDs: []string{n.ID},
 			Seen:   fmt.Sprintf("has written nothing for %s; last seen: %s", humanize.Duration(quiet), cmp.Or(n.Now, "replying")),
@@ -88,14 +90,25 @@ func (b *builder) warnOfStall(n *node) {
 }
 
 func (b *builder) warnOfOutliving(active []*node) {
+	var parents []*node
+	left := map[*node][]*node{}
 	for _, n := range active {
 		if n.parent != nil && n.parent.Status.Ended() && b.since(n.parent.end.at) > wakeGrace {
-			b.addWarning(Warning{
-				Kind: WarnOutlived, AgentIDs: []string{n.ID}, StakeUSD: n.subtreeSpendSince(timeOf(n.parent.end.at)),
-				Seen:   fmt.Sprintf("still runs %s after its parent %q ended (%s)", humanize.Duration(b.since(n.parent.end.at)), n.parent.Description, n.parent.Status),
-				Advice: "Kill it, unless you still want its result.",
-			})
+			if left[n.parent] = append(left[n.parent], n); len(left[n.parent]) == 1 {
+				parents = append(parents, n.parent)
+			}
 		}
+	}
+	for _, parent := range parents {
+		w := Warning{
+			Kind: WarnOutlived, Advice: "Kill the parent, which covers them, unless you still want their results.",
+			Seen: fmt.Sprintf("%s still running %s after the parent %q ended (%s)", humanize.Plural(len(left[parent]), "agent"),
+				humanize.Duration(b.since(parent.end.at)), parent.Description, parent.Status),
+		}
+		for _, n := range left[parent] {
+			w.AgentIDs, w.StakeUSD = append(w.AgentIDs, n.ID), w.StakeUSD+n.subtreeSpendSince(timeOf(parent.end.at))
+		}
+		b.addWarning(w)
 	}
 }
 

@@ -2,6 +2,7 @@ package sessionfs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/gob"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,43 +39,78 @@ var buildID = sync.OnceValue(func() string {
 	return fmt.Sprintf("fleettop cache %d %s %d", format, version, size)
 })
 
-func (c cache) path(p *project) string {
-	return filepath.Join(c.dir, fmt.Sprintf("project-%016x", xxhash.Sum64String(p.dir)))
+// wholeProject stands in for a session's id, for the cache of all of a project.
+const wholeProject = ""
+
+func (c cache) path(p *project, session string) string {
+	return filepath.Join(c.dir, fmt.Sprintf("project-%016x", xxhash.Sum64String(p.dir+"/"+session)))
 }
 
-func cacheHeader(p *project) []byte { return []byte(buildID() + "\n" + p.dir + "\n") }
+func cacheHeader(p *project, session string) []byte {
+	return []byte(buildID() + "\n" + p.dir + "/" + session + "\n")
+}
 
-// restore fills an empty project from the cache.
-func (c cache) restore(p *project) {
+// restore adds the cached files that a project does not have yet.
+func (c cache) restore(p *project, session string) {
 	if c.dir == "" {
 		return
 	}
-	data, err := os.ReadFile(c.path(p))
+	data, err := os.ReadFile(c.path(p, session))
 	end := len(data) - crc32.Size
 	if err != nil || end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
 		return
 	}
-	body, ours := bytes.CutPrefix(data[:end], cacheHeader(p))
-	var files []*File
-	if !ours || gob.NewDecoder(bytes.NewReader(body)).Decode(&files) != nil {
-		return
-	}
-	for _, file := range files {
-		file.root, file.epoch = p.root, epochs.Add(1)
-		p.put(file)
+	body, ours := bytes.CutPrefix(data[:end], cacheHeader(p, session))
+	for decoder := gob.NewDecoder(bytes.NewReader(body)); ours; {
+		var entry cacheEntry
+		if decoder.Decode(&entry) != nil {
+			return
+		}
+		if p.get(entry.Relative) == nil {
+			p.put(entry.file(p))
+		}
 	}
 }
 
-// save writes a project's digests. A failure costs only time, so it is not reported.
-func (c cache) save(p *project, files []*File) {
+// cacheEntry is a File without what its path tells.
+type cacheEntry struct {
+	Relative     string
+	SessionID    string // of a loose agent
+	Transcript   *Transcript
+	Meta         *Meta
+	Run          *RunSummary
+	DamagedLines int
+	Fault        string
+	Stamp        Stamp
+	Read         Progress
+}
+
+func (e *cacheEntry) file(p *project) *File {
+	file := p.blank(e.Relative)
+	file.SessionID, file.Transcript, file.Meta, file.Run = cmp.Or(file.SessionID, e.SessionID), e.Transcript, e.Meta, e.Run
+	file.DamagedLines, file.Fault, file.Stamp, file.Read, file.epoch = e.DamagedLines, e.Fault, e.Stamp, e.Read, epochs.Add(1)
+	return &file
+}
+
+// save writes digests. A failure costs only time, so it is not reported.
+func (c cache) save(p *project, session string, files []*File) {
 	if c.dir == "" {
 		return
 	}
-	out := bytes.NewBuffer(cacheHeader(p))
-	if gob.NewEncoder(out).Encode(files) == nil {
-		data := binary.BigEndian.AppendUint32(out.Bytes(), crc32.ChecksumIEEE(out.Bytes()))
-		_ = atomicfile.WriteVolatile(c.path(p), data, atomicfile.Private)
+	const usualEntry = 512
+	out := bytes.NewBuffer(slices.Grow(cacheHeader(p, session), usualEntry*len(files)))
+	encoder, entry := gob.NewEncoder(out), new(cacheEntry)
+	for _, f := range files {
+		*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Read}
+		if groupOf(entry.Relative) != f.SessionID {
+			entry.SessionID = f.SessionID
+		}
+		if f.Kind != ClosedFolder && encoder.Encode(entry) != nil {
+			return
+		}
 	}
+	data := binary.BigEndian.AppendUint32(out.Bytes(), crc32.ChecksumIEEE(out.Bytes()))
+	_ = atomicfile.WriteVolatile(c.path(p, session), data, atomicfile.Private)
 }
 
 // prune removes what has not been written for a month, other than the caches of projects.
@@ -85,7 +122,7 @@ func (c cache) prune(projects []*project) {
 	}
 	inUse := map[string]bool{}
 	for _, p := range projects {
-		inUse[c.path(p)] = true
+		inUse[c.path(p, wholeProject)] = true
 	}
 	for _, name := range names {
 		if info, err := os.Stat(name); !inUse[name] && err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {

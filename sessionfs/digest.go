@@ -31,9 +31,7 @@ func newDigester(file *File, earlier *Transcript) *digester {
 func (g *digester) add(r *record) {
 	at := r.timestamp.milli()
 	g.noteOrigin(r)
-	if g.Born == 0 && at != 0 {
-		g.Born, g.BornElsewhere = at, r.forked || r.sessionID != nil && !r.sessionID.is(g.file.SessionID)
-	}
+	g.Born = cmp.Or(g.Born, at)
 	switch g.file.Kind {
 	case JournalFile:
 		g.addJournalEntry(r)
@@ -124,6 +122,7 @@ func (g *digester) addSessionFact(r *record) {
 		g.Cwd = cmp.Or(r.movedTo.text(promptLimit), g.Cwd)
 	case "user", "assistant":
 		facts.Closed = false
+		facts.Cleared = facts.Cleared || len(g.Responses) == 0 && len(r.blocks) > 0 && r.blocks[0].text.hasPrefix("<command-name>/clear")
 		if facts.TeammateName == "" {
 			facts.TeammateName = r.teammate.line(labelLimit)
 		}

@@ -19,6 +19,12 @@ func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
 	if len(r.stopReason) == 0 && ParseVersion(g.Version) < Release(2, 1, 307) {
 		response.Flags |= NotFinal
 	}
+	if own := g.file.SessionID; r.sessionID != nil && !r.sessionID.is(own) || r.writerID != nil && !r.writerID.is(own) {
+		response.Flags |= Foreign
+	}
+	if r.forked {
+		response.Flags |= Copied
+	}
 	id := xxhash.Sum64(r.messageID)
 	if len(r.messageID) > shortID {
 		response.Key = id

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -59,16 +60,20 @@ func (g *digester) addReply(thread *Thread, r *record, at int64) {
 	}
 }
 
+// StopText begins the reason that fleettop's hook gives for a stop. Versions such as 2.1.219 keep no
+// other trace of one than this, in the result of the call that was denied.
+const StopText = "Stopped by fleettop."
+
 const interruptedPrefix = "[Request interrupted"
 
 func (g *digester) addUser(thread *Thread, r *record, at int64) {
 	var prompt literal
-	results := false
+	results, stopped := false, false
 	for i := range r.blocks {
 		switch b := &r.blocks[i]; {
 		case b.kind.is("tool_result"):
 			g.addResult(thread, r, b, at)
-			results = true
+			results, stopped = true, stopped || b.isError && bytes.Contains(b.content[:min(len(b.content), labelLimit)], []byte(StopText))
 		case b.kind.is("text") && (prompt == nil || prompt.hasPrefix("<system-reminder>")):
 			prompt = b.text
 		}
@@ -78,6 +83,8 @@ func (g *digester) addUser(thread *Thread, r *record, at int64) {
 	case prompt.hasPrefix(interruptedPrefix):
 		thread.OpenIndex = 0
 		g.enter(thread, Interrupted, at)
+	case stopped && ParseVersion(g.Version) < Release(2, 1, 358):
+		g.enter(thread, HookStopped, at)
 	case results:
 		// The result of a call that was cut off can be written after the end that cut it.
 		if len(thread.Pending) == 0 && thread.Phase < Replied {
@@ -150,9 +157,9 @@ func (g *digester) addCall(thread *Thread, b *block, responseKey uint64, at int6
 	if spawn, ok := spawnOf(b); ok {
 		spawn.CallID, spawn.ResponseKey, spawn.At = call.ID, responseKey, at
 		thread.Spawns = append(thread.Spawns, spawn)
-		call.Summary = spawn.Description
 	} else {
-		call.Summary = summaryOf(b.input)
+		argument := mainArgument(b.input)
+		call.Argument = string(argument[:min(len(argument), labelLimit+utf8.UTFMax)])
 	}
 	thread.LastCall = call
 	thread.Pending = append(thread.Pending[max(0, len(thread.Pending)-maxPending):], call)
@@ -161,7 +168,7 @@ func (g *digester) addCall(thread *Thread, b *block, responseKey uint64, at int6
 
 	const maxLookups = 32
 	if work := thread.Work; work != nil && (call.Tool == "WebSearch" || call.Tool == "WebFetch") {
-		lookup := xxhash.Sum64String(strings.ToLower(call.Summary))
+		lookup := xxhash.Sum64String(strings.ToLower(call.Argument))
 		if !slices.Contains(work.Lookups, lookup) {
 			work.Lookups = append(slices.Clip(work.Lookups[max(0, len(work.Lookups)-maxLookups+1):]), lookup)
 		}

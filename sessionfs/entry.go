@@ -72,7 +72,7 @@ func (r *record) entryOf(b *block) Entry {
 	case "tool_use":
 		entry := Entry{Kind: EntryToolCall, Tool: b.name.text(labelLimit), CallID: b.id.text(labelLimit), Text: argumentsOf(b.input)}
 		spawn, _ := spawnOf(b)
-		entry.Summary = cmp.Or(spawn.Description, summaryOf(b.input))
+		entry.Summary = cmp.Or(spawn.Description, mainArgument(b.input).line(labelLimit))
 		return entry
 	case "tool_result":
 		var parts []string

@@ -52,7 +52,7 @@ func (s *Store) hintPlace(place Place) {
 // HintEverything is for when the watcher has lost events.
 func (s *Store) HintEverything() {
 	for dir, p := range s.projects {
-		if p.state != outOfScope {
+		if p.state != outOfScope || len(p.files) > 0 {
 			s.hints[dir] = true
 		}
 	}
@@ -143,7 +143,9 @@ func (s *Store) PollHistory() {
 	if len(s.round) == 0 {
 		for dir, p := range s.projects {
 			for group := range p.files {
-				s.round = append(s.round, Place{dir, group})
+				if p.state == loaded || s.followed[Place{dir, group}] {
+					s.round = append(s.round, Place{dir, group})
+				}
 			}
 		}
 	}

@@ -1,8 +1,10 @@
 package sessionfs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 )
@@ -13,6 +15,7 @@ type Batch struct {
 	project  *project
 	files    []*File
 	last     bool // of its project
+	enough   bool // the rest of its project is not needed
 	fault    error
 }
 
@@ -28,7 +31,7 @@ func (l Loader) Load(ctx context.Context, want Want, deliver func(Batch)) {
 	for _, root := range l.roots {
 		projects = append(projects, listProjects(root)...)
 	}
-	l.load(ctx, survey(projects, want), want.LiveFirst, deliver)
+	l.load(ctx, survey(projects, want), want, deliver)
 	if want.All {
 		l.cache.prune(projects)
 	}
@@ -40,54 +43,85 @@ func (l Loader) LoadProjects(ctx context.Context, unloaded []Unloaded, deliver f
 	for i, u := range unloaded {
 		projects[i].project = newProject(u.root, u.dir)
 	}
-	l.load(ctx, projects, false, deliver)
+	l.load(ctx, projects, Want{}, deliver)
 }
 
-func (l Loader) load(ctx context.Context, projects []surveyed, liveFirst bool, deliver func(Batch)) {
+func (l Loader) load(ctx context.Context, projects []surveyed, want Want, deliver func(Batch)) {
 	starting := make([]*project, len(projects))
 	for i, p := range projects {
 		starting[i] = p.project
 	}
 	deliver(Batch{starting: starting})
 
-	stale := make([]bool, len(projects))
-	ahead := func(i int) bool { return liveFirst && len(projects[i].live) > 0 }
-	for i, p := range projects {
-		if ahead(i) && ctx.Err() == nil {
-			l.cache.restore(p.project)
-			stale[i] = len(p.sync(sessionPaths(p.live...), thorough)) > 0
-			var files []*File
-			for _, group := range p.live {
-				for _, file := range p.files[group] {
-					files = append(files, file)
-				}
+	var whole []*project
+	for _, p := range projects {
+		if len(p.live) > 0 && ctx.Err() == nil {
+			files := l.readLive(p)
+			enough := !p.wanted && !slices.ContainsFunc(files, func(f *File) bool { return f.needsKin(want.TreesOnly) })
+			if deliver(Batch{project: p.project, files: files, enough: enough}); enough {
+				continue
 			}
-			deliver(Batch{project: p.project, files: files})
 		}
+		whole = append(whole, p.project)
 	}
 
 	// Two at a time, so that one project's cache is read or written while the next one's files are.
 	var readers sync.WaitGroup
 	turns := make(chan struct{}, 2)
-	for i, p := range projects {
+	for _, p := range whole {
 		if turns <- struct{}{}; ctx.Err() != nil {
 			break
 		}
 		readers.Go(func() {
 			defer func() { <-turns }()
-			if !ahead(i) {
-				l.cache.restore(p.project)
-			}
+			l.cache.restore(p, wholeProject)
 			paths, err := p.topPaths()
-			changed := len(p.sync(paths, thorough)) > 0 || stale[i]
+			changed := len(p.sync(paths, thorough)) > 0
 			files := p.all()
-			deliver(Batch{project: p.project, files: files, last: true, fault: err})
-			if changed {
-				l.cache.save(p.project, files)
+			if deliver(Batch{project: p, files: files, last: true, fault: err}); changed {
+				l.cache.save(p, wholeProject, files)
 			}
 		})
 	}
 	readers.Wait()
+}
+
+// readLive reads a project's live sessions alone. A large one has a cache of its own, which is
+// quicker to open than its project's.
+func (l Loader) readLive(p surveyed) []*File {
+	const worthCaching = 1 << 20
+	for _, group := range p.live {
+		l.cache.restore(p.project, group)
+	}
+	changed := map[string]bool{}
+	for _, change := range p.sync(sessionPaths(p.live...), thorough) {
+		changed[groupOf(p.relative(cmp.Or(change.New, change.Old)))] = true
+	}
+	for group := range changed {
+		files, size := slices.Collect(maps.Values(p.files[group])), int64(0)
+		for _, file := range files {
+			size += file.Stamp.Size
+		}
+		if size >= worthCaching {
+			l.cache.save(p.project, group, files)
+		}
+	}
+	return p.all()
+}
+
+// needsKin reports whether a session can be understood only with others of its project: the one
+// before its /clear and, unless treesOnly, the one that it may be a fork of.
+func (f *File) needsKin(treesOnly bool) bool {
+	t := f.Transcript
+	switch {
+	case f.Kind == AgentFile && f.Place().group != f.SessionID: // a loose agent, away from its session
+		return true
+	case f.Kind != MainFile || t == nil:
+		return false
+	case t.Session.Cleared || t.Version != "" && ParseVersion(t.Version) < Release(2, 1, 219): // older ones leave fewer signs
+		return true
+	}
+	return !treesOnly && slices.ContainsFunc(t.Responses, func(r Response) bool { return r.At < t.Born || r.Flags&(Foreign|Copied) != 0 })
 }
 
 // ReadSession reads the files of one session, wherever under root they are.

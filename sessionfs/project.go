@@ -31,6 +31,14 @@ func groupOf(relative string) string {
 
 func (p *project) relative(file *File) string { return file.Path[len(p.dir)+1:] }
 
+// blank returns what its path tells of a file. Its ids are parts of that one string.
+func (p *project) blank(relative string) File {
+	path := p.dir + "/" + relative
+	file := classify(path[len(p.dir)+1:])
+	file.Path, file.root = path, p.root
+	return file
+}
+
 func (p *project) get(relative string) *File { return p.files[groupOf(relative)][relative] }
 
 func (p *project) put(file *File) {
@@ -156,9 +164,7 @@ func (p *project) readPath(dir descriptor, name, relative string, check care, fi
 		if known != nil && known.Kind != ClosedFolder && known.unchangedAt(dir, name) {
 			return append(files, known)
 		}
-		path := p.dir + "/" + relative
-		if blank := classify(path[len(p.dir)+1:]); blank.Kind != 0 {
-			blank.Path, blank.root = path, p.root
+		if blank := p.blank(relative); blank.Kind != 0 {
 			if file := readFile(dir, name, blank, known, check); file != nil {
 				return append(files, file)
 			}

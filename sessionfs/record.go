@@ -16,6 +16,7 @@ type recordFields struct {
 	kind, subtype, operation literal
 	uuid, parentUUID         literal
 	sessionID, agentID       literal
+	writerID                 literal // the first session of the process that wrote it
 	timestamp, cwd, version  literal
 	sidechain, meta, forked  bool
 	apiError, compactSummary bool
@@ -78,6 +79,8 @@ func (r *record) field(d *jx.Decoder, key []byte) error {
 		return r.parentUUID.read(d)
 	case "sessionId":
 		return r.sessionID.read(d)
+	case "session_id":
+		return r.writerID.read(d)
 	case "agentId":
 		return r.agentID.read(d)
 	case "timestamp":

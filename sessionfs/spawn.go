@@ -25,6 +25,8 @@ func spawnOf(call *block) (Spawn, bool) {
 			return readString(d, &spawn.Description)
 		case "subagent_type":
 			return readString(d, &spawn.Type)
+		case "run_in_background":
+			return readBool(d, &spawn.Background)
 		case "prompt":
 			var prompt literal
 			err := prompt.read(d)
@@ -45,7 +47,9 @@ func (s *Spawn) settle(r *record, result *block, at int64) {
 		}
 	}
 	s.ResultAt = at
-	s.AgentID = cmp.Or(r.result.agentID.text(labelLimit), agentIDIn(last))
+	if s.AgentID = r.result.agentID.text(labelLimit); s.AgentID == "" {
+		s.AgentID = agentIDIn(last)
+	}
 	s.RunID, s.TaskID = r.result.runID.text(labelLimit), r.result.taskID.text(labelLimit)
 	s.Description = cmp.Or(r.result.workflowName.line(labelLimit), s.Description)
 	switch {
@@ -54,7 +58,7 @@ func (s *Spawn) settle(r *record, result *block, at int64) {
 	case r.result.status.is("async_launched"), r.result.status.is("teammate_spawned"),
 		first.hasPrefix("Async agent launched"), first.hasPrefix("Spawned successfully"):
 		s.Background = true
-	case !s.Background:
+	case !s.Background, r.result.status.is("completed"): // old versions ran in the foreground whatever was asked
 		s.Outcome = Completed
 	}
 }
@@ -101,6 +105,7 @@ func limitIn(text string) int {
 // agentIDIn finds the id with which Claude Code signs off a spawn's result.
 func agentIDIn(text literal) string {
 	const label = "agentId: "
+	text = text[max(0, len(text)-errorLimit/2):]
 	at := bytes.LastIndex(text, []byte(label))
 	if at < 0 {
 		return ""
@@ -112,8 +117,8 @@ func agentIDIn(text literal) string {
 	return id.text(labelLimit)
 }
 
-// summaryOf returns the argument that says most about a tool call.
-func summaryOf(input jx.Raw) string {
+// mainArgument returns the argument that says most about a tool call.
+func mainArgument(input jx.Raw) literal {
 	var best literal
 	_ = object(jx.DecodeBytes(input), func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
@@ -126,5 +131,5 @@ func summaryOf(input jx.Raw) string {
 		}
 		return d.Skip()
 	})
-	return best.line(labelLimit)
+	return best
 }

@@ -29,7 +29,7 @@ type storedProject struct {
 type loadState uint8
 
 const (
-	outOfScope loadState = iota // it has been seen, and is read only once it changes
+	outOfScope loadState = iota // at most its live sessions are read, until something else in it changes
 	loading
 	loaded
 )
@@ -89,7 +89,9 @@ func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
 		return nil, nil
 	}
 	p := s.projectAt(batch.project.root, batch.project.dir)
-	if batch.last {
+	if batch.enough {
+		p.state = outOfScope
+	} else if batch.last {
 		p.state, settled = loaded, p.all()
 		changes = p.noteFault(batch.fault)
 	}
@@ -178,7 +180,10 @@ func (s *Store) Flush() []Change {
 	paths := map[*storedProject][]string{}
 	for path := range s.hints {
 		p, relative := s.locate(path)
-		if s.wake(p); s.mustWait(p, relative) {
+		if !s.followed[Place{p.dir, groupOf(relative)}] {
+			s.wake(p)
+		}
+		if s.mustWait(p, relative) {
 			continue
 		}
 		delete(s.hints, path)

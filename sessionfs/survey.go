@@ -17,6 +17,7 @@ type Want struct {
 	All          bool
 	WrittenSince time.Time       // also those written to since then, unless it is zero
 	Sessions     map[string]bool // the sessions that have a process
+	TreesOnly    bool            // costs do not matter, so a fork does not need its original
 	LiveFirst    bool            // deliver live sessions ahead of the rest of their projects
 }
 

@@ -12,13 +12,12 @@ type Transcript struct {
 	Inline []*Thread // agents written into the session's own file, as Claude Code 1.0 did
 	Models []string  // what Response.Model points at
 
-	Born          int64 // of its first timestamped record, which in a fork is later than what it copied
-	BornElsewhere bool  // that record names another session, or says that it was forked from one
-	Cwd           string
-	Version       string
-	Ends          []End
-	Session       *SessionFacts // of a MainFile
-	Labels        []Label       // of a JournalFile
+	Born    int64 // of its first timestamped record, which in a fork is later than what it copied
+	Cwd     string
+	Version string
+	Ends    []End
+	Session *SessionFacts // of a MainFile
+	Labels  []Label       // of a JournalFile
 
 	// What is needed to read on.
 	InlineOf  map[uint64]int // the thread of each inline record
@@ -33,6 +32,7 @@ type SessionFacts struct {
 	HasCost      bool
 	CostUSD      float64 // Claude Code's own running total
 	Closed       bool    // that total is the last thing written, as it is after a clean exit
+	Cleared      bool    // it began with a /clear, so agents may have come into it from the session before
 	Ultracode    bool
 	BudgetUSD    float64 // --max-budget-usd, or 0
 	BudgetUsed   float64
@@ -95,11 +95,14 @@ type Span struct{ Start, End int64 }
 
 // Call is one tool call.
 type Call struct {
-	ID      uint64
-	At      int64
-	Tool    string
-	Summary string
+	ID       uint64
+	At       int64
+	Tool     string
+	Argument string // the one that says most, as it was written
 }
+
+// Summary is the call's main argument on one line.
+func (c Call) Summary() string { return literal(c.Argument).line(labelLimit) }
 
 // ToolCount is how often a thread called a tool.
 type ToolCount struct {
@@ -127,6 +130,8 @@ const (
 	USOnly                             // inference was kept in the United States
 	NotFinal                           // its output count may be the stream's first
 	Aside                              // an advisor's or a compaction's, and not the thread's own turn
+	Foreign                            // its line names another session than the file's, as a copy's does, and any after a /clear
+	Copied                             // its line says that it was copied by a fork
 )
 
 // Outranks reports whether r is a fuller count of the same response than other.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,13 +77,19 @@ func (e *Engine) SetCap(ctx context.Context, dir string, c SettableCap, value st
 		return nil, ErrReadOnly
 	}
 	path := sessionfs.LocalSettingsPath(dir)
+	_, missing := os.Stat(filepath.Dir(path))
 	did, err := "", c.Check(value)
 	switch {
 	case err != nil:
 	case value == CapUnset:
 		did, err = fmt.Sprintf("Took %s out of %s.", c.Variable, path), settingsfile.UnsetEnv(path, c.Variable)
 	default:
-		did, err = fmt.Sprintf("Set %s to %s in %s. Running sessions there pick it up.", c.Variable, value, path), settingsfile.SetEnv(path, c.Variable, value)
+		did, err = fmt.Sprintf("Set %s to %s in %s.", c.Variable, value, path), settingsfile.SetEnv(path, c.Variable, value)
+		if missing != nil {
+			did += " That folder is new: a running 2.1.358 picks it up, but older versions such as 2.1.219 need a restart."
+		} else {
+			did += " Running sessions there pick it up."
+		}
 	}
 	if err != nil {
 		return nil, err

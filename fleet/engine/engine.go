@@ -18,8 +18,9 @@ type Scope int
 // The scopes.
 const (
 	Everything   Scope = iota
-	LiveProjects       // the projects that have a live session: enough to act on one
-	Today              // those, and the projects written to since local midnight: enough for a day's budget
+	Today              // the live sessions, and the projects written to since local midnight: enough for a day's budget
+	LiveProjects       // the live sessions, with as much of their projects as it takes to get their costs right
+	LiveTrees          // the live sessions, where a fork's cost may be too high: enough to stop or hold agents
 )
 
 // Options says what an engine watches and where it keeps its state.

@@ -26,7 +26,6 @@ type follower struct {
 	roots      []fleet.Root
 	registered map[string]bool // the sessions that have a process
 	begun      bool            // the first load has begun
-	loading    bool            // and has not ended
 	watching                   // zero outside run
 }
 
@@ -73,7 +72,7 @@ func (f *follower) loadOnce(ctx context.Context) {
 
 // want turns the engine's scope into the projects to load.
 func (f *follower) want() sessionfs.Want {
-	want := sessionfs.Want{All: f.opts.Scope == Everything, Sessions: f.registered, LiveFirst: f.watcher != nil}
+	want := sessionfs.Want{All: f.opts.Scope == Everything, Sessions: f.registered, LiveFirst: f.watcher != nil, TreesOnly: f.opts.Scope == LiveTrees}
 	if f.opts.Scope == Today {
 		want.WrittenSince = fleet.Midnight(time.Now())
 	}
@@ -142,9 +141,9 @@ func (f *follower) publishIfChanged(force bool) {
 		snapshot = new(*last)
 		snapshot.At = now
 	}
-	snapshot.Loading, snapshot.Roots, snapshot.Problems = f.loading, f.roots, f.problems()
+	snapshot.Roots, snapshot.Problems = f.roots, f.problems()
 	snapshot.Control = f.supervisor.review(snapshot, f.watcher != nil)
-	if changed || force || snapshot.Loading != last.Loading || !slices.Equal(snapshot.Roots, last.Roots) ||
+	if changed || force || !slices.Equal(snapshot.Roots, last.Roots) ||
 		!slices.Equal(snapshot.Problems, last.Problems) || !reflect.DeepEqual(snapshot.Control, last.Control) {
 		f.publish(snapshot)
 	}

@@ -37,7 +37,8 @@ func (f *follower) run(ctx context.Context) {
 	f.readRegistry()
 	loaded := make(chan struct{}, 1)
 	if want := f.want(); !f.begun {
-		f.begun, f.loading = true, true
+		f.begun = true
+		f.model.SetLoading(true)
 		go func() {
 			f.store.Load(ctx, want, f.deliverer(ctx))
 			loaded <- struct{}{}
@@ -68,7 +69,7 @@ func (f *follower) run(ctx context.Context) {
 			case batch := <-f.batches:
 				f.adopt(batch)
 			case <-loaded:
-				f.loading = false
+				f.model.SetLoading(false)
 			case <-poll.C:
 				poll.Reset(f.poll())
 			}

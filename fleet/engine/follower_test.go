@@ -131,3 +131,25 @@ func TestPollingFindsWhatIsNotWatched(t *testing.T) {
 	agent.Run("ls") // the folders of an ended session have no watch
 	w.untilResponses("the poll finds it", 3)
 }
+
+func TestALiveSessionBringsInItsProjectOnlyIfItMayBeAFork(t *testing.T) {
+	original := fixture.NewSession(t, t.TempDir(), "s1")
+	original.Say("Done.")
+	live := fixture.NewSession(t, original.Root, "s2")
+	live.Say("Mine.")
+	live.Register(os.Getpid(), "idle")
+	expect := func(scope engine.Scope, sessions, responses int) {
+		t.Helper()
+		if got := watch(t, scope, original.Root).Snapshot(); len(got.Sessions) != sessions || got.Sessions[0].Own.Responses != responses {
+			t.Errorf("got %d sessions and %d responses, want %d and %d", len(got.Sessions), got.Sessions[0].Own.Responses, sessions, responses)
+		}
+	}
+	expect(engine.LiveProjects, 1, 1)
+	own, err := os.ReadFile(live.Path)
+	testenv.Check(t, err)
+	copied, err := os.ReadFile(original.Path)
+	testenv.Check(t, err)
+	testenv.Check(t, os.WriteFile(live.Path, append(own, copied...), 0o600))
+	expect(engine.LiveProjects, 2, 1)
+	expect(engine.LiveTrees, 1, 2)
+}

@@ -120,7 +120,7 @@ func (a *app) confirm(question string) error {
 // completeIDs completes the ids of live sessions with their agents and runs, and of sweeps.
 func (a *app) completeIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
-	if _, snapshot, err := a.load(cmd.Context(), engine.LiveProjects); err == nil {
+	if _, snapshot, err := a.load(cmd.Context(), engine.LiveTrees); err == nil {
 		for node := range snapshot.Nodes() {
 			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
 				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.ID()), safetext.Line(node.Label())))

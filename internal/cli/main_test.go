@@ -48,7 +48,8 @@ const hostile = "\x1b]0;pwned\a\x1b[2J\u009b31m\u202e\r"
 
 func liveFolder(t *testing.T) string {
 	s := fixture.NewSession(t, t.TempDir(), "5e551011-0000")
-	s.Now, s.Cwd = time.Now().Add(-time.Second), "=cmd|"+hostile
+	s.Now = time.Now().Add(-time.Second)
+	s.Record("relocated", `"relocatedCwd":`+fixture.Quote("/shop"+hostile))
 	s.Record("custom-title", `"customTitle":`+fixture.Quote("Audit"+hostile))
 	s.Spawn("a111", "Research the Wise API limits"+hostile).Call("Bash"+hostile, "command", "ls"+hostile).Result("out"+hostile, true)
 	s.Model = "model" + hostile
