@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep"
@@ -17,6 +18,8 @@ type sweepTracker struct {
 	store   sweep.Store
 	tracked map[string]*trackedSweep
 	active  []string
+
+	recentOnly bool // leave unread the sweeps that have been over for a day
 }
 
 type trackedSweep struct {
@@ -25,7 +28,7 @@ type trackedSweep struct {
 }
 
 func newSweepTracker(opts Options) *sweepTracker {
-	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}}
+	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope == LiveProjects && !opts.Guard}
 }
 
 // watchDirs names the folders in which a change calls for current again. They need not exist,
@@ -50,7 +53,9 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 	var sweeps []*fleet.Sweep
 	for _, id := range ids {
 		tracked := t.tracked[id]
-		if tracked == nil {
+		if tracked == nil && t.recentOnly && !slices.Contains(t.active, id) && time.Since(t.store.Folder(id).Written()) > 24*time.Hour {
+			continue
+		} else if tracked == nil {
 			tracked = &trackedSweep{view: t.store.Folder(id).View()}
 			tracked.view.PreviewBytes = resultPreviewBytes
 			t.tracked[id] = tracked

@@ -2,12 +2,14 @@ package sweep
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/safetext"
+	"fleettop/sessionfs"
 )
 
 // Commands returns the shell commands that open one of the sweep's sessions in Claude Code.
@@ -22,7 +24,15 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 	if name, root, ok := strings.Cut(worker.RootSetting(v.Plan.Root), "="); ok {
 		program = name + "=" + safetext.ShellWord(root) + " " + program
 	}
-	resume := fmt.Sprintf("cd %s && %s --resume %s", safetext.ShellWord(v.Plan.Dir), program, sessionID)
+	// Older versions look for an id only among the sessions of the folder that they start in.
+	session := sessionID
+	if v.Plan.Repo != nil {
+		files, _ := sessionfs.ReadSession(v.Plan.Root, sessionID)
+		if at := slices.IndexFunc(files, func(f *sessionfs.File) bool { return filepath.Base(f.Path) == sessionID+".jsonl" }); at >= 0 {
+			session = safetext.ShellWord(files[at].Path)
+		}
+	}
+	resume := fmt.Sprintf("cd %s && %s --resume %s", safetext.ShellWord(v.Plan.Dir), program, session)
 	return fleet.WorkerCommands{Resume: resume, Fork: resume + " --fork-session"}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -79,6 +80,14 @@ func (s Store) ReadAll() (views []View, err error) {
 
 // ID is the sweep's id.
 func (f Folder) ID() string { return filepath.Base(string(f)) }
+
+// Written returns when the journal last grew, or zero if there is none.
+func (f Folder) Written() time.Time {
+	if info, err := os.Stat(f.journal()); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 func (f Folder) journal() string         { return f.path("journal.jsonl") }
