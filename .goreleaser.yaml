@@ -50,3 +50,7 @@ checksum:
 
 changelog:
   disable: true
+
+# The packages are left in dist/.
+release:
+  disable: true

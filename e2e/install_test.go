@@ -170,7 +170,7 @@ func TestInstallFromPackages(t *testing.T) {
 	goreleaser := testenv.Need(t, "FLEETTOP_TEST_GORELEASER", "goreleaser")
 	in := newInstallation(t)
 	in.Link("goreleaser", goreleaser)
-	in.inClone("goreleaser release --clean --skip=publish --parallelism 1; mv dist ..")
+	in.inClone("goreleaser release --clean --parallelism 1; mv dist ..")
 	testenv.Check(t, os.RemoveAll(in.origin))
 
 	dist := filepath.Join(in.Root, "dist")
