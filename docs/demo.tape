@@ -11,7 +11,7 @@ Set Height 580
 Set Padding 12
 Set Framerate 10
 Set TypingSpeed 60ms
-Set Theme "TokyoNight"
+Set Theme { "background": "#1b1d26", "foreground": "#e2e4ec" }
 
 Hide
 Type@1ms "fleettop demo"

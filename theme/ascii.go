@@ -4,7 +4,7 @@ package theme
 // wide, so no layout depends on the theme.
 func asciiGlyph(r rune) rune {
 	switch r {
-	case '─', '┄', '·', '–':
+	case '─', '·', '–':
 		return '-'
 	case '│', '├', '┤':
 		return '|'

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"fleettop/fleet"
@@ -91,7 +90,7 @@ func sweepOutcome(s scene, sweep *fleet.Sweep) draw.Line {
 }
 
 func writeSweep(s scene, sweep *fleet.Sweep, f *facts) {
-	const mostFailures = 50
+	const mostItems = 50
 	f.text("Why", theme.Warn, sweep.Reason)
 	if !sweep.ResetsAt.IsZero() {
 		f.text("Quota", theme.Warn, "resets at "+s.clock.stamp(sweep.ResetsAt))
@@ -99,18 +98,17 @@ func writeSweep(s scene, sweep *fleet.Sweep, f *facts) {
 	f.text("Summary", theme.Text, sweep.Summary)
 	f.text("Folder", theme.Text, sweep.Dir)
 	f.text("Report", theme.Text, sweep.Report)
-	rest := sweep.Items
-	for range min(sweep.Failed, mostFailures) {
-		at := slices.IndexFunc(rest, isFailed)
-		if at < 0 {
-			break
+	listItems := func(status fleet.ItemStatus, label string) {
+		for i, left := 0, mostItems; i < len(sweep.Items) && left > 0; i++ {
+			if item := &sweep.Items[i]; item.Status == status {
+				f.line(label, draw.Text(theme.Text, item.Item+"  ").Add(theme.Danger, item.Error).Add(theme.Muted, item.Result))
+				label, left = "", left-1
+			}
 		}
-		f.line("Failed", draw.Text(theme.Text, rest[at].Item+"  ").Add(theme.Danger, rest[at].Error))
-		rest = rest[at+1:]
 	}
+	listItems(fleet.ItemFailed, "Failed")
+	listItems(fleet.ItemSucceeded, "Results")
 }
-
-func isFailed(item fleet.SweepItem) bool { return item.Status == fleet.ItemFailed }
 
 func writeItem(item *fleet.SweepItem, f *facts) {
 	state := []draw.Line{itemGlyph(item.Status).Add(theme.Text, " "+string(item.Status)), draw.Text(theme.Muted, "wave "+strconv.Itoa(item.Wave))}

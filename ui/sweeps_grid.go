@@ -56,6 +56,8 @@ func (g *itemGrid) moveRows(by int) {
 	}
 }
 
+func isFailed(item fleet.SweepItem) bool { return item.Status == fleet.ItemFailed }
+
 func (g *itemGrid) nextFailed(fromStart bool) {
 	if at := slices.IndexFunc(g.sweep.Items[g.cursor+1:], isFailed); at >= 0 && !fromStart {
 		g.cursor += at + 1

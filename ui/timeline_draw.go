@@ -69,7 +69,7 @@ func (v *timelineView) drawCharts(s scene, margin int) []draw.Line {
 	if limit > 0 {
 		peakNote = draw.Text(theme.Muted, fmt.Sprintf("peak %.0f, cap %.0f", peak, limit))
 		y := height - draw.Cells(limit/max(peak, limit), height)
-		atOnce[y] = draw.Dotted(atOnce[y], theme.Danger)
+		atOnce[y] = draw.Dashed(atOnce[y], theme.Danger)
 	}
 	most := slices.Max(c.spend)
 	perMinute := most / (length(c.window).Minutes() / float64(len(c.spend)))

@@ -49,11 +49,12 @@ func (r *usageReport) drawChart(width, height int) []draw.Line {
 		sums = append(sums, sum)
 	}
 	each := min(widestColumn, width/len(sums))
+	labelEvery := (len("Jan 31  ") + each - 1) / each
 	var cells []float64
 	var axis draw.Line
 	for i, sum := range sums {
 		label := r.firstDay.AddDate(0, 0, i*perColumn).Format("Jan 2")
-		if at := i * each; (i == 0 || at >= axis.Width()+min(3, max(1, each-len(label)))) && at+len(label) <= width {
+		if at := i * each; i%labelEvery == 0 && at+len(label) <= width {
 			axis = axis.Fit(at).Add(theme.Muted, label)
 		}
 		cells = append(cells, slices.Repeat([]float64{sum}, max(1, each-1))...)

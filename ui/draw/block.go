@@ -15,8 +15,11 @@ func Wrap(style theme.Style, text string, width int) []Line {
 	if text == "" {
 		return nil
 	}
+	// ansi.Wrap breaks at any hyphen, which would split paths and flags that fit whole.
+	const unbroken = "\u2011"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", unbroken), max(width, 2), "")
 	var lines []Line
-	for line := range strings.SplitSeq(ansi.Wrap(text, max(width, 2), ""), "\n") {
+	for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, unbroken, "-"), "\n") {
 		lines = append(lines, Text(style, line))
 	}
 	return lines

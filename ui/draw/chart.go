@@ -62,12 +62,12 @@ func Spark(style theme.Style, values []float64) Line {
 	return Columns(style, raised, top, 1)[0]
 }
 
-// Dotted runs a dotted line through the empty cells of one line of a chart, to mark a limit.
-func Dotted(chart Line, style theme.Style) Line {
+// Dashed runs a dashed line through the empty cells of one line of a chart, to mark a limit.
+func Dashed(chart Line, style theme.Style) Line {
 	var line Line
 	for _, s := range chart {
 		for i, run := range strings.Split(s.text, " ") {
-			line = append(append(line, Repeat(style, '┄', min(i, 1))...), Text(s.style, run)...)
+			line = append(append(line, Repeat(style, '-', min(i, 1))...), Text(s.style, run)...)
 		}
 	}
 	return line
