@@ -38,7 +38,7 @@ func writeShare(root *cobra.Command, dir, version string) error {
 	root.DisableAutoGenTag = true
 	root.Long += "\n\n# KEYS\n"
 	for _, group := range ui.Keys() {
-		root.Long += "\n## " + group.Title + "\n"
+		root.Long += "\n### " + group.Title + "\n"
 		for _, key := range group.Keys {
 			root.Long += "\n" + keyCodes(key.Label) + "\n: " + key.Help + "\n"
 		}

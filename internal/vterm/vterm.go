@@ -53,12 +53,13 @@ func (t *Term) draw(raw io.Writer) {
 	defer close(t.closed)
 	defer t.emulator.InputPipe().(io.Closer).Close()
 	chunk := make([]byte, 64<<10)
+	var titles titleFilter
 	for {
 		n, err := t.PTY.Read(chunk)
 		at := time.Now()
 		_, _ = raw.Write(chunk[:n])
 		t.Inspect(func(emulator *vt.Emulator) {
-			_, _ = emulator.Write(chunk[:n])
+			_, _ = emulator.Write(titles.apply(chunk[:n]))
 			close(t.changed)
 			t.drawn, t.changed = at, make(chan struct{})
 		})
