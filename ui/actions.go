@@ -22,8 +22,11 @@ func (m *Model) actionBindings() []binding {
 	node := m.selected()
 	none := unless(node != (fleet.Node{}), "Select a session, an agent or a sweep first.")
 	session := fleet.Node{Session: node.Session}
-	noSession := cmp.Or(none, unless(node.Session != nil, "Select a session or one of its agents; a sweep is stopped with x."))
-	ended := cmp.Or(noSession, unless(node.Session != nil && node.Session.Live(), "That session has ended."))
+	if none != "" && m.view == m.fleet {
+		session.Session = m.fleet.row().Session // of a group of ended agents
+	}
+	noSession := unless(session.Session != nil, "Select a session or one of its agents; a sweep is stopped with x.")
+	ended := cmp.Or(noSession, unless(session.Session != nil && session.Session.Live(), "That session has ended."))
 	on := func(target fleet.Node, action fleet.Action) func() tea.Cmd {
 		return func() tea.Cmd {
 			action.IDs = []string{target.ID()}
@@ -31,20 +34,20 @@ func (m *Model) actionBindings() []binding {
 		}
 	}
 	pause, freeze := pauseAction(node), fleet.ActFreeze
-	if node.Session != nil && node.Session.Frozen {
+	if session.Session != nil && session.Session.Frozen {
 		freeze = fleet.ActUnfreeze
 	}
 	bindings := []binding{
 		{keys: "x", help: "Kill the agent, workflow run or sweep, with all under it; on a session, all its agents", hint: "kill", why: cmp.Or(none, whyNotKill(node)), run: on(node, fleet.Action{Kind: fleet.ActKill})},
 		{keys: "X", help: "Kill every agent of the session, and freeze it", hint: "kill all", why: ended, run: on(session, fleet.Action{Kind: fleet.ActKill, Freeze: true})},
 		{keys: "!", help: "Kill and freeze every live session, and stop every sweep", run: func() tea.Cmd { return m.act(fleet.Action{Kind: fleet.ActKillAll, Freeze: true}) }},
-		{keys: "u", help: "Lift a kill, so that the agent can be continued", hint: hintIf(killMarked(node), "unkill"), why: noSession, run: on(node, fleet.Action{Kind: fleet.ActUnkill})},
+		{keys: "u", help: "Lift a kill, so that the agent can be continued", hint: hintIf(killMarked(node), "unkill"), why: cmp.Or(none, noSession), run: on(node, fleet.Action{Kind: fleet.ActUnkill})},
 		{keys: "p", help: "Pause or resume", hint: string(pause), why: cmp.Or(none, whyNotPause(node)), run: on(node, fleet.Action{Kind: pause})},
 		{keys: "f", help: "Freeze or unfreeze the session's spawning", hint: string(freeze), why: ended, run: on(session, fleet.Action{Kind: freeze})},
 		{keys: "b", help: "Set a budget on the selection, its session or the day", hint: "budget", run: do(func() { m.open(m.budgetDialog(node)) })},
 		{keys: "s", help: "Start a new sweep", hint: "sweep", run: m.openForm},
 		{keys: "E", help: "End the session's process", why: ended, run: func() tea.Cmd { return m.endSession(session) }},
-		{keys: "S", help: "List the shells that agents started, and end some", why: noSession, run: func() tea.Cmd { return m.openShells(node) }},
+		{keys: "S", help: "List the shells that agents started, and end some", why: cmp.Or(none, noSession), run: func() tea.Cmd { return m.openShells(node) }},
 	}
 	// Only the tree and the sweeps have room in the footer for more than the kill.
 	for i := range bindings {
@@ -113,8 +116,7 @@ func (m *Model) act(action fleet.Action, otherAnswers ...binding) tea.Cmd {
 }
 
 func (m *Model) take(action fleet.Action) tea.Cmd {
-	m.message = message{style: theme.Muted, text: "Working…"}
-	return call(func() (fleet.Outcome, error) { return m.engine.Do(m.ctx, action) }, func(outcome fleet.Outcome, err error) tea.Cmd {
+	return commit(m, "Working", func() (fleet.Outcome, error) { return m.engine.Do(m.ctx, action) }, func(outcome fleet.Outcome, err error) tea.Cmd {
 		if err != nil {
 			m.stopping = nil
 			m.complain(strings.TrimSpace(outcome.Message + "\n" + err.Error()))

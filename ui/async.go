@@ -4,6 +4,8 @@ import (
 	"context"
 
 	tea "charm.land/bubbletea/v2"
+
+	"fleettop/theme"
 )
 
 // reply carries the end of some slow work back to the goroutine that owns the Model.
@@ -57,4 +59,28 @@ func await[T any](m *Model, label string, work func(context.Context) (T, error),
 		}
 		return tea.Batch(cmds...)
 	})
+}
+
+// commit is call for work that changes something. A quit waits for it, so that x y q still kills,
+// and is called off if it fails, so that the failure is seen.
+func commit[T any](m *Model, label string, work func() (T, error), done func(T, error) tea.Cmd) tea.Cmd {
+	m.message = message{style: theme.Muted, text: label + "…"}
+	m.committing++
+	return call(work, func(value T, err error) tea.Cmd {
+		m.committing--
+		if m.quitting = m.quitting && err == nil; m.quitting && m.committing == 0 {
+			return tea.Quit
+		}
+		return done(value, err)
+	})
+}
+
+// quit ends the UI once its actions are done or, asked a second time, at once.
+func (m *Model) quit() tea.Cmd {
+	if m.committing == 0 || m.quitting {
+		return tea.Quit
+	}
+	m.quitting = true
+	m.explain("Quitting as soon as the action is done; quit again to leave now.")
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
@@ -21,6 +22,7 @@ type fakeEngine struct {
 	outcome   fleet.Outcome
 	refusal   error
 	items     []string
+	slow      time.Duration // what an action takes
 
 	done    []fleet.Action
 	planned []spec.Spec
@@ -66,6 +68,9 @@ func (e *fakeEngine) Transcript(_ context.Context, q fleet.TranscriptQuery) (fle
 func (e *fakeEngine) Confirm(fleet.Action) (fleet.Confirmation, error) { return e.ask, e.refusal }
 
 func (e *fakeEngine) Do(_ context.Context, action fleet.Action) (fleet.Outcome, error) {
+	if e.slow > 0 {
+		time.Sleep(e.slow)
+	}
 	e.done = append(e.done, action)
 	return e.outcome, nil
 }

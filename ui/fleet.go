@@ -108,8 +108,9 @@ func (v *fleetView) Page() int { return v.list.Page() }
 func (v *fleetView) change(edit func(*tree.Settings)) {
 	settings := v.tree.Settings()
 	edit(&settings)
+	resorted := settings.Order != v.tree.Settings().Order
 	v.tree.Set(settings)
-	if !v.rebuild(v.row().Key) {
+	if wasFirst := v.list.Cursor == 0; !v.rebuild(v.row().Key) || wasFirst && resorted {
 		v.list.Cursor = 0
 	}
 }

@@ -42,7 +42,7 @@ func (v *fleetView) nameTitle() string {
 	case settings.All:
 		title += " · all"
 	case v.tree.ShowsRecent():
-		title = "RECENT · nothing is live"
+		title = "RECENT SESSIONS"
 	}
 	if settings.Order != tree.ByStart {
 		title += " · by " + settings.Order.String()
@@ -93,7 +93,11 @@ func (v *fleetView) drawEmpty(s scene) []draw.Line {
 			looked.WriteString("  " + root.Error + "\n")
 		}
 	}
-	return notice(s, "No Claude Code sessions found.", looked.String(),
+	title := "No Claude Code sessions found."
+	if len(unreadRoots(snapshot)) == len(snapshot.Roots) {
+		title = "No Claude Code sessions found: the Claude folder cannot be read."
+	}
+	return notice(s, title, looked.String(),
 		"A session appears here as soon as it starts. If yours are kept elsewhere, name the folder with --claude-dir.",
 		"To see fleettop at work with no Claude Code and no account, quit and run: fleettop demo")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -80,6 +81,21 @@ func TestKeysTypedAheadOfTheConfirmationAreKept(t *testing.T) {
 	})
 }
 
+func TestQuitWaitsForTheAction(t *testing.T) {
+	e := busyEngine()
+	e.slow = time.Second
+	onScreen(t, 80, 24, e, Options{}, func(s *screen) {
+		s.press("x y q")
+		if slices.Contains(s.other, tea.Quit()) {
+			s.t.Fatal("it quit with the kill under way")
+		}
+		s.wait(e.slow)
+		if len(e.done) != 1 || !slices.Contains(s.other, tea.Quit()) {
+			s.t.Fatalf("it took %v and sent %v", e.done, s.other)
+		}
+	})
+}
+
 func TestARefusalIsShownAndNothingIsDone(t *testing.T) {
 	e := busyEngine()
 	e.refusal = errors.New("settings.json does not parse at line 3")
@@ -109,6 +125,7 @@ func TestActionKeys(t *testing.T) {
 	ids := func(ids ...string) []string { return ids }
 	for keys, want := range map[string]fleet.Action{
 		"! y":                        {Kind: fleet.ActKillAll, Freeze: true},
+		"j h j X y":                  {Kind: fleet.ActKill, IDs: ids(shop), Freeze: true},
 		"j p y":                      {Kind: fleet.ActPause, IDs: ids("a-research")},
 		"/ 'config.md' enter p y":    {Kind: fleet.ActResume, IDs: ids("w-two")},
 		"j f y":                      {Kind: fleet.ActFreeze, IDs: ids(shop)},
@@ -191,7 +208,7 @@ func TestFoldSortAndFilter(t *testing.T) {
 		s.shows("Nothing listed matches")
 		s.press("a")
 		s.cursorOn("billing · Fix bug 102")
-		s.press("o g")
+		s.press("o")
 		s.cursorOn("billing · Fix bug 114")
 	})
 }

@@ -121,8 +121,7 @@ func (m *Model) proposeItems(plan spec.Plan) tea.Cmd {
 func (m *Model) startSweep(plan spec.Plan) tea.Cmd {
 	form := m.form
 	m.close(form)
-	m.message = message{style: theme.Muted, text: "Starting the sweep…"}
-	return call(func() (string, error) { return m.engine.StartSweep(m.ctx, plan) }, orComplain(m, func(id string) tea.Cmd {
+	return commit(m, "Starting the sweep", func() (string, error) { return m.engine.StartSweep(m.ctx, plan) }, orComplain(m, func(id string) tea.Cmd {
 		if m.form == form && !slices.Contains(m.dialogs, dialog(form)) {
 			m.form = nil
 		}
@@ -152,7 +151,7 @@ func (m *Model) loadSpecDialog() dialog {
 
 func (m *Model) saveSpecDialog(read func() (spec.Spec, error)) dialog {
 	return pathDialog("Save the sweep", "No file is overwritten.", "path; the first free of sweep.toml, sweep-2.toml… if empty", func(path string) (tea.Cmd, error) {
-		return call(func() (string, error) {
+		return commit(m, "Saving", func() (string, error) {
 			s, err := read()
 			if err != nil {
 				return "", err

@@ -111,7 +111,7 @@ func runGauges(s scene, node, selected fleet.Node) []draw.Line {
 	}
 	counts := draw.JoinWithin(s.width, gaugeGap,
 		capGauge("Running", run.Running, run.Concurrency, barWidth(s)), capGauge("Started", started, run.Total, barWidth(s)/2),
-		draw.Text(theme.Muted, run.Concurrency.Source))
+		draw.Text(theme.Muted, "running: "+run.Concurrency.Source))
 	return []draw.Line{counts, spendGauge(s, node, selected), labelled("Phases", phases(run))}
 }
 

@@ -75,6 +75,9 @@ func (m *Model) tabAt(x int) view {
 // summary is the fleet in a few words, less those that there is no room for.
 func (m *Model) summary(width int) draw.Line {
 	p := &m.pulse
+	if p.sessions+p.running == 0 {
+		return draw.Text(theme.Muted, hintIf(!m.snapshot.Loading, "nothing is live")).Clip(width)
+	}
 	sessions := draw.Text(theme.Muted, humanize.Plural(p.sessions, "session"))
 	running := draw.Text(theme.Muted, "0 running")
 	if p.running > 0 {

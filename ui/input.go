@@ -53,7 +53,7 @@ func (m *Model) input(msg tea.Msg) tea.Cmd {
 	name := key.String()
 	switch {
 	case name == "ctrl+c":
-		return tea.Quit
+		return m.quit()
 	case name == "ctrl+z":
 		return tea.Suspend
 	case m.pending != nil && name == "esc":
@@ -153,7 +153,7 @@ func (m *Model) globalBindings() []binding {
 		binding{keys: "i", help: "Show caps and their sources, budgets, rules and faults", hint: "status", run: do(func() { m.open(statusDialog(m.selected())) })},
 		binding{keys: "L", help: "Show the log of actions", run: do(func() { m.open(logDialog()) })},
 		binding{keys: "ctrl+z", help: "Suspend", run: func() tea.Cmd { return tea.Suspend }},
-		binding{keys: "q ctrl+c", help: "Quit; kills, budgets and sweeps stay in force", hint: "quit", run: func() tea.Cmd { return tea.Quit }},
+		binding{keys: "q ctrl+c", help: "Quit; kills, budgets and sweeps stay in force", hint: "quit", run: m.quit},
 		binding{keys: "?", help: "Show the keys", hint: "help", run: do(func() { m.open(m.helpDialog()) })},
 	)
 }

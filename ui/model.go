@@ -70,9 +70,11 @@ type Model struct {
 	dialogs  []dialog     // the last is on top
 	form     *sweepForm   // keeps a draft while it is closed
 
-	message  message
-	pending  *pending
-	stopping map[string]bool // the ids whose stop was asked for
+	message    message
+	pending    *pending
+	committing int // actions under way
+	quitting   bool
+	stopping   map[string]bool // the ids whose stop was asked for
 }
 
 // New returns the UI for an engine. Work that it starts ends with ctx.

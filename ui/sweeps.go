@@ -176,8 +176,7 @@ func (m *Model) applyDialog(sweep *fleet.Sweep) dialog {
 		Notes:    []string{"Your checkout is not touched. An item that conflicts is left out and named."},
 	})
 	d.keys = askKeys("apply", func() tea.Cmd {
-		m.message = message{style: theme.Muted, text: "Applying…"}
-		return call(func() (fleet.Applied, error) { return m.engine.ApplySweep(m.ctx, sweep.ID) }, orComplain(m, func(applied fleet.Applied) tea.Cmd {
+		return commit(m, "Applying", func() (fleet.Applied, error) { return m.engine.ApplySweep(m.ctx, sweep.ID) }, orComplain(m, func(applied fleet.Applied) tea.Cmd {
 			m.message = message{}
 			m.open(factsDialog("Applied", itemLabel, func(_ scene, f *facts) {
 				f.text("Branch", theme.Bold, applied.Branch)

@@ -7,6 +7,8 @@ import (
 	"fleettop/fleet"
 )
 
+const shortestWindow = 10 * time.Second
+
 // timelineChart is the lanes summed into one column for each cell of the width.
 type timelineChart struct {
 	key      chartKey
@@ -82,7 +84,7 @@ func (c *timelineChart) frame(lanes []*lane, now time.Time) {
 			}
 		}
 	}
-	shown := max(time.Second, length(all)>>c.key.zoom)
+	shown := max(shortestWindow, length(all)>>c.key.zoom)
 	offset := max(0, min(c.key.center.Add(-shown/2).Sub(all.Start), length(all)-shown))
 	c.window = fleet.Span{Start: all.Start.Add(offset), End: all.Start.Add(offset + shown)}
 }

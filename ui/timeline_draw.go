@@ -72,10 +72,9 @@ func (v *timelineView) drawCharts(s scene, margin int) []draw.Line {
 		atOnce[y] = draw.Dashed(atOnce[y], theme.Danger)
 	}
 	most := slices.Max(c.spend)
-	perMinute := most / (length(c.window).Minutes() / float64(len(c.spend)))
 	return slices.Concat(
 		beside(atOnce, draw.Text(theme.Bold, "Agents at once"), peakNote),
-		beside(draw.Columns(theme.Info, c.spend, most, height), draw.Text(theme.Bold, "Spend"), draw.Text(theme.Muted, "peak "+humanize.USD(perMinute)+"/min")),
+		beside(draw.Columns(theme.Info, c.spend, most, height), draw.Text(theme.Bold, "Spend"), draw.Text(theme.Muted, "peak "+humanize.USD(most)+" a column")),
 		[]draw.Line{draw.Space(margin).Then(c.axis(s.clock.now.Location()))},
 	)
 }

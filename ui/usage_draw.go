@@ -49,11 +49,15 @@ func (r *usageReport) drawChart(width, height int) []draw.Line {
 		sums = append(sums, sum)
 	}
 	each := min(widestColumn, width/len(sums))
-	labelEvery := (len("Jan 31  ") + each - 1) / each
+	layout := "Jan 2"
+	if len(r.daily) > 365 {
+		layout = "Jan 2006"
+	}
+	labelEvery := (len(layout) + 2 + each) / each
 	var cells []float64
 	var axis draw.Line
 	for i, sum := range sums {
-		label := r.firstDay.AddDate(0, 0, i*perColumn).Format("Jan 2")
+		label := r.firstDay.AddDate(0, 0, i*perColumn).Format(layout)
 		if at := i * each; i%labelEvery == 0 && at+len(label) <= width {
 			axis = axis.Fit(at).Add(theme.Muted, label)
 		}

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -27,7 +29,13 @@ func runUI(ctx context.Context, opts engine.Options, demo bool) error {
 	defer quit()
 	e := engine.New(opts)
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	group.Go(func() (err error) {
+		// As an error, a panic lets the UI restore the terminal before it is printed.
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+			}
+		}()
 		if err := e.Run(running); running.Err() == nil {
 			return err
 		}
