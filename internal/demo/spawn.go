@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/claudefile"
@@ -45,6 +46,7 @@ func (a *agent) spawn(roles ...role) (started int) {
 		default:
 			started++
 			a.startChild(roles[i], call, a.file.Spawn(call, inputs[i], a.depth+1))
+			a.sleep(40 * time.Millisecond) // so that siblings are always listed in this order
 		}
 	}
 	return started
