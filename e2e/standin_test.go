@@ -18,7 +18,7 @@ import (
 type workerEvent struct {
 	Type, Subtype string
 	SessionID     string `json:"session_id"`
-	Model         string
+	Model, Stderr string
 	Tools         []string
 	IsError       bool   `json:"is_error"`
 	Reason        string `json:"terminal_reason"`
@@ -49,6 +49,7 @@ func TestStandInSpeaksAsClaudeCodeDoes(t *testing.T) {
 	for name, args := range map[string][]string{
 		"text":      {"good"},
 		"schema":    {"good", "--json-schema", `{"type":"object","properties":{"count":{"type":"integer"}}}`},
+		"hook":      {"good", "--settings", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo on >&2"}]}]}}`},
 		"turns":     {"good", "--max-turns", "1"},
 		"budget":    {"good", "--max-budget-usd", "0.001"},
 		"API error": {"broken"},

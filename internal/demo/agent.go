@@ -1,9 +1,11 @@
 package demo
 
 import (
+	"os"
 	"time"
 
 	"fleettop/internal/demo/claudefile"
+	"fleettop/internal/demo/hooks"
 )
 
 // agent is a simulated agent or main thread. Once it has stopped, its steps do nothing.
@@ -63,16 +65,17 @@ func (a *agent) reply(text string, calls ...claudefile.Call) {
 	a.file.Reply(a.model, usage, text, calls...)
 }
 
-func (a *agent) hook(name string, call claudefile.Call) (reply hookReply) {
+func (a *agent) hook(name string, call claudefile.Call) (reply hooks.Reply) {
 	if a.age() < 0 {
 		return reply
 	}
-	event := hookEvent{
+	event := hooks.Event{
 		Name: name, SessionID: a.files.ID, Transcript: a.files.Main.Path, Cwd: a.files.Cwd,
 		AgentID: a.file.AgentID, Tool: call.Tool, Input: call.Input, CallID: call.ID,
 	}
-	if commands := hookCommands(a.settings, event); commands != nil {
-		a.await(func() { reply = runHooks(commands, event) })
+	settings, _ := os.ReadFile(a.settings) // no settings, no hooks
+	if commands := hooks.Commands(settings, event); commands != nil {
+		a.await(func() { reply = hooks.Run(commands, event) })
 	}
 	return reply
 }
@@ -80,15 +83,15 @@ func (a *agent) hook(name string, call claudefile.Call) (reply hookReply) {
 // allowed asks the hook about a call, and records a refusal or a stop.
 func (a *agent) allowed(call claudefile.Call) bool {
 	reply := a.hook("PreToolUse", call)
-	if reply.denies() {
+	if reply.Denies() {
 		a.file.Failure(call, reply.Specific.Reason)
 	}
 	a.obey("PreToolUse", call, reply)
-	return !reply.denies() && !a.stopped
+	return !reply.Denies() && !a.stopped
 }
 
-func (a *agent) obey(event string, call claudefile.Call, reply hookReply) {
-	if reply.stops() && !a.stopped {
+func (a *agent) obey(event string, call claudefile.Call, reply hooks.Reply) {
+	if reply.Stops() && !a.stopped {
 		a.stopped = true
 		a.file.StoppedByHook(event, call, reply.StopReason)
 	}
@@ -115,7 +118,7 @@ func (a *agent) useWhile(s step, run func(claudefile.Call)) {
 // linger keeps a call pending for a time. It ends early once the hook would stop the agent, so
 // that a kill in the demo does not wait on a command that takes an hour.
 func (a *agent) linger(call claudefile.Call, d time.Duration) {
-	for end := a.age() + d; a.age() < end && a.working() && !a.hook("PreToolUse", call).stops(); {
+	for end := a.age() + d; a.age() < end && a.working() && !a.hook("PreToolUse", call).Stops(); {
 		a.sleep(3 * time.Second)
 	}
 }

@@ -4,7 +4,8 @@
 // In place of a model, it counts the lines that hold the prompt's first name() under the first path
 // that the prompt names. Offered the Edit tool, it also adds a comment to a file there.
 // A folder that holds ErrorFile fails with that file's text as its API error; one that holds
-// HangFile never answers. Of the limits, it obeys --max-turns and --max-budget-usd.
+// HangFile never answers. Of the limits, it obeys --max-turns and --max-budget-usd, and of
+// the hooks, only those for SessionStart given as JSON in --settings.
 package standin
 
 import (
@@ -42,11 +43,11 @@ func Install(dir, binary string) error {
 }
 
 type options struct {
-	sessionID, resume, model, schema string
-	tools                            []string
-	maxTurns                         int
-	maxUSD                           float64
-	version, print                   bool
+	sessionID, resume, model, schema, settings string
+	tools                                      []string
+	maxTurns                                   int
+	maxUSD                                     float64
+	version, print                             bool
 }
 
 func parseOptions(args []string) (options, error) {
@@ -57,6 +58,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.resume, "resume", "", "")
 	flags.StringVar(&o.model, "model", "", "")
 	flags.StringVar(&o.schema, "json-schema", "", "")
+	flags.StringVar(&o.settings, "settings", "", "")
 	flags.StringSliceVar(&o.tools, "tools", []string{}, "")
 	flags.IntVar(&o.maxTurns, "max-turns", 0, "")
 	flags.Float64Var(&o.maxUSD, "max-budget-usd", 0, "")
@@ -92,5 +94,6 @@ func Run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 	w.model = claudefile.Model(o.model)
 	session.SetStatus(fleet.SessionIdle)
 	defer session.Exit()
+	w.runStartHooks()
 	return w.serve(ctx)
 }

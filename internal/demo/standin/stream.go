@@ -52,6 +52,13 @@ type initEvent struct {
 	Version   string   `json:"claude_code_version"`
 }
 
+type hookEvent struct {
+	Type      string `json:"type"`
+	Subtype   string `json:"subtype"`
+	SessionID string `json:"session_id"`
+	Stderr    string `json:"stderr,omitempty"`
+}
+
 type messageEvent struct {
 	Type      string              `json:"type"`
 	Message   *claudefile.Message `json:"message"`
@@ -78,7 +85,7 @@ func cutShort(subtype, reason, why string) *resultEvent {
 	return &resultEvent{Subtype: subtype, Reason: reason, IsError: true, Errors: []string{why}}
 }
 
-func emit[Event initEvent | messageEvent | resultEvent](out io.Writer, event Event) {
+func emit[Event initEvent | hookEvent | messageEvent | resultEvent](out io.Writer, event Event) {
 	fmt.Fprintf(out, "%s\n", claudefile.JSON(event))
 }
 

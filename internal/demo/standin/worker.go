@@ -12,6 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/claudefile"
+	"fleettop/internal/demo/hooks"
 )
 
 // ReplyUsage is what each of the stand-in's replies costs.
@@ -28,6 +29,14 @@ type worker struct {
 	queued  []string
 	turns   int
 	costUSD float64
+}
+
+func (w *worker) runStartHooks() {
+	event := hooks.Event{Name: "SessionStart", SessionID: w.session.ID, Transcript: w.session.Main.Path, Cwd: w.session.Cwd}
+	for _, command := range hooks.Commands([]byte(w.settings), event) {
+		emit(w.out, hookEvent{"system", "hook_started", w.session.ID, ""})
+		emit(w.out, hookEvent{"system", "hook_response", w.session.ID, hooks.Run([]string{command}, event).Stderr})
+	}
 }
 
 func (w *worker) serve(ctx context.Context) error {
@@ -75,6 +84,9 @@ func (w *worker) answer(ctx context.Context, prompt string) *resultEvent {
 	main := w.session.Main
 	job := readJob(prompt, main.Path)
 	emit(w.out, initEvent{"system", "init", w.session.Cwd, w.session.ID, w.tools, w.model, claudefile.Version})
+	if prompt == "/cost" { // a local command, with which a caller learns the tools for nothing
+		return &resultEvent{Subtype: "success"}
+	}
 	main.Prompt(prompt)
 	w.turns = 0
 	if _, hangs := job.marker(HangFile); hangs {

@@ -1,17 +1,19 @@
-package demo
+// Package hooks runs the command hooks of a settings file as Claude Code does. The demo obeys
+// fleettop only through them, and so only through the hook that fleettop really installed.
+package hooks
 
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 
 	"fleettop/internal/demo/claudefile"
 )
 
-// hookEvent is what Claude Code sends to a hook.
-type hookEvent struct {
+// Event is what Claude Code sends to a hook.
+type Event struct {
 	Name       string          `json:"hook_event_name"`
 	SessionID  string          `json:"session_id"`
 	Transcript string          `json:"transcript_path"`
@@ -22,30 +24,32 @@ type hookEvent struct {
 	CallID     string          `json:"tool_use_id,omitempty"`
 }
 
-// hookReply is what a hook answers. No output leaves it zero.
-type hookReply struct {
+// Reply is what a hook answers. No output leaves it zero.
+type Reply struct {
 	Continue   *bool  `json:"continue"`
 	StopReason string `json:"stopReason"`
 	Specific   struct {
 		Decision string `json:"permissionDecision"`
 		Reason   string `json:"permissionDecisionReason"`
 	} `json:"hookSpecificOutput"`
+	Stderr string `json:"-"`
 }
 
-func (r hookReply) stops() bool  { return r.Continue != nil && !*r.Continue }
-func (r hookReply) denies() bool { return r.Specific.Decision == "deny" }
+// Stops reports whether the thread must end.
+func (r Reply) Stops() bool { return r.Continue != nil && !*r.Continue }
 
-// hookCommands reads a settings file for the commands that want an event. The simulation runs them as
-// Claude Code would, so it obeys fleettop only through the hook that fleettop really installed.
-func hookCommands(settingsPath string, event hookEvent) []string {
+// Denies reports whether the tool call is refused.
+func (r Reply) Denies() bool { return r.Specific.Decision == "deny" }
+
+// Commands returns the commands that the content of a settings file has for an event.
+func Commands(content []byte, event Event) []string {
 	var settings struct {
 		Hooks map[string][]struct {
 			Matcher string
 			Hooks   []struct{ Command string }
 		}
 	}
-	content, err := os.ReadFile(settingsPath)
-	if err != nil || json.Unmarshal(content, &settings) != nil {
+	if json.Unmarshal(content, &settings) != nil {
 		return nil
 	}
 	var commands []string
@@ -62,13 +66,16 @@ func hookCommands(settingsPath string, event hookEvent) []string {
 	return commands
 }
 
-func runHooks(commands []string, event hookEvent) (reply hookReply) {
+// Run runs commands for an event, and gathers their answers.
+func Run(commands []string, event Event) (reply Reply) {
+	var stderr strings.Builder
 	for _, command := range commands {
 		cmd := exec.Command("/bin/sh", "-c", command)
-		cmd.Stdin = bytes.NewReader(claudefile.JSON(event))
+		cmd.Stdin, cmd.Stderr = bytes.NewReader(claudefile.JSON(event)), &stderr
 		if out, err := cmd.Output(); err == nil {
 			_ = json.Unmarshal(out, &reply) // any other output is not a decision
 		}
 	}
+	reply.Stderr = stderr.String()
 	return reply
 }
