@@ -119,7 +119,7 @@ func TestControlBudgetSurvivesClearAndAKilledGuard(t *testing.T) {
 	}
 	testenv.Check(t, proc.Signal(first, time.Time{}, syscall.SIGKILL))
 	cleared := rig.sessionID()
-	rig.session.Submit("/clear")
+	rig.clear()
 
 	rig.awaitStatus("killed", ids...)
 	if over := rig.spent() - budget; over < -1 || over > 4 {

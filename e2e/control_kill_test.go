@@ -135,8 +135,7 @@ func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {
 
 		// The freeze follows the process into its next session.
 		frozen := rig.sessionID()
-		rig.session.Submit("/clear")
-		testenv.WaitFor(t, "a new session", func() bool { return !strings.Contains(rig.MustRun("fleettop", "ls", "--json"), `"id": "`+frozen) })
+		rig.clear()
 		rig.session.Submit("one more please")
 		rig.awaitTold("spawning is frozen")
 		if rig.sessionID() == frozen || len(rig.calls("late")) > 0 {
@@ -207,16 +206,32 @@ func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
 	}
 }
 
-func TestControlKillsAWorkflowRun(t *testing.T) {
-	const planned = 12
+func controlWorkflow(script string) scriptedapi.ToolCall {
 	type workflow struct {
 		Script string `json:"script"`
 	}
-	script := fmt.Sprintf(`export const meta = {name: "audit", description: "audit"}
-await parallel(Array.from({length: %d}, (_, i) => () => agent("flow " + i)))`, planned)
+	return scriptedapi.Tool("Workflow", workflow{`export const meta = {name: "audit", description: "audit"}` + "\n" + script})
+}
+
+func TestControlKillsWhatRunsOnAfterClear(t *testing.T) {
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
 		t.Run(route.name, func(t *testing.T) {
-			rig := controlStart(t, route, controlFlat(scriptedapi.Tool("Workflow", workflow{script}), controlBystander))
+			rig := controlStart(t, route, controlFlat(append(controlSpawn("worker", 1), controlWorkflow(`await agent("worker in a flow")`))...))
+			ids := rig.agents("worker", 2)
+			rig.clear()
+			rig.awaitMore("worker", 4)
+			rig.do("kill", "--all")
+			rig.awaitStatus("killed", ids...)
+		})
+	}
+}
+
+func TestControlKillsAWorkflowRun(t *testing.T) {
+	const planned = 12
+	script := fmt.Sprintf(`await parallel(Array.from({length: %d}, (_, i) => () => agent("flow " + i)))`, planned)
+	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
+		t.Run(route.name, func(t *testing.T) {
+			rig := controlStart(t, route, controlFlat(controlWorkflow(script), controlBystander))
 			first := rig.agents("flow", 2)
 			if !route.plugin {
 				if offer := rig.Run("fleettop", "kill", "wf_").Stderr; !strings.Contains(offer, "kill --process") {
@@ -235,17 +250,13 @@ await parallel(Array.from({length: %d}, (_, i) => () => agent("flow " + i)))`, p
 }
 
 func TestControlPluginRefusesSpawnsInsideAFrozenWorkflow(t *testing.T) {
-	type workflow struct {
-		Script string `json:"script"`
-	}
 	release := make(chan struct{})
-	script := `export const meta = {name: "audit", description: "audit"}
-await agent("flow first"); await agent("flow second")`
+	script := `await agent("flow first"); await agent("flow second")`
 	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
 		if r.AgentID != "" {
 			return scriptedapi.Reply{Text: "done", Until: release}
 		}
-		return controlFlat(scriptedapi.Tool("Workflow", workflow{script}))(r)
+		return controlFlat(controlWorkflow(script))(r)
 	})
 	rig.agents("flow first", 1)
 	rig.do("freeze", rig.sessionID())

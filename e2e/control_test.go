@@ -93,6 +93,14 @@ func (r *controlRig) sessionID() string {
 	return turns[len(turns)-1].SessionID
 }
 
+// clear sends /clear and waits until the process has registered its new session.
+func (r *controlRig) clear() {
+	old := r.sessionID()
+	r.session.Submit("/clear")
+	registration := filepath.Join(r.ClaudeDir, "sessions", fmt.Sprint(r.session.PID(), ".json"))
+	testenv.WaitFor(r.t, "a new session", func() bool { return !strings.Contains(r.Read(registration), old) })
+}
+
 // calls returns the requests of the agents whose prompt starts with prefix.
 func (r *controlRig) calls(prefix string) scriptedapi.Log {
 	return r.API.Turns().Where(func(c scriptedapi.Call) bool {

@@ -14,11 +14,11 @@ import (
 // Lineage is where an agent stands in its session's tree, as told by the meta files alone. It
 // serves the hook, which has no time to read a session.
 type Lineage struct {
-	Agents   []string // the agent, then its ancestors, nearest first
-	Run      string   // the workflow run that one of them belongs to
-	Finished bool     // the agent's meta file says that it has stopped working
+	Agents []string // the agent, then its ancestors, nearest first
+	Run    string   // the workflow run that one of them belongs to
 }
 
+// lineageMeta is the part of a meta file that places an agent, which Meta keeps only in digested form.
 type lineageMeta struct {
 	ParentAgentID string `json:"parentAgentId"`
 	ToolUseID     string `json:"toolUseId"`
@@ -42,9 +42,6 @@ func ReadLineage(transcript, agentID string, matters func(agentID string) bool) 
 			lineage.Run = filepath.Base(dir)
 		}
 		meta := readLineageMeta(lineageMetaPath(dir, id))
-		if id == agentID {
-			lineage.Finished = meta.Finished
-		}
 		if meta.ParentAgentID == "" && meta.ToolUseID != "" && (meta.SpawnDepth == nil || *meta.SpawnDepth > 1) {
 			meta.ParentAgentID = lineageCaller(dir, meta.ToolUseID, seen, matters)
 		}
@@ -53,26 +50,28 @@ func ReadLineage(transcript, agentID string, matters func(agentID string) bool) 
 	return lineage
 }
 
-// AtRest reports whether an agent seems to have stopped working, by the last line of its transcript.
-// Old versions record a hook's stop only as a denied tool call, which is known by the hook's stopText.
-func AtRest(transcript, agentID, stopText string) bool {
+// AtRest reports whether an agent seems to have stopped working, by its meta file or its last message.
+func AtRest(transcript, agentID string) bool {
 	dir := lineageHome(transcript, agentID)
 	if dir == "" || readLineageMeta(lineageMetaPath(dir, agentID)).Finished {
 		return true
 	}
-	file, err := os.Open(filepath.Join(dir, "agent-"+agentID+".jsonl"))
+	file, stamp, err := openAt(anywhere, filepath.Join(dir, "agent-"+agentID+".jsonl"))
 	if err != nil {
 		return true
 	}
-	defer file.Close()
-	const tailSize = 8 << 10
-	_, _ = file.Seek(-tailSize, io.SeekEnd) // a shorter file is read whole
-	tail, _ := io.ReadAll(io.LimitReader(file, tailSize))
-	tail = bytes.TrimSpace(tail)
-	last := string(tail[bytes.LastIndexByte(tail, '\n')+1:])
-	return slices.ContainsFunc([]string{stopText, `"end_turn"`, `"[Request interrupted`}, func(sign string) bool {
-		return strings.Contains(last, sign)
+	defer file.close()
+	resting := false
+	_ = eachRecordBackward(file, stamp.Size, nil, func(r *record, _, _ int64) error {
+		if !r.kind.is("user") && !r.kind.is("assistant") {
+			return nil
+		}
+		resting = r.stopReason.is("end_turn") || slices.ContainsFunc(r.blocks, func(b block) bool {
+			return b.text.hasPrefix(interruptedPrefix) || b.isError && bytes.Contains(b.content, []byte(StopText))
+		})
+		return errStop
 	})
+	return resting
 }
 
 // ListAgents returns the ids of the agents in the folder of the session with the given transcript.
@@ -86,7 +85,7 @@ func ListAgents(transcript string) []string {
 
 // FindTranscript returns the path of a session's transcript under a Claude folder, or "".
 func FindTranscript(root, sessionID string) string {
-	projects := filepath.Join(root, "projects")
+	projects := projectsDir(root)
 	for _, project := range lineageNames(projects) {
 		path := filepath.Join(projects, project, filepath.Base(sessionID)+".jsonl")
 		if _, err := os.Stat(path); err == nil {
@@ -151,12 +150,7 @@ func lineageFolders(session string) []string {
 }
 
 func lineageNames(dir string) []string {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
+	names, _ := list(dir)
 	return names
 }
 

@@ -37,6 +37,7 @@ func newRig(t testing.TB) rig {
 		"agent-other": `{"spawnDepth":1}`, "workflows/wf_1/agent-flow": `{}`,
 	} {
 		r.write(r.root+"/projects/p/s1/subagents/"+agent+".meta.json", meta)
+		r.write(r.root+"/projects/p/s1/subagents/"+agent+".jsonl", "")
 	}
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/sessionfs"
 )
 
 // The events at which the hook runs.
@@ -21,8 +22,6 @@ const (
 
 // stopTool is the tool by which the plugin stops agents, in the main thread's name.
 const stopTool = "TaskStop"
-
-const stopText = "Stopped by fleettop."
 
 // Call is what Claude Code tells the hook.
 type Call struct {
@@ -124,7 +123,7 @@ func (s Store) refuseSpawn(marks listing, lineage []string, count bool) string {
 	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
 }
 
-func stop(reason string) Verdict { return Verdict{Stop: stopText + " " + reason} }
+func stop(reason string) Verdict { return Verdict{Stop: sessionfs.StopText + " " + reason} }
 
 type reply struct {
 	Continue   *bool        `json:"continue,omitempty"`

@@ -187,6 +187,7 @@ func TestAKilledParentOutlastsItsChildren(t *testing.T) {
 	r := newRig(t)
 	leaf := r.root + "/projects/p/s1/subagents/agent-leaf.jsonl"
 	r.write(leaf, `{"type":"assistant"}`+"\n")
+	r.write(r.root+"/projects/p/s1/subagents/agent-mid.jsonl", `{"type":"assistant","message":{"stop_reason":"end_turn"}}`+"\n")
 	kill := r.mark(fleet.MarkKill, "top")
 	kill.Stop, kill.Below = []string{"top", "mid", "leaf"}, map[string][]string{"top": {"mid"}, "mid": {"leaf"}}
 	r.place(kill)
@@ -201,7 +202,7 @@ func TestAKilledParentOutlastsItsChildren(t *testing.T) {
 	if !stopping() {
 		t.Error("it did not wait for a grandchild at work")
 	}
-	if r.write(leaf, `{"type":"user","content":"`+stopText+`"}`+"\n"); stopping() {
+	if r.write(leaf, `{"type":"user","message":{"content":[{"type":"tool_result","is_error":true,"content":"Stopped by fleettop."}]}}`+"\n"); stopping() {
 		t.Error("it waited for a grandchild that had stopped")
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"fleettop/internal/safetext"
 	"fleettop/internal/settingsfile"
 	"fleettop/internal/xdg"
+	"fleettop/sessionfs"
 )
 
 // commandPrefix begins each of fleettop's hook commands, whichever state folder they name.
@@ -114,8 +114,8 @@ func (i Installer) addHooks(settings *settingsfile.File) error {
 
 // Install adds the hook and the plugin to a Claude folder, or brings them up to date.
 func (i Installer) Install(root string) error {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder; run Claude Code once, or name its folder with --claude-dir", root)
+	if err := sessionfs.CheckRoot(root); err != nil {
+		return err
 	}
 	if _, err := i.Status(root); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 const (
 	outlastLimit = 20 * time.Second
-	outlastPoll  = 100 * time.Millisecond
+	outlastPoll  = 50 * time.Millisecond
 )
 
 // outlastChildren keeps a killed agent waiting, at no cost, until those under it have stopped.
@@ -25,7 +25,7 @@ func (l listing) outlastChildren(ctx context.Context, lineage []string) {
 	for i := 0; i < len(below) && len(below) <= len(kill.Stop); i++ {
 		below = append(below, kill.Below[below[i]]...)
 	}
-	working := func(id string) bool { return !sessionfs.AtRest(l.caller.Transcript, id, stopText) }
+	working := func(id string) bool { return !sessionfs.AtRest(l.caller.Transcript, id) }
 	// A child that has just stopped may be woken by its own children, so rest must be seen twice.
 	rested := true
 	for began := time.Now(); ctx.Err() == nil && time.Since(began) < outlastLimit; time.Sleep(outlastPoll) {

@@ -147,11 +147,11 @@ func (s *stopper) unlisted(caller Caller) []string {
 	marks := s.store.list(caller)
 	var found [][]string
 	for _, id := range sessionfs.ListAgents(caller.Transcript) {
-		if _, sent := s.sent[id]; sent || sessionfs.ReadLineage(caller.Transcript, id, marks.marked).Finished {
+		if _, sent := s.sent[id]; sent {
 			continue
 		}
 		lineage := marks.lineage(id)
-		if _, stopped := marks.stopped(lineage); stopped {
+		if _, stopped := marks.stopped(lineage); stopped && !sessionfs.AtRest(caller.Transcript, id) {
 			found = append(found, lineage)
 		}
 	}

@@ -50,7 +50,7 @@ func (p planner) installSteps() ([]step, error) {
 	var steps []step
 	for _, root := range p.engine.readableRoots(p.snapshot) {
 		if err := sessionfs.CheckRoot(root); err != nil {
-			return nil, fmt.Errorf("cannot install in %s: %w", root, err)
+			return nil, fmt.Errorf("cannot install: %w; run Claude Code once, or name its folder with --claude-dir", err)
 		}
 		before, _ := p.installer.Status(root)
 		steps = append(steps, step{

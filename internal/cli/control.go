@@ -39,7 +39,11 @@ func markCommand(a *app, kind fleet.ActionKind, short, long string) *cobra.Comma
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			e, err := a.loadToAct(cmd.Context(), engine.LiveProjects, ids...)
+			scope := engine.LiveProjects // a lift must know whether a budget is spent
+			if kind == fleet.ActPause || kind == fleet.ActFreeze {
+				scope = engine.LiveTrees
+			}
+			e, err := a.loadToAct(cmd.Context(), scope, ids...)
 			if err == nil {
 				_, err = a.act(cmd, e, fleet.Action{Kind: kind, IDs: ids})
 			}

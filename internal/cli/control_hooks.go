@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
-	"fleettop/internal/safetext"
 )
 
 func hooksCommand(a *app) *cobra.Command {
@@ -21,18 +18,11 @@ func hooksCommand(a *app) *cobra.Command {
 		}}
 	}
 	status := func(cmd *cobra.Command, _ []string) error {
-		e, err := a.loadToAct(cmd.Context(), engine.LiveProjects)
+		e, err := a.loadToAct(cmd.Context(), engine.LiveTrees)
 		if err != nil {
 			return err
 		}
-		for _, finding := range e.InstallFindings() {
-			fmt.Fprintf(cmd.OutOrStdout(), "%-7s %s\n", finding.Topic, safetext.Line(finding.What))
-			if !finding.OK {
-				fmt.Fprintf(cmd.OutOrStdout(), "%-7s %s\n", "", safetext.Line(finding.Fix))
-				err = errReported
-			}
-		}
-		return err
+		return printFindings(e.InstallFindings())
 	}
 	cmd := &cobra.Command{Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs, RunE: status}
 	cmd.AddCommand(

@@ -36,7 +36,7 @@ func killCommand(a *app) *cobra.Command {
 			case action.Process:
 				action.Kind = fleet.ActEndProcess
 			}
-			e, err := a.loadToAct(cmd.Context(), engine.LiveProjects, ids...)
+			e, err := a.loadToAct(cmd.Context(), engine.LiveTrees, ids...)
 			if err != nil {
 				return err
 			}
