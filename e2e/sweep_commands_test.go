@@ -152,3 +152,21 @@ func TestSweepRefusesBadInputBeforeItSpends(t *testing.T) {
 	}
 	sweepWantText(t, e.MustRun("fleettop", "sweep", "run", "--items-command=seq 100000", "--wave=256", "--prompt={item}", "--dry-run"), "391 waves of 256")
 }
+
+func TestSweepEndsWhenItsJournalIsDeleted(t *testing.T) {
+	e, _ := sweepPackages(t, 1)
+	e.Setenv(standin.PaceVar, "200ms")
+	sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1", "--yes", "--detach")
+	testenv.Check(t, os.RemoveAll(e.StateDir))
+	testenv.WaitFor(t, "every process to end", func() bool { return len(e.Processes()) == 0 })
+}
+
+func TestSweepTakesANewBudgetWhileItRuns(t *testing.T) {
+	e, _ := sweepPackages(t, 1)
+	e.Setenv(standin.PaceVar, "200ms")
+	id := sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1", "--yes", "--detach").ID
+	e.MustRun("fleettop", "budget", id, "0.01", "--yes")
+	if outcome := sweepAwait(t, e, id, fleet.SweepOverBudget); *outcome.BudgetUSD != 0.01 {
+		t.Errorf("the budget is $%v", *outcome.BudgetUSD)
+	}
+}

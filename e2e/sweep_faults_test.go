@@ -196,3 +196,23 @@ func TestSweepCanBePausedAndItsWorkersKilled(t *testing.T) {
 	c.MustRun("fleettop", "resume", id)
 	sweepWantStatuses(t, sweepAwait(t, c.Env, id, fleet.SweepCompleted), "completed: failed succeeded succeeded")
 }
+
+func TestSweepHaltsOnARateLimitThatDoesNotLift(t *testing.T) {
+	reply := scriptedapi.Fail(429, "rate_limit_error", "come back in an hour")
+	reply.Headers = map[string]string{"retry-after": "3600"}
+	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return reply })
+	outcome := sweepOutcome(t, c.Env, 1, sweepArgs("a,b,c", "--wave=2", "--retries=1")...)
+	sweepWantStatuses(t, outcome, "stopped: pending pending pending")
+	sweepWantText(t, *outcome.Reason, "come back in an hour")
+}
+
+func TestSweepRetriesALostConnection(t *testing.T) {
+	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
+		c := testenv.NewClaude(t, version, sweepEcho)
+		sweepNoOwnRetries(c)
+		c.API.Close()
+		if item := sweepOutcome(t, c.Env, 1, sweepArgs("a", "--retries=1")...).Items[0]; item.Attempts != 2 {
+			t.Errorf("%d attempts, want 2: %s", item.Attempts, *item.Error)
+		}
+	})
+}

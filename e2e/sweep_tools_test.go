@@ -132,3 +132,20 @@ func TestSweepWorkersSpawnOnlyToTheDepthGiven(t *testing.T) {
 		}
 	})
 }
+
+func TestSweepWorkersCanReadAnItemOutsideTheFolderAndNoMore(t *testing.T) {
+	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
+		c := testenv.NewClaude(t, version, func(r scriptedapi.Request) scriptedapi.Reply {
+			if r.Turn == 0 {
+				return scriptedapi.Use(scriptedapi.Read(sweepItemOf(r)+"/a.txt"), scriptedapi.Read(sweepItemOf(r)+".txt"))
+			}
+			return scriptedapi.Say(fmt.Sprint(r.Results))
+		})
+		item := c.Root + "/other (old) [1]"
+		c.Write(item+"/a.txt", "in the item")
+		c.Write(item+".txt", "beside the item")
+		if result := string(sweepOutcome(t, c.Env, 0, sweepArgs(item)...).Items[0].Result); !strings.Contains(result, "in the item") || strings.Contains(result, "beside the item") {
+			t.Errorf("the worker read %s", result)
+		}
+	})
+}

@@ -102,6 +102,10 @@ func (l *loop) dispatch() (wake <-chan time.Time) {
 func (l *loop) going() bool { return l.status == fleet.SweepRunning || l.status == fleet.SweepPaused }
 
 func (l *loop) start(index, wanting int) bool {
+	if l.folder.Written().IsZero() {
+		l.check(errors.New("the sweep's journal was deleted")) // nobody could see or stop it any more
+		return false
+	}
 	job := l.journal.Job(index)
 	try := cmp.Or(l.open[index], &tries{attempt: job.Attempts + 1})
 	lease, ok := l.slots.Lease(wanting, try.need, l.allowance(index, &job))

@@ -67,13 +67,15 @@ func (l *loop) judge(t *turn, try *tries, job *journal.Job) (failure string, res
 	case outcome.Ending == worker.OutOfMoney:
 		// The stop dropped a request's work, so the next loan must buy more than that request.
 		try.need = 2 * max(t.spent, t.lease.USD)
-	case outcome.Ending == worker.Passing:
+	case outcome.Ending == worker.Passing, outcome.Ending == worker.Throttled:
 		l.breaker.Fault(t.index)
-		if try.faults++; try.faults > l.plan.Spec.Retries {
+		if try.faults++; try.faults <= l.plan.Spec.Retries {
+			try.attempt++
+			return "", false, schedule.Backoff(try.faults)
+		} else if outcome.Ending == worker.Passing || !l.breaker.Shared() {
 			return outcome.Error, true, 0
 		}
-		try.attempt++
-		return "", false, schedule.Backoff(try.faults)
+		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "the rate limit is not lifting: " + outcome.Error})
 	}
 	return "", false, 0
 }

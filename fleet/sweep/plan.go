@@ -17,6 +17,9 @@ import (
 	"fleettop/internal/humanize"
 )
 
+// manyWorkers is a wave that takes about 3 GB.
+const manyWorkers = 100
+
 // Site is where sweeps run, unless their spec says otherwise.
 type Site struct {
 	Dir    string
@@ -61,6 +64,9 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 		}
 	}
 	plan.Name = cmp.Or(s.Name, spec.Headline(plan.Workers[0].Prompt))
+	if workers := min(s.Wave, len(plan.Items)); workers > manyWorkers {
+		warn(&plan, fmt.Sprintf("%d workers at once need several GB of memory, and may meet a rate limit", workers))
+	}
 	if s.Budget == 0 {
 		warn(&plan, "there is no budget, so nothing limits what the sweep spends")
 	}

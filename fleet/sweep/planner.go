@@ -23,7 +23,7 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 	planner := readOnlyWorker(plan.Spec.Model)
 	planner.Schema = itemsSchema
 	request := worker.Request{
-		Worker: planner, Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), BudgetUSD: plan.Spec.Budget,
+		Worker: planner, Title: "planner", Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), BudgetUSD: plan.Spec.Budget,
 		Message: worker.Brief(spec.Fill(plan.Spec.Planner, "", "") + "\n\nReturn the items, each one line of text. " +
 			"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" + plan.Workers[0].Prompt),
 	}

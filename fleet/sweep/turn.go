@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/proc"
+	"fleettop/internal/safetext"
 )
 
 const (
@@ -85,11 +86,13 @@ func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Re
 	var task string
 	if t.index < len(t.plan.Items) {
 		request.Worker, request.Depth = t.plan.Workers[job.Step], t.plan.Spec.Depth
+		request.Title = journal.Clip(safetext.Line(t.plan.Items[t.index]), 200)
+		request.Outside = outside(t.plan.Dir, t.plan.Items[t.index])
 		var previous journal.Result
 		previous, err = t.journal.Result(job)
 		task = spec.Fill(request.Prompt, t.plan.Items[t.index], journal.Text(previous))
 	} else {
-		request.Worker = readOnlyWorker(t.plan.Spec.ReduceModel)
+		request.Worker, request.Title = readOnlyWorker(t.plan.Spec.ReduceModel), "reduce"
 		task, err = t.reducePrompt(job.Inputs)
 	}
 	request.Message = worker.Brief(task)

@@ -30,5 +30,8 @@ func (b *Breaker) Fault(job int) { b.faulted[job] = struct{}{} }
 // Success notes that a worker got through.
 func (b *Breaker) Success() { clear(b.faulted) }
 
+// Shared reports whether more than one job has met a fault since the last success.
+func (b *Breaker) Shared() bool { return len(b.faulted) > 1 }
+
 // Tripped reports whether going on would only fail the rest.
 func (b *Breaker) Tripped() bool { return len(b.faulted) >= b.limit }

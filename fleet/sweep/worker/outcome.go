@@ -18,6 +18,7 @@ const (
 	OutOfMoney        // it reached --max-budget-usd
 	OutOfTurns        // it reached --max-turns
 	Unfinished        // it ended without the answer that was asked for, and can be asked again
+	Throttled         // a rate limit
 	Passing           // a fault that may be gone in a while
 	Refused           // a fault that this item would meet again
 	Fatal             // a fault that every item would meet
@@ -71,10 +72,12 @@ func (s *stream) failure() Outcome {
 		out.Ending = OutOfTurns
 	case s.quotaOut && (s.fault == "rate_limit" || status == 429):
 		out.Ending, out.ResetsAt = Fatal, s.resetsAt
-	case s.fault == "authentication_failed", s.fault == "billing_error", s.fault == "model_not_found", status == 401:
+	case s.fault == "authentication_failed", s.fault == "billing_error", s.fault == "model_not_found", status == 401,
+		status == 400 && strings.Contains(result.Result, "API usage limits"): // a key's monthly limit; the text says when it resets
 		out.Ending = Fatal
-	case s.fault == "rate_limit", s.fault == "server_error", s.fault == "overloaded",
-		status == 408, status == 429, status >= 500,
+	case status == 429:
+		out.Ending = Throttled
+	case s.fault == "rate_limit", s.fault == "server_error", s.fault == "overloaded", status == 408, status >= 500,
 		status == 0 && result.TerminalReason == "api_error" && (s.fault == "" || s.fault == "unknown"), // no connection
 		result.Subtype == "error_during_execution":
 		out.Ending = Passing

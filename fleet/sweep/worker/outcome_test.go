@@ -20,6 +20,7 @@ func TestOutcomeOfWhatAWorkerPrints(t *testing.T) {
 	}{
 		{"the last result", "echo a wrapper speaks;" + result + `"result":"early"}';` + result + `"result":"a<b"}'`, Request{}, Answered, `"a<b"`},
 		{"success with an error", result + `"is_error":true,"result":"API Error: 400 no","api_error_status":400}'`, Request{}, Refused, "API Error: 400 no"},
+		{"a monthly limit", result + `"is_error":true,"result":"You have reached your specified API usage limits.","api_error_status":400}'`, Request{}, Fatal, "limits"},
 		{"no connection", result + `"is_error":true,"result":"refused","terminal_reason":"api_error"}'`, Request{}, Passing, "refused"},
 		{"stopped by a hook", result + `"terminal_reason":"hook_stopped"}'`, Request{}, Unfinished, "hook_stopped"},
 		{"a crash", begin + "echo out of memory >&2; exit 1", Request{}, Passing, "out of memory"},

@@ -29,11 +29,13 @@ type Request struct {
 	Root      string
 	Dir       string
 	SessionID string
+	Title     string // of the session; every first prompt starts alike
 	Resume    bool
 	Message   string
 	Depth     int
 	BudgetUSD float64 // 0 for none, as for MaxTurns
 	MaxTurns  int
+	Outside   string // a path beyond Dir that it may read
 	Fence     string // the shell command that judges each write; set for a worker in a worktree
 
 	// Started is called before the worker gets its message, and can still call it off.
@@ -67,6 +69,7 @@ func (r Request) Args() []string {
 		add("resume", r.SessionID)
 	} else {
 		add("session-id", r.SessionID)
+		add("name", r.Title)
 	}
 	add("model", r.Model)
 	for _, rule := range slices.Concat(r.Grant.Allow, r.Grant.MCP) {
@@ -103,8 +106,13 @@ type hookCommand struct {
 // settings returns the layer of settings that outranks the user's and the project's.
 func (r Request) settings() string {
 	var settings struct {
-		Env   map[string]string      `json:"env,omitempty"`
-		Hooks map[string][]hookGroup `json:"hooks,omitempty"`
+		Env         map[string]string      `json:"env,omitempty"`
+		Hooks       map[string][]hookGroup `json:"hooks,omitempty"`
+		Permissions map[string][]string    `json:"permissions,omitempty"`
+	}
+	if r.Outside != "" {
+		path := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(r.Outside)
+		settings.Permissions = map[string][]string{"allow": {"Read(/" + path + ")", "Read(/" + path + "/**)"}}
 	}
 	if r.Depth > 0 {
 		settings.Env = map[string]string{"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": strconv.Itoa(r.Depth)}
@@ -117,10 +125,10 @@ func (r Request) settings() string {
 			"SessionStart": {{"", []hookCommand{{"command", "echo " + hookProof + " >&2"}}}},
 		}
 	}
-	if settings.Env == nil && settings.Hooks == nil {
+	text, _ := json.Marshal(settings) // strings always encode
+	if string(text) == "{}" {
 		return ""
 	}
-	text, _ := json.Marshal(settings) // strings always encode
 	return string(text)
 }
 
