@@ -38,7 +38,7 @@ func BenchmarkSweepAgainstXargs(b *testing.B) {
 		c.Write(fmt.Sprint(c.Root, "/input/", n), string(request.Input()))
 	}
 	const waves = `for from in 0 20 40; do
-		seq $from $((from+19)) | xargs -P20 -I@ sh -c 'exec claude "$@" <"$0" >"$0.out"' ../input/@ "$@" || exit
+		seq $from $((from+19)) | xargs -P20 -I{} sh -c 'exec claude "$@" <"$0" >"$0.out"' ../input/{} "$@" || exit
 	done`
 	var own, xargs []time.Duration
 	timed := func(times *[]time.Duration, run func()) {

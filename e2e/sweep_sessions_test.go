@@ -15,7 +15,7 @@ func TestSweepCommandsResumeAndForkAWorkersSession(t *testing.T) {
 		for _, preset := range []string{"read-only", "edit"} {
 			outcome := sweepOutcome(t, c.Env, 0, sweepArgs("a", "--preset", preset)...)
 			session := *outcome.Items[0].SessionID
-			sweepWantText(t, c.MustRun("fleettop", "ls", session, "--json"), `"title": "a"`)
+			sweepWantText(t, c.MustRun("fleettop", "ls", session, "--json"), `"title":"a"`)
 			view, err := sweep.NewStore(c.StateDir).Read(outcome.ID)
 			testenv.Check(t, err)
 			commands, err := view.Commands(session)

@@ -41,8 +41,9 @@ func wantInOrder(t *testing.T, j *journal.Reader, parts ...string) {
 	if err := Markdown(&out, j); err != nil {
 		t.Fatal(err)
 	}
-	rest, found := out.String(), false
+	rest := out.String()
 	for _, part := range parts {
+		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
 			t.Fatalf("no %q in its place in:\n%s", part, out.String())
 		}
