@@ -51,14 +51,14 @@ func (p *pulse) count(session *fleet.Session) {
 		if agent.Status.Ended() {
 			continue
 		}
-		switch {
-		case agent.Status == fleet.Stopping:
+		switch agent.Status {
+		case fleet.Stopping:
 			p.stopping++
-		case agent.Status == fleet.Paused:
+		case fleet.Paused:
 			pausing++
-		case agent.Status == fleet.Waiting:
+		case fleet.Waiting:
 			asking++
-		case agent.Status == fleet.Running:
+		case fleet.Running:
 			p.running++
 		}
 		if agent.KillIgnored {

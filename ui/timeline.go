@@ -176,8 +176,8 @@ func (v *timelineView) ownBindings(m *Model) []binding {
 			}
 		})
 	}
-	pan := func(quarters time.Duration) func() tea.Cmd {
-		return do(func() { v.center = v.chart.window.Start.Add(length(v.chart.window) * (2 + quarters) / 4) })
+	pan := func(quarters int) func() tea.Cmd {
+		return do(func() { v.center = v.chart.window.Start.Add(length(v.chart.window) / 4 * time.Duration(2+quarters)) })
 	}
 	return []binding{
 		{keys: "enter", help: "Open the details", hint: "open", why: empty, run: do(func() { m.openDetails(v.selected()) })},
