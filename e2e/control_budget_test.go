@@ -236,3 +236,27 @@ func TestControlNotifiesWhenAnAgentNeedsTheUser(t *testing.T) {
 		t.Error("a command ran that nobody allowed")
 	}
 }
+
+func TestControlDayBudgetHoldsASweep(t *testing.T) {
+	for then, held := range map[string]string{"kill": "stopped", "pause": "paused"} {
+		t.Run(then, func(t *testing.T) {
+			rig := controlNew(t, controlByHook, func(scriptedapi.Request) scriptedapi.Reply {
+				return scriptedapi.Reply{Text: "done", Usage: scriptedapi.Usage{Input: 1, Output: 40_000}, Delay: time.Second}
+			})
+			awaitSweep := func(status string) {
+				testenv.WaitFor(t, "the sweep to be "+status, func() bool {
+					return testenv.JSON[struct{ Sweeps []struct{ Status string } }](rig.Env, "sweep", "ls", "--json").Sweeps[0].Status == status
+				})
+			}
+			rig.do("budget", "day", "2", "--then", then)
+			rig.do("sweep", "run", "--items-command", "seq 7", "--prompt", "Look at {item}", "--wave", "1", "--model", controlPricedModel, "--budget", "none", "--detach")
+			awaitSweep(held)
+			if served := len(rig.API.Turns()); served < 2 || served > 4 {
+				t.Errorf("the sweep made %d requests of $1", served)
+			}
+			if rig.do("budget", "day", "off"); then == "pause" {
+				awaitSweep("completed")
+			}
+		})
+	}
+}

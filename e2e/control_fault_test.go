@@ -130,6 +130,11 @@ func TestControlAKillSaysWhenHooksAreOff(t *testing.T) {
 		rig.begin()
 		check(t, rig)
 	})
+	t.Run("by --setting-sources", func(t *testing.T) {
+		rig := controlNew(t, controlByHook, controlFlat(controlBystander))
+		rig.begin("--allowedTools", "Bash", "--setting-sources", "project")
+		check(t, rig)
+	})
 	t.Run("for no reason that can be seen", func(t *testing.T) {
 		rig := controlNew(t, controlByHook, controlFlat(controlBystander))
 		flags := rig.Write(filepath.Join(rig.Root, "flags.json"), `{"disableAllHooks": true}`)

@@ -310,3 +310,37 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 	rig.do("resume", rig.sessionID())
 	testenv.WaitFor(t, "the main thread's tool call", func() bool { return controlExists(rig.Path("trace")) })
 }
+
+func TestControlKillsAParkedParentAndTellsItsOwn(t *testing.T) {
+	controlEachRoute(t, func(t *testing.T, route controlRoute) {
+		rig := controlStart(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
+			child, spawns := map[string]string{"elder": "doomed parent", "doomed parent": "doomed child"}[r.Prompt]
+			switch {
+			case spawns && r.Turn == 0:
+				return scriptedapi.Use(scriptedapi.Spawn(child, child))
+			case spawns:
+				return scriptedapi.Say("Waiting.")
+			}
+			return controlFlat(scriptedapi.Spawn("elder", "elder"), controlBystander)(r)
+		})
+		doomed := rig.agents("doomed", 2)
+		rig.awaitMore("doomed child", 2)
+		rig.do("kill", doomed[0])
+		rig.awaitSilence("doomed")
+		rig.awaitStatus("killed", doomed...)
+		testenv.WaitFor(t, "the grandparent to be told", func() bool {
+			return slices.ContainsFunc(rig.calls("elder"), func(c scriptedapi.Call) bool { return strings.Contains(c.Latest, "Do not restart") })
+		})
+	})
+}
+
+func TestControlTellsTheParentOfAForegroundChild(t *testing.T) {
+	rig := controlNew(t, controlByHook, controlFlat(scriptedapi.SpawnForeground("worker", "worker")))
+	rig.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1")
+	session := rig.Print("go")
+	rig.do("kill", rig.agents("worker", 1)[0])
+	session.Wait()
+	if main := rig.API.Turns().Agent(""); len(main) != 2 || !strings.Contains(main[1].Latest, "Do not restart") {
+		t.Errorf("the main thread made %d requests, the last with %q", len(main), main[len(main)-1].Latest)
+	}
+}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,16 @@ func TestControlEndsASession(t *testing.T) {
 	rig.session.Wait()
 	if status := rig.listing().Sessions[0].Status; status != "ended" || rig.Read(rig.Settings) != settings {
 		t.Errorf("the session is %s, and the settings are %s", status, rig.Read(rig.Settings))
+	}
+}
+
+func TestControlEndsEverySessionByForce(t *testing.T) {
+	rig := controlStart(t, controlByHook, controlWork)
+	other := rig.Print("go")
+	testenv.WaitFor(t, "both sessions", func() bool { return len(rig.listing().Sessions) == 2 })
+	rig.do("kill", "--all", "--process", "--force")
+	if first, second := rig.session.Wait().Code, other.Wait().Code; first != -1 || second != -1 {
+		t.Errorf("the sessions exited with %d and %d, and not by a signal", first, second)
 	}
 }
 
@@ -81,5 +92,25 @@ func TestControlFindsAndEndsShellsLeftBehind(t *testing.T) {
 	rig.do("shells", "--end", fmt.Sprint(shells[0].PID))
 	if shells = rig.shells(); len(shells) > 0 {
 		t.Errorf("%+v still run", shells)
+	}
+}
+
+func TestControlNeverSignalsAReusedPid(t *testing.T) {
+	rig := controlStart(t, controlByHook, controlFlat(controlBystander))
+	rig.agents("bystander", 1)
+	registration := filepath.Join(rig.ClaudeDir, "sessions", fmt.Sprint(rig.session.PID(), ".json"))
+	record := rig.Read(registration)
+	testenv.Check(t, rig.session.Cmd.Process.Kill())
+	rig.session.Wait()
+
+	// SIGKILL leaves the record behind, and here another process has come by its pid.
+	innocent := rig.Start("sleep", "600")
+	reused := strings.Replace(record, fmt.Sprintf(`"pid":%d,`, rig.session.PID()), fmt.Sprintf(`"pid":%d,`, innocent.PID()), 1)
+	for _, record := range []string{reused, strings.Replace(reused, "pid:[", "pid:[1", 1)} {
+		rig.Write(filepath.Join(rig.ClaudeDir, "sessions", fmt.Sprint(innocent.PID(), ".json")), record)
+		result := rig.Run("fleettop", "kill", "--process", "--force", "--yes", rig.sessionID())
+		if result.Code != 1 || !strings.Contains(result.Stderr, "signalled") || innocent.Exited() {
+			t.Errorf("kill gave %v", result)
+		}
 	}
 }
