@@ -86,8 +86,9 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 	k := killOf(node, control.Order{Reason: killedByUser})
 	freeze := p.action.Freeze || p.action.Kind == fleet.ActKillAll
 	var question, frozen string
+	idle := isSession(node) && len(k.stopping) == 0
 	switch {
-	case isSession(node) && len(k.stopping) == 0 && !freeze:
+	case idle && !freeze:
 		return step{take: says(node.Label() + " has no running agent; `fleettop kill --process` ends the session itself")}, nil
 	case isSession(node):
 		question = fmt.Sprintf("Kill the %s of %s", k.size(), node.Label())
@@ -100,29 +101,41 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 		k.marks = slices.Insert(k.marks, 0, markOn(fleet.Node{Session: node.Session}, fleet.MarkFreeze, order))
 		question, frozen = question+" and freeze the session", "; spawning is frozen"
 	}
+	if idle {
+		question = "No agent is running. Freeze " + node.Label()
+	}
 	s := step{ask: true, question: question + "?", roots: []string{node.Session.Root}}
 	route, warning := routeOf(node.Session)
 	s.notes = addNew(nil, warning)
-	if warning == "" && route == fleet.RouteHook {
-		s.notes = []string{"By the hook: each agent stops at its next tool call. A reply or a command under way runs to its end."}
-		if k.runs > 0 {
-			s.notes = append(s.notes, "The hook cannot keep a workflow from starting agents: each new one stops at its first tool call. "+
-				"Ending the session (E, or `fleettop kill --process`) stops it for good.")
-		}
-	} else if warning == "" {
-		s.notes = []string{"By the plugin: replies and commands under way are cut at once."}
+	if warning == "" && !idle {
+		s.notes = routeNotes(route, k)
 	}
 	s.take = func(context.Context) (fleet.Outcome, error) {
 		if err := p.installer.Place(k.marks...); err != nil {
 			return fleet.Outcome{}, err
 		}
-		if warning != "" && route == fleet.RouteNone {
+		if route == fleet.RouteNone {
 			return fleet.Outcome{}, errors.New("the kill did not take. " + warning)
 		}
 		message := fmt.Sprintf("%s: stopping %s by the %s%s", node.Label(), k.size(), route, frozen)
+		if idle {
+			message = node.Label() + ": no agent is running" + frozen
+		}
 		return fleet.Outcome{Message: message, Stopping: k.stopping}, nil
 	}
 	return s, nil
+}
+
+func routeNotes(route fleet.Route, k kill) []string {
+	if route == fleet.RoutePlugin {
+		return []string{"By the plugin: replies and commands under way are cut at once."}
+	}
+	notes := []string{"By the hook: each agent stops at its next tool call. A reply or a command under way runs to its end."}
+	if k.runs > 0 {
+		notes = append(notes, "The hook cannot keep a workflow from starting agents: each new one stops at its first tool call. "+
+			"Ending the session (E, or `fleettop kill --process`) stops it for good.")
+	}
+	return notes
 }
 
 // killAllSteps kills and freezes every live session, or ends it, and stops every sweep.

@@ -11,7 +11,7 @@ import (
 
 const (
 	// guardBeat is how often the guard looks at limits that change with time alone, and at whether it is still needed.
-	guardBeat = time.Second
+	guardBeat = 2 * time.Second
 	// guardLinger keeps the guard through the moment at /clear when no session seems live.
 	guardLinger = 3 * time.Second
 )
