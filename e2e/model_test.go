@@ -120,7 +120,10 @@ func TestModelFollowsAWaitingAgentThroughAClear(t *testing.T) {
 	const caps = "/64 from default of 2.1.358, 0 refused: "
 	before := modelWait(t, claude, "2"+caps+"asker=waiting slow=running").Sessions[0].ID
 	session.WaitText("tab to amend")
-	session.Press("enter")
+	testenv.WaitFor(t, "the prompt, which ignores keys at first, to take an answer", func() bool {
+		session.Press("enter")
+		return !strings.Contains(session.Screen(), "tab to amend")
+	})
 	modelWait(t, claude, "1"+caps+"asker=completed slow=running")
 	testenv.WaitFor(t, "the main thread to hear of it", func() bool {
 		return len(claude.API.Turns().Agent("")) > 2 && len(claude.API.Turns().Agent("").InFlight()) == 0

@@ -31,6 +31,9 @@ func (f *follower) run(ctx context.Context) {
 	f.store.Watch(f.watcher)
 	defer f.watcher.Close()
 
+	// Old sweeps are history too, and wait until the transcripts are in.
+	recentOnly := f.sweeps.recentOnly
+	f.sweeps.recentOnly = recentOnly || !f.begun
 	f.store.PollRoots(true)
 	f.readRoots()
 	f.watchState()
@@ -69,6 +72,8 @@ func (f *follower) run(ctx context.Context) {
 			case batch := <-f.batches:
 				f.adopt(batch)
 			case <-loaded:
+				f.sweeps.recentOnly = recentOnly
+				f.watchState()
 				f.model.SetLoading(false)
 			case <-poll.C:
 				poll.Reset(f.poll())
