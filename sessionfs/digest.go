@@ -42,6 +42,9 @@ func (g *digester) add(r *record) {
 	}
 
 	thread := g.threadOf(r)
+	if thread == nil {
+		return
+	}
 	if at != 0 {
 		thread.First, thread.Last = cmp.Or(thread.First, at), max(thread.Last, at)
 	}
@@ -80,7 +83,7 @@ func (g *digester) isAgent(thread *Thread) bool {
 }
 
 // threadOf returns the thread that a record belongs to. An inline agent has no id, so its
-// records are chained by their parents.
+// records are chained by their parents. Only a message can begin one: another stray record gives nil.
 func (g *digester) threadOf(r *record) *Thread {
 	if !r.sidechain || g.file.Kind != MainFile {
 		return &g.Thread
@@ -91,6 +94,9 @@ func (g *digester) threadOf(r *record) *Thread {
 	}
 	index, known := g.InlineOf[xxhash.Sum64(link)]
 	if !known || len(link) == 0 {
+		if !r.kind.is("user") && !r.kind.is("assistant") {
+			return nil
+		}
 		index = len(g.Inline)
 		g.Inline = append(g.Inline, &Thread{InlineID: inlineID(r)})
 	}

@@ -19,7 +19,7 @@ func digestOf(kind Kind, pieces ...[]byte) *File {
 		digest, decoder := newDigester(file, file.Transcript), lineDecoder{}
 		file.Transcript = digest.Transcript
 		_ = file.Read.readLines(bytes.NewReader(data), int64(len(data)), func(line []byte, _ int64) error {
-			if decoder.decode(line, func(r *record) { r.entries(); digest.add(r) }) {
+			if decoder.decode(line, digest, func(r *record) { r.entries(); digest.add(r) }) {
 				file.DamagedLines++
 			}
 			return nil
@@ -39,7 +39,7 @@ func FuzzDecoder(f *testing.F) {
 		previous := []byte{}
 		for line := range bytes.Lines(data) {
 			var decoder lineDecoder
-			decoder.decode(bytes.TrimSpace(line), func(r *record) {
+			decoder.decode(bytes.TrimSpace(line), nil, func(r *record) {
 				shape := string(r.kind) + string(r.attachment.kind) + string(r.result.status) + string(r.operation)
 				if len(r.blocks) > 0 {
 					shape += string(r.blocks[0].kind) + string(r.blocks[0].name)

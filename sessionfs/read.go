@@ -88,7 +88,7 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 		if line == nil {
 			f.Fault = fmt.Sprintf("a line longer than %d MB was skipped", MaxLine>>20)
 		}
-		if line == nil || decoder.decode(line, add) {
+		if line == nil || decoder.decode(line, digest, add) {
 			f.DamagedLines++
 		}
 		return nil

@@ -1,6 +1,8 @@
 package sessionfs
 
 import (
+	"cmp"
+
 	"github.com/go-faster/jx"
 )
 
@@ -59,10 +61,20 @@ type attachment struct {
 	sentModel                             literal
 }
 
-func (r *record) decode(d *jx.Decoder) error {
+// decode reads a record. With a skimmer it may stop before the end, which it reports.
+func (r *record) decode(d *jx.Decoder, skim skimmer) (skimmed, error) {
 	r.recordFields = recordFields{}
 	r.blocks, r.advisors = r.blocks[:0], r.advisors[:0]
-	return d.ObjBytes(r.field)
+	fields, err := d.ObjIter()
+	for err == nil && fields.Next() {
+		if skim != nil {
+			if how := r.skim(d, fields.Key(), skim); how != readOn {
+				return how, nil
+			}
+		}
+		err = r.field(d, fields.Key())
+	}
+	return readOn, cmp.Or(err, fields.Err())
 }
 
 func (r *record) field(d *jx.Decoder, key []byte) error {

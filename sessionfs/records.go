@@ -14,7 +14,7 @@ func eachRecord(file io.ReaderAt, start, end int64, keep func(line []byte) bool,
 	progress := Progress{Offset: start}
 	return progress.readLines(file, end, func(line []byte, lineStart int64) (err error) {
 		if keep == nil || keep(line) {
-			decoder.decode(line, func(r *record) {
+			decoder.decode(line, nil, func(r *record) {
 				if err == nil {
 					err = use(r, lineStart, lineStart+int64(len(line))+1)
 				}

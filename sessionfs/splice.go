@@ -22,10 +22,17 @@ const filler = " \t\r\x00\ufeff"
 // were open at a cut are false starts, so real damage needs a handful.
 const maxFalseStarts = 200
 
-// decode passes each whole record on the line to use, and reports whether one was lost.
-func (l *lineDecoder) decode(line []byte, use func(*record)) (damaged bool) {
+// decode passes each whole record on the line to use, and reports whether one was lost. With a
+// skimmer, it passes over the records and the parts that make no difference to a digest.
+func (l *lineDecoder) decode(line []byte, skim skimmer, use func(*record)) (damaged bool) {
 	l.json.ResetBytes(line)
-	if l.record.decode(&l.json) == nil && l.json.Next() == jx.Invalid && errors.Is(l.json.Skip(), io.EOF) {
+	how, err := l.record.decode(&l.json, skim)
+	switch {
+	case how != readOn && !isOneRecord(line):
+		return l.decode(line, nil, use)
+	case how == ofNoUse:
+		return false
+	case how == enoughRead, err == nil && l.json.Next() == jx.Invalid && errors.Is(l.json.Skip(), io.EOF):
 		use(&l.record)
 		return false
 	}
@@ -58,7 +65,8 @@ func (l *lineDecoder) objectAt(text []byte) int {
 	if err != nil {
 		return 0
 	}
-	if l.json.ResetBytes(raw); l.record.decode(&l.json) != nil {
+	l.json.ResetBytes(raw)
+	if _, err := l.record.decode(&l.json, nil); err != nil {
 		return 0
 	}
 	return len(raw)

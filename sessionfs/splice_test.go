@@ -104,3 +104,24 @@ func TestANotificationIsReadOnlyFromItsHead(t *testing.T) {
 		}
 	}
 }
+
+func TestSkimmingHidesNoRecord(t *testing.T) {
+	const before = `{"type":"assistant","timestamp":"2026-09-01T10:00:00Z","message":{"content":[{"type":"tool_use","id":"t","name":"Read"}]}}` + "\n"
+	for _, skimmable := range []string{
+		`{"type":"api-request","params":{"betas":["a",{"b":1}],"text":"x, {y: [}"}}`,
+		`{"type":"progress","data":{"type":"hook_progress","command":"a, b"},"uuid":"p"}`,
+		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t"}]},"timestamp":"x","toolUseResult":{"file":{"type":"text"}}}`,
+	} {
+		digest, decoder := newDigester(&File{}, digestOf(MainFile, []byte(before)).Transcript), lineDecoder{}
+		decoder.json.ResetBytes([]byte(skimmable))
+		if how, _ := decoder.record.decode(&decoder.json, digest); how == readOn || !isOneRecord([]byte(skimmable)) {
+			t.Errorf("%s is read in full", skimmable)
+		}
+		for length := 1; length <= len(skimmable); length++ {
+			file := digestOf(MainFile, []byte(before+skimmable[:length]+wholeRecord+"\n"))
+			if got := outputsOf(file); !slices.Equal(got, []uint32{777}) || (file.DamagedLines == 1) == (length == len(skimmable)) {
+				t.Errorf("after %s: got outputs %v and %d damaged lines", skimmable[:length], got, file.DamagedLines)
+			}
+		}
+	}
+}
