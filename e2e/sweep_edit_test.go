@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -131,5 +132,22 @@ func TestSweepRefusesEditsThatItCannotKeepSafe(t *testing.T) {
 	refused("new.txt", "disableAllHooks")
 	if len(c.API.All()) > 0 {
 		t.Error("a refused sweep spent something")
+	}
+}
+
+func TestSweepOfManyEditsSurvivesAKilledRunner(t *testing.T) {
+	e, run := sweepPackages(t, 24)
+	e.Commit()
+	hang := e.Write(e.Root+"/hang", "")
+	id := sweepOutcome(t, e, 0, append(run, "--preset=edit", "--wave=12", "--detach",
+		"--verify=test {item} != packages/p9 || { touch "+hang+"ing; while test -f "+hang+"; do sleep 0.1; done; }")...).ID
+	testenv.WaitFor(t, "the last item's check", func() bool { _, err := os.Stat(hang + "ing"); return err == nil })
+	testenv.Check(t, syscall.Kill(sweepProcess(t, e, "sweep runner"), syscall.SIGKILL))
+	sweepAwait(t, e, id, fleet.SweepInterrupted)
+	testenv.Check(t, os.Remove(hang))
+	sweepOutcome(t, e, 0, "sweep", "resume", id)
+	branch := strings.TrimSpace(e.MustRun("fleettop", "sweep", "apply", id))
+	if files := e.MustRun("git", "diff", "--name-only", "HEAD", branch); strings.Count(files, "\n") != 24 || strings.Count(e.MustRun("git", "worktree", "list"), "\n") != 1 {
+		t.Errorf("a worktree is left, or the gathered branch changes only:\n%s", files)
 	}
 }

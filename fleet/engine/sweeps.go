@@ -28,7 +28,7 @@ type trackedSweep struct {
 }
 
 func newSweepTracker(opts Options) *sweepTracker {
-	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope == LiveProjects && !opts.Guard}
+	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope >= LiveProjects && !opts.Guard}
 }
 
 // watchDirs names the folders in which a change calls for current again. They need not exist,

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"flag"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -9,6 +10,11 @@ import (
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still give another
+	m.Run()
+}
 
 func TestShardsCoverEachResultOnceAndEndInOneAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

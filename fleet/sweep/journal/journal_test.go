@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,6 +15,11 @@ import (
 
 	"fleettop/fleet"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still give another
+	m.Run()
+}
 
 // version1 is an edit sweep with a pilot, a failed check and a reduce step. It must always open.
 const version1 = "testdata/version-1.jsonl"

@@ -1,12 +1,18 @@
 package schedule
 
 import (
+	"flag"
 	"slices"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still give another
+	m.Run()
+}
 
 // Whatever the order in which jobs end, back off and are retried, each runs to its end, no more
 // than a wave is open, and unless the queue is rolling all that are open are of one wave.

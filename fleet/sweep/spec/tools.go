@@ -71,7 +71,7 @@ func Covered(patterns []string, tool string) bool {
 // Custom reports whether only Claude Code can say what the step's tools are, that its schema is
 // valid, or that its fence holds.
 func (s Step) Custom() bool {
-	return s.Preset == Edit || len(s.Tools)+len(s.DisallowedTools) > 0 || s.MCPConfig+s.Schema != ""
+	return s.Preset != ReadOnly || len(s.Tools)+len(s.DisallowedTools) > 0 || s.MCPConfig+s.Schema != ""
 }
 
 // Grant works out a step's tools, and refuses those that would break its preset's promise.

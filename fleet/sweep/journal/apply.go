@@ -1,0 +1,143 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"fleettop/fleet"
+)
+
+// RunnerDied is the reason of a sweep whose runner was killed.
+const RunnerDied = "its runner died"
+
+// Abandon makes the state that of a sweep whose runner died without a word.
+func (s *State) Abandon() {
+	if s.Status == fleet.SweepRunning {
+		s.Status, s.Reason = fleet.SweepInterrupted, RunnerDied
+	}
+	s.Exited, s.Abandoned = true, true
+	s.release()
+}
+
+// release makes the running jobs pending.
+func (s *State) release() {
+	for i := range s.Jobs {
+		if job := &s.Jobs[i]; job.Status == fleet.ItemRunning {
+			job.leave(fleet.ItemPending, s.Latest)
+		}
+	}
+}
+
+func (j *Job) leave(status fleet.ItemStatus, at time.Time) {
+	if j.Status == fleet.ItemRunning {
+		j.Took += at.Sub(j.since)
+	}
+	j.Status = status
+}
+
+func (s *State) begin(e *Event) error {
+	switch {
+	case e.Version > Version:
+		return fmt.Errorf("it has format %d, from a newer fleettop; upgrade to open it", e.Version)
+	case e.Type != Planned || e.Plan == nil || e.Plan.Spec.Wave < 1 || len(e.Plan.Workers) == 0:
+		return errNoPlan
+	}
+	*s = State{ID: e.ID, Plan: *e.Plan, Limits: e.Plan.Spec.Limits, Status: fleet.SweepRunning, Started: e.At, Latest: e.At, Wave: 1}
+	s.Jobs = slices.Repeat([]Job{{Status: fleet.ItemPending}}, len(s.Plan.Items))
+	if s.Plan.Proposal != nil {
+		s.Sessions = []string{s.Plan.Proposal.ID}
+	}
+	return nil
+}
+
+func (s *State) apply(e *Event, at Span) {
+	s.Abandoned = false
+	if e.Limits != nil {
+		s.Limits = *e.Limits
+	}
+	switch e.Type {
+	case Ran:
+		if e.Width > 0 { // a new runner, so the last one's workers are gone
+			s.release()
+			s.Width = e.Width
+		}
+		s.Runs++
+		s.Status, s.Reason, s.ResetsAt, s.Piloted, s.Exited = fleet.SweepRunning, "", time.Time{}, false, false
+	case Narrowed:
+		s.Width = e.Width
+	case Halted:
+		s.Status, s.Reason, s.ResetsAt, s.Piloted = e.Status, e.Text, e.ResetsAt, e.Piloted
+		s.Proven = s.Proven || e.Piloted
+	case Retried:
+		s.retry()
+	case Sharded:
+		s.Round = Shard{len(s.Jobs), len(s.Jobs) + len(e.Shards)}
+		for _, shard := range e.Shards {
+			s.Jobs = append(s.Jobs, Job{Status: fleet.ItemPending, Inputs: shard})
+		}
+	case Reported:
+		s.Report, s.ReportSum = e.Text, e.Sum
+	case Exited:
+		s.Exited = true
+		s.release()
+	default:
+		if e.Job >= 0 && e.Job < len(s.Jobs) {
+			s.applyToJob(&s.Jobs[e.Job], e, at)
+		}
+	}
+	s.Latest = e.At
+}
+
+func (s *State) retry() {
+	if Tally(s.Items(), fleet.ItemFailed) > 0 {
+		s.Round = Shard{} // the results will change, and must be reduced anew
+	}
+	for _, jobs := range [][]Job{s.Items(), s.Reducers()} {
+		for i := range jobs {
+			if job := &jobs[i]; job.Status == fleet.ItemFailed {
+				job.Status, job.Error, job.Forgiven = fleet.ItemPending, "", job.Cost().SafeUSD
+			}
+		}
+	}
+}
+
+func (s *State) applyToJob(job *Job, e *Event, at Span) {
+	isItem := e.Job < len(s.Plan.Items)
+	switch e.Type {
+	case Started:
+		if job.Status != fleet.ItemRunning {
+			job.Status, job.since = fleet.ItemRunning, e.At
+		}
+		if e.Session.ID != "" && e.Session.ID != job.Session().ID {
+			job.Resumable = true
+			job.Sessions = append(job.Sessions, e.Session)
+			s.Sessions = append(s.Sessions, e.Session.ID)
+		}
+		job.Process, job.Attempts = e.Process, e.Attempt
+		if isItem {
+			s.Wave = s.Plan.WaveOf(e.Job)
+		}
+	case Spent:
+		if e.Session.ID == job.Session().ID && len(job.Sessions) > 0 {
+			// A new slice, as copies of the job may be in use.
+			job.Sessions = append(slices.Clone(job.Sessions[:len(job.Sessions)-1]), e.Session)
+		}
+	case Rejected:
+		job.Rejection = e.Text
+	case Stepped:
+		job.Step++
+		job.Result, job.Resumable, job.Rejection = at, false, ""
+	case Changed:
+		job.Branch, job.Diff = e.Branch, e.Text
+	case Succeeded:
+		if isItem && job.Status != fleet.ItemSucceeded {
+			s.Totals.add(e.Result)
+		}
+		job.leave(fleet.ItemSucceeded, e.At)
+		job.Result, job.Rejection = at, ""
+	case Failed:
+		job.leave(fleet.ItemFailed, e.At)
+		job.Error, job.Resumable = e.Text, job.Resumable && e.Resumable
+	}
+}
