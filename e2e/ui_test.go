@@ -37,13 +37,14 @@ func TestUIDemoRunawayIsKilledWithTwoKeys(t *testing.T) {
 	ui.WaitMatch(`Running \S+ [3-6]\d/64`)
 	uiSelect(ui, "research providers")
 	ui.Press("esc")
-	ui.WaitText("map our checkout code")
+	ui.WaitText("deep dive")
 
 	ui.Press("x")
 	ui.WaitMatch(`(?s)Kill agent "research providers".*settings\.json`)
 	ui.Press("y")
 	ui.WaitMatch(`All \d+ stopped`)
 	ui.WaitMatch(`research providers +killed`)
+	ui.Press("h")
 	ui.WaitMatch(`map our checkout code +running`)
 	ui.WaitMatch(`Running \S+ 1/64`)
 

@@ -97,14 +97,13 @@ func writeSpend(s scene, node fleet.Node, f *facts) {
 	if thread.Tree.Responses > thread.Own.Responses {
 		cost = cost.Add(theme.Muted, " own · ").Add(theme.Bold, tree.Cost(thread.Tree)).Add(theme.Muted, " in all")
 	}
-	parts := []draw.Line{cost, draw.Text(theme.Muted, humanize.Plural(thread.Own.Responses, "response"))}
-	if budget := budgetOn(s.snapshot, node.ID()); budget != nil {
-		parts = append(parts, draw.Text(theme.Info, fmt.Sprintf("budget %s, then %s", humanize.USD(budget.LimitUSD), budget.Then)))
-	}
+	f.line("Cost", cost.Add(theme.Muted, " · "+humanize.Plural(thread.Own.Responses, "response")))
 	if reported := node.Session.ReportedCostUSD; reported != nil && node.Agent == nil {
-		parts = append(parts, draw.Text(theme.Muted, "Claude Code's own total "+humanize.USD(*reported)))
+		f.line("", draw.Text(theme.Text, humanize.USD(*reported)).Add(theme.Muted, " by Claude Code's own total"))
 	}
-	f.line("Cost", draw.Join(" · ", parts...))
+	if budget := budgetOn(s.snapshot, node.ID()); budget != nil {
+		f.line("Budget", gauge("", budget.SpentUSD/budget.LimitUSD, 16, spentOf(budget.SpentUSD, budget.LimitUSD)).Add(theme.Muted, " · then "+string(budget.Then)))
+	}
 	if tokens.Prompt() == 0 {
 		return
 	}

@@ -120,7 +120,7 @@ func (p *pulse) alerts() []draw.Line {
 	add(p.stopping, theme.Warn, fmt.Sprintf("%d stopping", p.stopping), "")
 	add(p.warnings, theme.Warn, "▲ "+humanize.Plural(p.warnings, "warning"), "w")
 	add(p.waiting, theme.Warn, fmt.Sprintf("%d waiting on you", p.waiting), "")
-	add(p.paused, theme.Info, fmt.Sprintf("%d paused", p.paused), "p")
+	add(p.paused, theme.Info, fmt.Sprintf("%d paused", p.paused), "")
 	return chips
 }
 

@@ -73,11 +73,9 @@ func writeControl(s scene, f *facts) {
 	f.heading("Control")
 	f.text("Hook", theme.Text, hintIf(!control.HookInstalled, "not ")+"installed")
 	f.text("Guard", theme.Text, hintIf(!control.GuardRunning, "not ")+"running")
+	names := targetNames(s.snapshot)
 	for _, budget := range control.Budgets {
-		target := budget.Target
-		if node, err := s.snapshot.Find(target); err == nil && target != fleet.BudgetDay {
-			target = node.Label()
-		}
+		target := cmp.Or(names[budget.Target], budget.Target)
 		text := fmt.Sprintf("%s on %s, then %s (%s)%s", spentOf(budget.SpentUSD, budget.LimitUSD), target, budget.Then, budget.Source, hintIf(budget.Fired, ": spent"))
 		f.text("Budget", theme.Text, text)
 	}
@@ -115,8 +113,9 @@ func writeReading(snapshot *fleet.Snapshot, f *facts) {
 
 func logDialog() dialog {
 	return factsDialog("Actions, newest first", 14, func(s scene, f *facts) {
+		names := targetNames(s.snapshot)
 		for _, entry := range slices.Backward(s.snapshot.Control.Log) {
-			what := draw.Text(theme.Bold, string(entry.Action)).Add(theme.Muted, " by "+entry.By+": ").Add(theme.Text, entry.Target)
+			what := draw.Text(theme.Bold, string(entry.Action)).Add(theme.Muted, " by "+entry.By+": ").Add(theme.Text, cmp.Or(names[entry.Target], entry.Target))
 			f.line(s.clock.stamp(entry.At), what)
 			f.text("", theme.Muted, entry.Reason)
 			f.text("", theme.Text, entry.Outcome)
@@ -125,4 +124,21 @@ func logDialog() dialog {
 			f.lines = draw.Wrap(theme.Muted, "No action has been taken, by you or by a rule.", s.width)
 		}
 	})
+}
+
+// targetNames labels, by id, the nodes that budgets and log entries name.
+func targetNames(snapshot *fleet.Snapshot) map[string]string {
+	names := map[string]string{}
+	for _, budget := range snapshot.Control.Budgets {
+		names[budget.Target] = ""
+	}
+	for _, entry := range snapshot.Control.Log {
+		names[entry.Target] = ""
+	}
+	for node := range snapshot.Nodes() {
+		if _, named := names[node.ID()]; named {
+			names[node.ID()] = node.Label()
+		}
+	}
+	return names
 }

@@ -74,6 +74,7 @@ func (v *timelineView) drawCharts(s scene, margin int) []draw.Line {
 	most := slices.Max(c.spend)
 	return slices.Concat(
 		beside(atOnce, draw.Text(theme.Bold, "Agents at once"), peakNote),
+		make([]draw.Line, height/4),
 		beside(draw.Columns(theme.Info, c.spend, most, height), draw.Text(theme.Bold, "Spend"), draw.Text(theme.Muted, "peak "+humanize.USD(most)+" a column")),
 		[]draw.Line{draw.Space(margin).Then(c.axis(s.clock.now.Location()))},
 	)
