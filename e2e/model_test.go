@@ -103,28 +103,31 @@ func TestModelCountsSlotsAndCapsAsClaudeCodeDoes(t *testing.T) {
 
 func TestModelFollowsAWaitingAgentThroughAClear(t *testing.T) {
 	release := make(chan struct{})
+	workflow := struct {
+		Script string `json:"script"`
+	}{"export const meta = {name: 'w', description: 'd'}\nreturn await agent('slow', {label: 'step'})"}
 	claude := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
 		switch {
 		case r.Prompt == "go" && r.Turn == 0:
-			return scriptedapi.Use(scriptedapi.Spawn("asker", "asker"), scriptedapi.Spawn("slow", "slow"))
+			return scriptedapi.Use(scriptedapi.Spawn("asker", "asker"), scriptedapi.Spawn("slow", "slow"), scriptedapi.Tool("Workflow", workflow))
 		case r.Prompt == "asker" && r.Turn == 0:
 			return scriptedapi.Use(scriptedapi.Bash("touch made-by-asker"))
-		case r.Prompt == "slow":
+		case strings.HasSuffix(r.Prompt, "slow"):
 			return scriptedapi.Reply{Text: "Done.", Until: release}
 		}
 		return scriptedapi.Say("Noted.")
 	})
-	claude.Write(claude.Settings, "{}")
+	claude.Write(claude.Settings, `{"permissions": {"allow": ["Workflow"]}}`)
 	session := claude.Interactive()
 	session.Submit("go")
 	const caps = "/64 from default of 2.1.358, 0 refused: "
-	before := modelWait(t, claude, "2"+caps+"asker=waiting slow=running").Sessions[0].ID
+	before := modelWait(t, claude, "2"+caps+"asker=waiting slow=running step=running").Sessions[0].ID
 	session.WaitText("tab to amend")
 	testenv.WaitFor(t, "the prompt, which ignores keys at first, to take an answer", func() bool {
 		session.Press("enter")
 		return !strings.Contains(session.Screen(), "tab to amend")
 	})
-	modelWait(t, claude, "1"+caps+"asker=completed slow=running")
+	modelWait(t, claude, "1"+caps+"asker=completed slow=running step=running")
 	testenv.WaitFor(t, "the main thread to hear of it", func() bool {
 		return len(claude.API.Turns().Agent("")) > 2 && len(claude.API.Turns().Agent("").InFlight()) == 0
 	})
@@ -134,7 +137,7 @@ func TestModelFollowsAWaitingAgentThroughAClear(t *testing.T) {
 		sessions := testenv.JSON[modelListing](claude.Env, "ls", "--json").Sessions
 		return len(sessions) == 1 && sessions[0].ID != before
 	})
-	modelWait(t, claude, "1"+caps+"asker=completed slow=running")
+	modelWait(t, claude, "1"+caps+"asker=completed slow=running step=running")
 	close(release)
-	modelWait(t, claude, "0"+caps+"asker=completed slow=completed")
+	modelWait(t, claude, "0"+caps+"asker=completed slow=completed step=completed")
 }

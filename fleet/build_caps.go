@@ -167,7 +167,7 @@ func (b *builder) weigh(limit *Cap, rule *capRule, refusal *sessionfs.Spawn, lay
 	if process := b.session.Process; process != nil {
 		set, layer := lookUpCount(layers, rule.variable)
 		// Resumed agents can push the number that is running, which the refusal gives, past the cap.
-		outdated := refusal.ResultAt < process.Started.UnixMilli() || set > 0 && (layer.Modified > refusal.ResultAt || set < refusal.Limit)
+		outdated := refusal.ResultAt < process.Started.UnixMilli() || set > 0 && (layer.Modified > refusal.ResultAt || set < int(refusal.Limit))
 		for _, layer := range layers { // the setting may have been taken out
 			outdated = outdated || set == 0 && layer.Modified > refusal.ResultAt && layer.Name != sessionfs.UserSettings
 		}
@@ -175,7 +175,7 @@ func (b *builder) weigh(limit *Cap, rule *capRule, refusal *sessionfs.Spawn, lay
 			return
 		}
 	}
-	*limit = limitOf(refusal.Limit, "seen in a refusal")
+	*limit = limitOf(int(refusal.Limit), "seen in a refusal")
 }
 
 // confirmed returns what the plugin reported, keeping the source that explains it if they agree.

@@ -9,9 +9,9 @@ import (
 
 // runSpawn returns the call that started a workflow run, or last resumed it.
 func (b *builder) runSpawn(id string) sessionfs.Spawn {
-	var latest sessionfs.Spawn
+	latest := sessionfs.Spawn{Run: &sessionfs.RunIDs{}}
 	for _, site := range b.allSpawns {
-		if site.RunID == id && site.At >= latest.At {
+		if site.Run != nil && site.Run.Run == id && site.At >= latest.At {
 			latest = *site.Spawn
 		}
 	}
@@ -35,7 +35,7 @@ func (b *builder) runEnd(id string) verdict {
 		return end
 	}
 	spawn := b.runSpawn(id)
-	for _, notice := range b.ends[spawn.TaskID] {
+	for _, notice := range b.ends[spawn.Run.Task] {
 		if end.Status == "" || !notice.Late && notice.Outcome != sessionfs.Abandoned {
 			end = verdict{statusOf[notice.Outcome], notice.At, notice.Error}
 		}
@@ -62,8 +62,8 @@ func (b *builder) buildRuns() {
 		return runs[id]
 	}
 	for _, site := range b.ownSpawns {
-		if site.RunID != "" && !b.runMovedOn(site.RunID) {
-			add(site.RunID)
+		if site.Run != nil && !b.runMovedOn(site.Run.Run) {
+			add(site.Run.Run)
 		}
 	}
 	for _, n := range b.nodes {
@@ -82,7 +82,7 @@ func (b *builder) buildRuns() {
 func (b *builder) runMovedOn(id string) bool {
 	for _, agent := range b.state.agents {
 		for _, twin := range b.shared[agent.id] {
-			if twin != agent && len(twin.sources) > 0 && twin.sources[0].file.RunID == id {
+			if twin.session.id != b.state.id && len(agent.sources) > 0 && agent.sources[0].file.RunID == id {
 				return true
 			}
 		}
@@ -92,7 +92,7 @@ func (b *builder) runMovedOn(id string) bool {
 
 func (b *builder) describeRun(run *Run) {
 	spawn := b.runSpawn(run.ID)
-	run.Name, run.TaskID, run.Started = spawn.Description, spawn.TaskID, timeOf(spawn.At)
+	run.Name, run.TaskID, run.Started = spawn.Description, spawn.Run.Task, timeOf(spawn.At)
 	labels := map[string]sessionfs.Label{}
 	note := func(some []sessionfs.Label) {
 		for _, label := range some {

@@ -80,6 +80,9 @@ func (b *builder) describe() {
 	if b.facts.TeammateName != "" {
 		opening = "teammate " + b.facts.TeammateName + ": " + opening
 	}
+	if b.facts.Cleared {
+		opening = cmp.Or(opening, "(after /clear)")
+	}
 	s.Title = cmp.Or(b.facts.CustomTitle, b.facts.AITitle, opening, "(no prompt yet)")
 	if p := b.state.process; p != nil && p.Liveness != proc.Gone {
 		s.Root, s.Cwd, s.Version = cmp.Or(s.Root, p.Root), cmp.Or(s.Cwd, p.Cwd), cmp.Or(p.Version, s.Version)

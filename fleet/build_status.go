@@ -200,7 +200,7 @@ func (b *builder) findWaiting() {
 	told := false
 	consider := func(n *node, id string, thread *sessionfs.Thread) {
 		const slack = 1000 // a line can be timed just after the prompt that it led to
-		for _, call := range thread.Pending {
+		for _, call := range thread.Pending() {
 			asked := slices.ContainsFunc(b.evidence.Asking, func(q Question) bool {
 				return q.ID == id && q.Tool == call.Tool && q.At.UnixMilli()+slack >= call.At
 			})

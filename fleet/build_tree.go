@@ -67,31 +67,6 @@ func (b *builder) gatherAgents() {
 	})
 }
 
-// homeOf returns the session in which an agent last wrote or, if the process of that session has
-// moved on to another that holds the agent's meta file, the one in which it will write next.
-func (b *builder) homeOf(c conversation, twins []*agentState) string {
-	last := b.sessions[c.sources[len(c.sources)-1].file.SessionID]
-	if len(twins) > 1 && last.process == nil && c.latest.Phase <= sessionfs.Replied {
-		for _, twin := range twins {
-			if p := twin.session.process; p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, twin.id, c) {
-				return twin.session.id
-			}
-		}
-	}
-	return last.id
-}
-
-// unfinishedIn reports whether a session's own file lacks the end of an agent.
-func (b *builder) unfinishedIn(session *sessionState, id string, c conversation) bool {
-	for _, s := range session.main {
-		ended := slices.ContainsFunc(s.file.Transcript.Ends, func(end sessionfs.End) bool { return end.ID == id && end.At >= c.latest.ActiveAt })
-		if ended {
-			return false
-		}
-	}
-	return c.latest.Phase < sessionfs.Replied || len(c.first.Spawns) > 0
-}
-
 // spawnSite is a spawn and the agent that made it, which is nil for the main thread.
 type spawnSite struct {
 	*sessionfs.Spawn

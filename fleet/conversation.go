@@ -92,15 +92,15 @@ func doing(thread *sessionfs.Thread) string {
 	if thread.Phase >= sessionfs.Replied {
 		return ""
 	}
-	if len(thread.Pending) == 0 {
+	if len(thread.Pending()) == 0 {
 		return "thinking"
 	}
-	for _, call := range slices.Backward(thread.Pending) {
+	for _, call := range slices.Backward(thread.Pending()) {
 		if !sessionfs.IsSpawnTool(call.Tool) {
 			return callText(call)
 		}
 	}
-	return waitsOn(len(thread.Pending))
+	return waitsOn(len(thread.Pending()))
 }
 
 func callText(call sessionfs.Call) string {

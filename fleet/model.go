@@ -201,6 +201,11 @@ func (m *Model) Update(now time.Time) bool {
 	if len(m.dirty) == 0 {
 		return m.damaged == nil || m.restate
 	}
+	for _, p := range m.registry.Processes {
+		if session := m.sessions[p.SessionID]; m.dirty[session] {
+			m.inheritWorkflows(session)
+		}
+	}
 	for session := range m.dirty {
 		session.built, session.builtAt = m.build(session, now), now
 		if session.isEmpty() {

@@ -84,7 +84,7 @@ func eachThread(file *sessionfs.File, visit func(agentID string, thread *session
 		return
 	}
 	visit(file.AgentID, &file.Transcript.Thread)
-	for _, thread := range file.Transcript.Inline {
+	for _, thread := range file.Transcript.InlineThreads() {
 		visit(thread.InlineID, thread)
 	}
 }
@@ -118,19 +118,6 @@ func (m *Model) add(file *sessionfs.File) {
 			m.touchSource((*sources)[at])
 		})
 		m.touchHeirs(session)
-	}
-}
-
-// touchHeirs marks the sessions into which agents of this one went on after a /clear, since
-// their spawns are recorded here.
-func (m *Model) touchHeirs(session *sessionState) {
-	if session.built == nil || session.built.Live() {
-		return
-	}
-	for id := range session.agents {
-		for _, twin := range m.shared[id] {
-			m.dirty[twin.session] = true
-		}
 	}
 }
 

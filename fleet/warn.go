@@ -59,16 +59,19 @@ func (b *builder) since(milli int64) time.Duration {
 
 func (b *builder) warnOfLoop(thread *sessionfs.Thread, culprit []string) {
 	const longestCycle = 3
-	recent := thread.Recent[:]
+	if thread.Turn == nil {
+		return
+	}
+	recent := thread.Turn.Recent[:]
 	for period := 1; period <= longestCycle; period++ {
 		length := min(period*loopRepeats, len(recent))
 		window := recent[len(recent)-length:]
 		if window[0] == 0 || !slices.Equal(window[period:], window[:length-period]) {
 			continue
 		}
-		seen := fmt.Sprintf("made the same call at least %d times in a row: %s", loopRepeats, callText(thread.LastCall))
+		seen := fmt.Sprintf("made the same call at least %d times in a row: %s", loopRepeats, callText(thread.Turn.Last))
 		if period > 1 {
-			seen = fmt.Sprintf("made the same %d calls at least %d times over, the last: %s", period, length/period, callText(thread.LastCall))
+			seen = fmt.Sprintf("made the same %d calls at least %d times over, the last: %s", period, length/period, callText(thread.Turn.Last))
 		}
 		b.addWarning(Warning{Kind: WarnLoop, AgentIDs: culprit, Seen: seen, Advice: "Read its transcript, and stop it if it is getting nowhere."})
 		return
@@ -79,7 +82,7 @@ func (b *builder) warnOfStall(n *node) {
 	quiet := b.since(n.TreeLastActive.UnixMilli())
 	waitsOnChild := slices.ContainsFunc(n.children, func(child *node) bool { return !child.Status.Ended() })
 	// Prompts are shown one at a time, so a call made since the one on screen may be waiting its turn.
-	mayBeQueued := b.session.Status == SessionWaiting && len(n.latest.Pending) > 0 && n.latest.Last >= b.state.process.StatusAt
+	mayBeQueued := b.session.Status == SessionWaiting && len(n.latest.Pending()) > 0 && n.latest.Last >= b.state.process.StatusAt
 	if quiet > stallAfter && !waitsOnChild && !n.TreeLastActive.IsZero() && !mayBeQueued {
 		b.addWarning(Warning{
 			Kind: WarnStall, AgentIDs: []string{n.ID},

@@ -23,7 +23,7 @@ func (s *briefs) of(n *node) *brief {
 	if known != nil || work == nil {
 		return known
 	}
-	fresh := newBrief(work.Prompt, work.Whole)
+	fresh := newBrief(work.Prompt())
 	fresh.like = fresh
 	recent := s.distinct[max(0, len(s.distinct)-briefsRecall):]
 	if i := slices.IndexFunc(recent, fresh.asksTheSame); i >= 0 {

@@ -97,7 +97,7 @@ func (c cache) save(p *project, session string, files []*File) {
 	if c.dir == "" {
 		return
 	}
-	const usualEntry = 512
+	const usualEntry = 640
 	out := bytes.NewBuffer(slices.Grow(cacheHeader(p, session), usualEntry*len(files)))
 	encoder, entry := gob.NewEncoder(out), new(cacheEntry)
 	for _, f := range files {

@@ -67,8 +67,8 @@ func inlineRecords(fd descriptor, stamp Stamp, id string) func(*record) bool {
 	file := File{Kind: MainFile, Stamp: stamp}
 	_ = file.readTranscript(fd, nil, thorough) // what was read before a failure still counts
 	return func(r *record) bool {
-		index, chained := file.Transcript.InlineOf[xxhash.Sum64(r.uuid)]
-		return r.sidechain && (r.agentID.is(id) || chained && file.Transcript.Inline[index].InlineID == id)
+		index, chained := file.Transcript.Session.InlineOf[xxhash.Sum64(r.uuid)]
+		return r.sidechain && (r.agentID.is(id) || chained && file.Transcript.Session.Inline[index].InlineID == id)
 	}
 }
 
@@ -187,7 +187,7 @@ func (c *Conversation) ToolsAllowed() []string {
 		if !r.kind.is("user") {
 			return nil
 		}
-		_ = object(jx.DecodeBytes(r.toolLimits), func(d *jx.Decoder, key []byte) error {
+		_ = fieldsOf(r.toolLimits, func(d *jx.Decoder, key []byte) error {
 			prefix := ""
 			if string(key) == "disallowedTools" {
 				prefix = "not "

@@ -19,7 +19,7 @@ func newDigester(file *File, earlier *Transcript) *digester {
 	if earlier != nil {
 		g.Transcript = earlier.clone()
 		g.shared = map[*Thread]int{&g.Thread: len(g.Responses)}
-		for _, thread := range g.Inline {
+		for _, thread := range g.InlineThreads() {
 			g.shared[thread] = len(thread.Responses)
 		}
 	} else if file.Kind == MainFile {
@@ -88,23 +88,23 @@ func (g *digester) threadOf(r *record) *Thread {
 	if !r.sidechain || g.file.Kind != MainFile {
 		return &g.Thread
 	}
-	link, own := r.parentUUID, r.uuid
+	facts, link, own := g.Session, r.parentUUID, r.uuid
 	if len(r.agentID) > 0 {
 		link, own = r.agentID, r.agentID
 	}
-	index, known := g.InlineOf[xxhash.Sum64(link)]
+	index, known := facts.InlineOf[xxhash.Sum64(link)]
 	if !known || len(link) == 0 {
 		if !r.kind.is("user") && !r.kind.is("assistant") {
 			return nil
 		}
-		index = len(g.Inline)
-		g.Inline = append(g.Inline, &Thread{InlineID: inlineID(r)})
+		index = len(facts.Inline)
+		facts.Inline = append(facts.Inline, &Thread{InlineID: inlineID(r)})
 	}
-	if g.InlineOf == nil {
-		g.InlineOf = map[uint64]int{}
+	if facts.InlineOf == nil {
+		facts.InlineOf = map[uint64]int{}
 	}
-	g.InlineOf[xxhash.Sum64(own)] = index
-	return g.Inline[index]
+	facts.InlineOf[xxhash.Sum64(own)] = index
+	return facts.Inline[index]
 }
 
 func inlineID(first *record) string {

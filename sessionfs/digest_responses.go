@@ -30,8 +30,8 @@ func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
 		response.Key = id
 		g.keep(thread, response, recentIndex(thread, id))
 	} else {
-		index := openIndex(thread, id, &response)
-		thread.OpenID, thread.OpenIndex, thread.OpenStale = id, g.keep(thread, response, index)+1, false
+		index := openIndex(thread, uint32(id), &response)
+		thread.OpenID, thread.OpenIndex, thread.OpenStale = uint32(id), int32(g.keep(thread, response, index)+1), false
 	}
 	for i := range r.advisors {
 		advice := g.newResponse(&r.advisors[i], at)
@@ -40,7 +40,7 @@ func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
 		if response.Key != 0 {
 			advice.Key = response.Key + uint64(i) + 1
 			index = recentIndex(thread, advice.Key)
-		} else if next := thread.OpenIndex + i; next < len(thread.Responses) {
+		} else if next := int(thread.OpenIndex) + i; next < len(thread.Responses) {
 			index = next
 		}
 		g.keep(thread, advice, index)
@@ -50,12 +50,14 @@ func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
 
 func (g *digester) addModelCall(r *record, at int64) {
 	if r.attachment.sentModel != nil {
-		g.SentModel = r.attachment.sentModel.text(labelLimit)
+		g.SentModel = g.modelIndex(r.attachment.sentModel) + 1
 	}
 	if !r.hasUsage || !r.attachment.kind.is("model_call") {
 		return
 	}
-	r.usage.model = literal(g.SentModel)
+	if g.SentModel > 0 {
+		r.usage.model = literal(g.Models[g.SentModel-1])
+	}
 	response := g.newResponse(&r.usage, at)
 	response.Flags |= Aside
 	if len(r.uuid) > 0 {
@@ -66,16 +68,19 @@ func (g *digester) addModelCall(r *record, at int64) {
 
 func (g *digester) newResponse(u *usage, at int64) Response {
 	response := u.response()
-	response.At = at
-	index := slices.IndexFunc(g.Models, u.model.is)
+	response.At, response.Model = at, g.modelIndex(u.model)
+	return response
+}
+
+func (g *digester) modelIndex(model literal) uint16 {
+	index := slices.IndexFunc(g.Models, model.is)
 	if index < 0 {
-		name := u.model.text(errorLimit)
-		if index = slices.Index(g.Models, name); index < 0 && len(g.Models) <= math.MaxUint16 {
+		name := model.text(errorLimit)
+		if index = slices.Index(g.Models, name); index < 0 && len(g.Models) < math.MaxUint16 {
 			index, g.Models = len(g.Models), append(g.Models, name)
 		}
 	}
-	response.Model = uint16(index)
-	return response
+	return uint16(max(index, 0))
 }
 
 // recentIndex finds a response among the latest. The model matches copies that lie further apart.
@@ -90,7 +95,7 @@ func recentIndex(thread *Thread, key uint64) int {
 
 // openIndex finds the response that a line with a short id adds to. Tool results can come
 // between the lines of one response; a new one shows by the size of its prompt.
-func openIndex(thread *Thread, id uint64, line *Response) int {
+func openIndex(thread *Thread, id uint32, line *Response) int {
 	if thread.OpenIndex == 0 || thread.OpenID != id {
 		return -1
 	}
@@ -99,7 +104,7 @@ func openIndex(thread *Thread, id uint64, line *Response) int {
 	if thread.OpenStale && (!samePrompt || line.Input|line.CacheRead|line.CacheWrite == 0) {
 		return -1
 	}
-	return thread.OpenIndex - 1
+	return int(thread.OpenIndex) - 1
 }
 
 // keep adds a response, or revises the one at index if this count is fuller. It returns the index.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -14,7 +13,7 @@ func (g *digester) enter(thread *Thread, phase Phase, at int64) {
 	thread.Phase, thread.PhaseAt, thread.Error = phase, at, ""
 	ended := phase >= Replied
 	if ended {
-		thread.Pending = nil
+		thread.Turn = nil
 	}
 	if !g.isAgent(thread) {
 		return
@@ -51,7 +50,7 @@ func (g *digester) addReply(thread *Thread, r *record, at int64) {
 		thread.Error = text.text(errorLimit)
 	case stop == "end_turn" || stop == "stop_sequence" || stop == "refusal":
 		g.enter(thread, Replied, at)
-	case len(thread.Pending) > 0:
+	case len(thread.Pending()) > 0:
 		g.enter(thread, InTool, at)
 	case stop == "" && text != nil:
 		g.enter(thread, Spoke, at)
@@ -87,7 +86,7 @@ func (g *digester) addUser(thread *Thread, r *record, at int64) {
 		g.enter(thread, HookStopped, at)
 	case results:
 		// The result of a call that was cut off can be written after the end that cut it.
-		if len(thread.Pending) == 0 && thread.Phase < Replied {
+		if len(thread.Pending()) == 0 && thread.Phase < Replied {
 			g.enter(thread, Thinking, at)
 		}
 	case prompt.hasPrefix("<local-command-stdout>"):
@@ -101,9 +100,9 @@ func (g *digester) addPrompt(thread *Thread, r *record, prompt literal, at int64
 	g.addNotification(prompt, at, true)
 	thread.OpenIndex, thread.ActiveAt = 0, max(thread.ActiveAt, at)
 	if !r.meta {
-		thread.Pending = nil
+		thread.Turn = nil
 	}
-	if len(thread.Pending) == 0 {
+	if len(thread.Pending()) == 0 {
 		g.enter(thread, Thinking, at)
 	}
 	if thread.Opening != "" || r.meta || r.compactSummary {
@@ -113,7 +112,7 @@ func (g *digester) addPrompt(thread *Thread, r *record, prompt literal, at int64
 	thread.Opening = openingOf(words)
 	if g.isAgent(thread) {
 		thread.PromptHash = xxhash.Sum64(prompt)
-		thread.Work = &Work{Prompt: words.text(promptLimit), Whole: len(words) <= promptLimit}
+		thread.Work = &Work{Written: words.head(promptLimit)}
 	}
 }
 
@@ -158,13 +157,15 @@ func (g *digester) addCall(thread *Thread, b *block, responseKey uint64, at int6
 		spawn.CallID, spawn.ResponseKey, spawn.At = call.ID, responseKey, at
 		thread.Spawns = append(thread.Spawns, spawn)
 	} else {
-		argument := mainArgument(b.input)
-		call.Argument = string(argument[:min(len(argument), labelLimit+utf8.UTFMax)])
+		call.Argument = mainArgument(b.input).head(labelLimit)
 	}
-	thread.LastCall = call
-	thread.Pending = append(thread.Pending[max(0, len(thread.Pending)-maxPending):], call)
-	copy(thread.Recent[:], thread.Recent[1:])
-	thread.Recent[RecentCalls-1] = uint32(xxhash.Sum64(b.input) ^ xxhash.Sum64(b.name))
+	if thread.Turn == nil {
+		thread.Turn = &Turn{}
+	}
+	turn := thread.Turn
+	turn.Last, turn.Pending = call, append(turn.Pending[max(0, len(turn.Pending)-maxPending):], call)
+	copy(turn.Recent[:], turn.Recent[1:])
+	turn.Recent[recentCalls-1] = uint32(xxhash.Sum64(b.input) ^ xxhash.Sum64(b.name))
 
 	const maxLookups = 32
 	if work := thread.Work; work != nil && (call.Tool == "WebSearch" || call.Tool == "WebFetch") {
@@ -193,9 +194,9 @@ func countTool(thread *Thread, name literal) string {
 
 func (g *digester) addResult(thread *Thread, r *record, b *block, at int64) {
 	id := xxhash.Sum64(b.id)
-	if i := slices.IndexFunc(thread.Pending, func(c Call) bool { return c.ID == id }); i >= 0 {
-		call := thread.Pending[i]
-		thread.Pending = slices.Delete(thread.Pending, i, i+1)
+	if i := slices.IndexFunc(thread.Pending(), func(c Call) bool { return c.ID == id }); i >= 0 {
+		call := thread.Pending()[i]
+		thread.Turn.Pending = slices.Delete(thread.Turn.Pending, i, i+1)
 		if !b.isError {
 			thread.RanAt = max(thread.RanAt, call.At)
 		}

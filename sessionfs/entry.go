@@ -99,7 +99,7 @@ func (r *record) entryOf(b *block) Entry {
 // argumentsOf writes a call's input as one "name: value" after another.
 func argumentsOf(input jx.Raw) string {
 	var lines []string
-	_ = object(jx.DecodeBytes(input), func(d *jx.Decoder, key []byte) error {
+	_ = fieldsOf(input, func(d *jx.Decoder, key []byte) error {
 		name := string(key)
 		var raw jx.Raw
 		if err := readRaw(d, &raw); err != nil {

@@ -20,6 +20,14 @@ func object(d *jx.Decoder, field func(d *jx.Decoder, key []byte) error) error {
 	return d.ObjBytes(field)
 }
 
+// fieldsOf is object for a value that was kept raw.
+func fieldsOf(raw jx.Raw, field func(d *jx.Decoder, key []byte) error) error {
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(raw)
+	return object(d, field)
+}
+
 func array(d *jx.Decoder, element func(d *jx.Decoder) error) error {
 	if d.Next() != jx.Array {
 		return d.Skip()
@@ -67,6 +75,9 @@ func (l literal) text(limit int) string {
 	}
 	return ""
 }
+
+// head keeps enough of the literal, undecoded, to give its text up to limit later.
+func (l literal) head(limit int) string { return string(l[:min(len(l), limit+utf8.UTFMax)]) }
 
 // line is text with its white space folded into single spaces.
 func (l literal) line(limit int) string {

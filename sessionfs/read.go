@@ -79,12 +79,8 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 	digest := newDigester(f, earlier)
 	f.Transcript = digest.Transcript
 	decoder := decoders.Get().(*lineDecoder)
-	defer func() {
-		decoder.forget()
-		decoders.Put(decoder)
-	}()
 	add := digest.add
-	return f.Read.readLines(fd, f.Stamp.Size, func(line []byte, _ int64) error {
+	err := f.Read.readLines(fd, f.Stamp.Size, func(line []byte, _ int64) error {
 		if line == nil {
 			f.Fault = fmt.Sprintf("a line longer than %d MB was skipped", MaxLine>>20)
 		}
@@ -93,6 +89,12 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 		}
 		return nil
 	})
+	decoder.forget()
+	decoders.Put(decoder)
+	if earlier == nil {
+		f.Transcript.shrink()
+	}
+	return err
 }
 
 // readDocument reads a file that is one JSON value. Such a file is rewritten in place, so while

@@ -65,14 +65,14 @@ func beginsWithType(d *jx.Decoder, want string) (found bool) {
 	return found
 }
 
-func (g *digester) needsEveryRecord() bool { return g.Born == 0 || g.Inline != nil }
+func (g *digester) needsEveryRecord() bool { return g.Born == 0 || g.InlineThreads() != nil }
 
 func (g *digester) answersPlainCall(r *record) bool {
 	if len(r.blocks) != 1 {
 		return false
 	}
 	id := xxhash.Sum64(r.blocks[0].id)
-	return slices.ContainsFunc(g.Pending, func(call Call) bool { return call.ID == id && !IsSpawnTool(call.Tool) })
+	return slices.ContainsFunc(g.Pending(), func(call Call) bool { return call.ID == id && !IsSpawnTool(call.Tool) })
 }
 
 // isOneRecord reports, without parsing it, that a line ends as a record does and that no second

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-faster/jx"
@@ -19,7 +20,7 @@ func spawnOf(call *block) (Spawn, bool) {
 		return Spawn{}, false
 	}
 	spawn := Spawn{Background: call.name.is("Workflow")}
-	_ = object(jx.DecodeBytes(call.input), func(d *jx.Decoder, key []byte) error {
+	_ = fieldsOf(call.input, func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "description":
 			return readString(d, &spawn.Description)
@@ -50,11 +51,13 @@ func (s *Spawn) settle(r *record, result *block, at int64) {
 	if s.AgentID = r.result.agentID.text(labelLimit); s.AgentID == "" {
 		s.AgentID = agentIDIn(last)
 	}
-	s.RunID, s.TaskID = r.result.runID.text(labelLimit), r.result.taskID.text(labelLimit)
+	if len(r.result.runID) > 0 {
+		s.Run = &RunIDs{r.result.runID.text(labelLimit), r.result.taskID.text(labelLimit)}
+	}
 	s.Description = cmp.Or(r.result.workflowName.line(labelLimit), s.Description)
 	switch {
 	case result.isError:
-		s.settleError(first.text(errorLimit))
+		s.settleError(first[:min(len(first), errorLimit+utf8.UTFMax)])
 	case r.result.status.is("async_launched"), r.result.status.is("teammate_spawned"),
 		first.hasPrefix("Async agent launched"), first.hasPrefix("Spawned successfully"):
 		s.Background = true
@@ -63,41 +66,41 @@ func (s *Spawn) settle(r *record, result *block, at int64) {
 	}
 }
 
-func (s *Spawn) settleError(text string) {
+func (s *Spawn) settleError(text literal) {
 	for refusal, phrase := range [...]string{
 		RefusedConcurrency: "Concurrent subagent limit reached",
 		RefusedPerSession:  "Subagent spawn limit reached",
 		RefusedDepth:       "Subagent nesting limit reached",
 	} {
-		if _, after, found := strings.Cut(text, phrase); found && phrase != "" {
-			s.Refusal, s.Limit = Refusal(refusal), limitIn(after)
+		if _, after, found := bytes.Cut(text, []byte(phrase)); found && phrase != "" {
+			s.Refusal, s.Limit = Refusal(refusal), limitIn(literal(after).text(labelLimit/2))
 			return
 		}
 	}
 	switch {
-	case strings.HasPrefix(text, "[Tool call interrupted: the session ended"):
+	case text.hasPrefix("[Tool call interrupted: the session ended"):
 		s.Outcome = Abandoned
-	case strings.HasPrefix(text, interruptedPrefix), strings.HasPrefix(text, "The user doesn't want to"):
+	case text.hasPrefix(interruptedPrefix), text.hasPrefix("The user doesn't want to"):
 		s.Outcome = Killed
 	default:
-		s.Outcome, s.Error = Failed, text
+		s.Outcome, s.Error = Failed, text.text(errorLimit)
 	}
 }
 
 // limitIn returns the cap named in a refusal: the M of "N of M", or else its first number.
-func limitIn(text string) int {
+func limitIn(text string) int32 {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range words {
-		limit, err := strconv.Atoi(word)
+		limit, err := strconv.ParseInt(word, 10, 32)
 		if err != nil {
 			continue
 		}
 		if i+2 < len(words) && words[i+1] == "of" {
-			if whole, err := strconv.Atoi(words[i+2]); err == nil {
-				return whole
+			if whole, err := strconv.ParseInt(words[i+2], 10, 32); err == nil {
+				return int32(whole)
 			}
 		}
-		return limit
+		return int32(limit)
 	}
 	return 0
 }
@@ -120,7 +123,7 @@ func agentIDIn(text literal) string {
 // mainArgument returns the argument that says most about a tool call.
 func mainArgument(input jx.Raw) literal {
 	var best literal
-	_ = object(jx.DecodeBytes(input), func(d *jx.Decoder, key []byte) error {
+	_ = fieldsOf(input, func(d *jx.Decoder, key []byte) error {
 		switch string(key) {
 		case "command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "to", "task_id":
 			_ = best.read(d)

@@ -3,14 +3,15 @@ package sessionfs
 import (
 	"maps"
 	"slices"
+	"time"
 )
 
 // Transcript is the digest of a file of JSON lines: the facts, without the text. Times are Unix
-// milliseconds, and 0 where a record gave none.
+// milliseconds, and 0 where a record gave none. There is one for every file of the user's
+// history, so what few files need stands behind a pointer.
 type Transcript struct {
 	Thread
-	Inline []*Thread // agents written into the session's own file, as Claude Code 1.0 did
-	Models []string  // what Response.Model points at
+	Models []string // what Response.Model points at
 
 	Born    int64 // of its first timestamped record, which in a fork is later than what it copied
 	Cwd     string
@@ -19,13 +20,14 @@ type Transcript struct {
 	Session *SessionFacts // of a MainFile
 	Labels  []Label       // of a JournalFile
 
-	// What is needed to read on.
-	InlineOf  map[uint64]int // the thread of each inline record
-	SentModel string         // of the compaction call that awaits its answer
+	SentModel uint16 // in a ModelCallsFile, that of the call that awaits its answer, plus one
 }
 
 // SessionFacts are what only a main thread's records tell.
 type SessionFacts struct {
+	Inline   []*Thread      // agents written into the session's own file, as Claude Code 1.0 did
+	InlineOf map[uint64]int // the thread of each of their records
+
 	CustomTitle  string
 	AITitle      string
 	TeammateName string // set when the session is a teammate in a pane of its own
@@ -48,26 +50,39 @@ type Thread struct {
 	Spawns      []Spawn
 	Tools       []ToolCount
 
-	Phase    Phase
+	Spans []Span
+
 	PhaseAt  int64
 	ActiveAt int64  // of the latest prompt or reply: an end before it no longer holds
+	RanAt    int64  // when the latest tool call that was allowed to run was made
 	Error    string // when Phase is APIError
-	Pending  []Call
-	RanAt    int64 // when the latest tool call that was allowed to run was made
-	Spans    []Span
-	Work     *Work // nil for a main thread, and once an agent's work is over
-
-	Recent   [RecentCalls]uint32 // hashes of the latest tool calls, newest last
-	LastCall Call
+	Turn     *Turn  // nil unless it has called a tool in a turn that has not ended
+	Work     *Work  // nil for a main thread, and once an agent's work is over
 
 	// A short message id names a response only until the next user record.
-	OpenID    uint64
-	OpenIndex int  // of that response, plus one
-	OpenStale bool // tool results have come since
+	OpenID    uint32
+	OpenIndex int32 // of that response, plus one
+	OpenStale bool  // tool results have come since
+
+	Phase Phase
 }
 
-// RecentCalls is how many of a thread's tool calls are remembered.
-const RecentCalls = 12
+// Turn is the tool calls of a turn.
+type Turn struct {
+	Pending []Call
+	Last    Call
+	Recent  [recentCalls]uint32 // hashes of the latest, newest last
+}
+
+const recentCalls = 12
+
+// Pending returns the calls that have no result yet.
+func (t *Thread) Pending() []Call {
+	if t.Turn == nil {
+		return nil
+	}
+	return t.Turn.Pending
+}
 
 // Phase is where a conversation stands after its last record.
 type Phase uint8
@@ -85,9 +100,13 @@ const (
 
 // Work is what an agent was asked and what it has looked up.
 type Work struct {
-	Prompt  string   // cut at promptLimit
-	Whole   bool     // it was not cut
+	Written string   // its prompt as it was written, cut near promptLimit
 	Lookups []uint64 // hashes of its latest web searches and fetches
+}
+
+// Prompt returns the agent's prompt, and whether that is all of it.
+func (w *Work) Prompt() (text string, whole bool) {
+	return literal(w.Written).text(promptLimit), len(w.Written) <= promptLimit
 }
 
 // Span is a stretch in which an agent worked. End is 0 while it lasts.
@@ -147,17 +166,19 @@ type Spawn struct {
 	PromptHash  uint64
 	Description string
 	Type        string
-	Background  bool
 
-	ResultAt int64
-	Outcome  Outcome
-	Error    string
-	AgentID  string
-	RunID    string
-	TaskID   string
-	Refusal  Refusal
-	Limit    int // the number in the refusal
+	ResultAt   int64
+	Error      string
+	AgentID    string
+	Run        *RunIDs // set if it started a workflow run
+	Limit      int32   // the number in the refusal
+	Refusal    Refusal
+	Outcome    Outcome
+	Background bool
 }
+
+// RunIDs are the names of a workflow run: its own, and that of the task that Claude Code stops.
+type RunIDs struct{ Run, Task string }
 
 // Refusal names the cap by which Claude Code refused a spawn.
 type Refusal uint8
@@ -196,18 +217,39 @@ type Label struct {
 	Phase   string
 }
 
+// InlineThreads returns the agents that were written into a session's own file.
+func (t *Transcript) InlineThreads() []*Thread {
+	if t.Session == nil {
+		return nil
+	}
+	return t.Session.Inline
+}
+
+// shrink lets go of what a digest that has just been made holds and does not need.
+func (t *Transcript) shrink() {
+	if cap(t.Responses) > len(t.Responses)+len(t.Responses)/4 {
+		t.Responses = slices.Clone(t.Responses)
+	}
+	if cap(t.Spawns) > len(t.Spawns) {
+		t.Spawns = slices.Clone(t.Spawns)
+	}
+	// Old versions never say that an agent's work is over.
+	if t.Phase == Spoke && t.Last != 0 && time.Since(time.UnixMilli(t.Last)) > 24*time.Hour {
+		t.Turn, t.Work = nil, nil
+	}
+}
+
 // clone returns a copy that can be read on without changing t. Responses stay shared until one
 // of them is revised.
 func (t *Transcript) clone() *Transcript {
 	c := *t
 	c.Thread = *t.Thread.clone()
-	c.InlineOf = maps.Clone(t.InlineOf)
-	c.Inline = slices.Clone(t.Inline)
-	for i, thread := range c.Inline {
-		c.Inline[i] = thread.clone()
-	}
 	if t.Session != nil {
 		c.Session = new(*t.Session)
+		c.Session.InlineOf, c.Session.Inline = maps.Clone(t.Session.InlineOf), slices.Clone(t.Session.Inline)
+		for i, thread := range c.Session.Inline {
+			c.Session.Inline[i] = thread.clone()
+		}
 	}
 	return &c
 }
@@ -215,7 +257,11 @@ func (t *Transcript) clone() *Transcript {
 func (t *Thread) clone() *Thread {
 	c := *t
 	c.Spawns, c.Tools = slices.Clone(t.Spawns), slices.Clone(t.Tools)
-	c.Pending, c.Spans = slices.Clone(t.Pending), slices.Clone(t.Spans)
+	c.Spans = slices.Clone(t.Spans)
+	if t.Turn != nil {
+		c.Turn = new(*t.Turn)
+		c.Turn.Pending = slices.Clone(t.Turn.Pending)
+	}
 	if t.Work != nil {
 		c.Work = new(*t.Work)
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -59,6 +61,7 @@ func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*eng
 		return nil, nil, err
 	}
 	opts.Scope = scope
+	paceCollector()
 	e := engine.New(opts)
 	snapshot, err := e.Load(ctx)
 	if err != nil {
@@ -110,7 +113,19 @@ func (a *app) confirm(question string) error {
 		return fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
 	}
 	fmt.Fprint(os.Stderr, question, " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	interrupt, typed := make(chan os.Signal, 1), make(chan string, 1)
+	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(interrupt)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		typed <- line
+	}()
+	var answer string
+	select {
+	case answer = <-typed:
+	case <-interrupt:
+		fmt.Fprintln(os.Stderr)
+	}
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return errors.New("cancelled; nothing was changed")
 	}
