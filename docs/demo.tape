@@ -28,7 +28,7 @@ Sleep 3s
 Type "w"
 Sleep 2.5s
 Escape
-Sleep 1s
+Sleep 300ms
 
 # Two keys end it.
 Type "x"
@@ -40,8 +40,6 @@ Sleep 2s
 # Where the money went.
 Type "3"
 Sleep 2.5s
-Type "4"
-Sleep 2s
 
 # A sweep.
 Type "2s"

@@ -14,4 +14,4 @@ fi
 
 # Fewer frames and colours keep the picture small enough for a README.
 ffmpeg -v error -y -i "$scratch/demo.gif" \
-	-vf 'fps=2,split[a][b];[a]palettegen=max_colors=32[p];[b][p]paletteuse=dither=none:diff_mode=rectangle' "$docs/demo.gif"
+	-vf 'fps=2,split[a][b];[a]palettegen=max_colors=64[p];[b][p]paletteuse=dither=none:diff_mode=rectangle' "$docs/demo.gif"

@@ -127,7 +127,7 @@ func (m *Model) startSweep(plan spec.Plan) tea.Cmd {
 		}
 		m.fleet.expect(id)
 		m.sweeps.id, m.sweeps.inGrid = id, false
-		m.say("Started sweep " + id + ". It goes on if you quit.")
+		m.mention(theme.Good, "Started sweep "+id+". It goes on if you quit.")
 		return nil
 	}))
 }

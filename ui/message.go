@@ -20,12 +20,17 @@ type message struct {
 	style    theme.Style
 	text     string
 	progress string    // of the stops that it announced
-	until    time.Time // set for a notice, which no key asked for
+	until    time.Time // when it goes by itself; zero for never
 }
 
 func (m *Model) say(text string)      { m.message = message{style: theme.Good, text: text} }
 func (m *Model) explain(text string)  { m.message = message{style: theme.Warn, text: text} }
 func (m *Model) complain(text string) { m.message = message{style: theme.Danger, text: text} }
+
+// mention shows a message that time will make untrue, and so takes it down after a while.
+func (m *Model) mention(style theme.Style, text string) {
+	m.message = message{style: style, text: text, until: m.clock.now.Add(15 * time.Second)}
+}
 
 // capitalized starts each line of one of the engine's messages as a sentence.
 func capitalized(text string) string {
@@ -80,7 +85,7 @@ func (m *Model) followStops() {
 
 // notify shows the notices that are new, and sends them to the terminal with its bell.
 func (m *Model) notify() tea.Cmd {
-	const longest, shownFor = 200, 15 * time.Second
+	const longest = 200
 	var sequences string
 	latest := time.Time{}
 	for _, n := range m.snapshot.Control.Notices {
@@ -88,7 +93,7 @@ func (m *Model) notify() tea.Cmd {
 			latest = n.At
 			sequences += ansi.Notify("fleettop: " + ansi.Truncate(safetext.Line(n.Text), longest, "…"))
 			if m.message.style != theme.Danger && m.message.progress == "" {
-				m.message = message{style: theme.Warn, text: capitalized(n.Text), until: m.clock.now.Add(shownFor)}
+				m.mention(theme.Warn, capitalized(n.Text))
 			}
 		}
 	}
