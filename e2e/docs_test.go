@@ -73,10 +73,9 @@ func commandsUnder(t *testing.T, page, heading string) (commands []string) {
 	return commands
 }
 
-// runElsewhere matches the commands that build, install or test fleettop itself. The install tests
-// run those that install it, and .ci/run the rest but for the benchmark, which has its own test.
-var runElsewhere = regexp.MustCompile(`^(go (test|install|generate|run \./internal/bench)|\.ci/run|\. \.ci/tools|git (clone|pull)|cd fleettop|` +
-	`goreleaser |sudo (apt|dpkg) |tar -xzf fleettop_|install -m|npm install )`)
+// runElsewhere matches the commands that build, install or test fleettop itself. The install and
+// benchmark tests run those with scratch folders for arguments, and .ci/run does the work of the rest.
+var runElsewhere = regexp.MustCompile(`^(go (test|install|generate|run \./internal/bench)|\.ci/run|\. \.ci/tools|git clone|cd fleettop|goreleaser|sudo dpkg)\b`)
 
 func TestEveryCommandInTheDocs(t *testing.T) {
 	pages, err := fs.Glob(os.DirFS(testenv.Checkout()), "docs/*.md")

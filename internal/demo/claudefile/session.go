@@ -53,9 +53,9 @@ func (s *Session) Err() error { return s.err }
 func (s *Session) Title(title string) {
 	appendLine(s, s.Main.Path, struct {
 		Type      string `json:"type"`
-		Title     string `json:"aiTitle"`
+		Title     string `json:"customTitle"`
 		SessionID string `json:"sessionId"`
-	}{"ai-title", title, s.ID})
+	}{"custom-title", title, s.ID})
 }
 
 // Notification is the word that a background agent or workflow has ended.

@@ -43,11 +43,11 @@ func Install(dir, binary string) error {
 }
 
 type options struct {
-	sessionID, resume, model, schema, settings string
-	tools                                      []string
-	maxTurns                                   int
-	maxUSD                                     float64
-	version, print                             bool
+	sessionID, resume, model, schema, settings, name string
+	tools                                            []string
+	maxTurns                                         int
+	maxUSD                                           float64
+	version, print                                   bool
 }
 
 func parseOptions(args []string) (options, error) {
@@ -59,6 +59,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.model, "model", "", "")
 	flags.StringVar(&o.schema, "json-schema", "", "")
 	flags.StringVar(&o.settings, "settings", "", "")
+	flags.StringVar(&o.name, "name", "", "")
 	flags.StringSliceVar(&o.tools, "tools", []string{}, "")
 	flags.IntVar(&o.maxTurns, "max-turns", 0, "")
 	flags.Float64Var(&o.maxUSD, "max-budget-usd", 0, "")

@@ -88,6 +88,9 @@ func (w *worker) answer(ctx context.Context, prompt string) *resultEvent {
 		return &resultEvent{Subtype: "success"}
 	}
 	main.Prompt(prompt)
+	if w.name != "" {
+		w.session.Title(w.name)
+	}
 	w.turns = 0
 	if _, hangs := job.marker(HangFile); hangs {
 		return w.wait(ctx, math.MaxInt64)
