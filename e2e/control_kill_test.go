@@ -61,6 +61,7 @@ func TestControlRunawayEndsWithTwoKeys(t *testing.T) {
 			ui.Type("runaway root")
 			ui.Press("enter", "x")
 			ui.WaitText("49 running agents")
+			ui.WaitText("y confirm")
 			if asked := strings.Contains(ui.Screen(), "settings.json"); asked == route.plugin {
 				t.Errorf("consent was asked: %v\n%s", asked, ui.Screen())
 			}
