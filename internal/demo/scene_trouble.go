@@ -34,10 +34,12 @@ func loop(a *agent) {
 func askPermission(a *agent) {
 	a.browse("db", 3)
 	a.useWhile(bash("dropdb shop_test && createdb shop_test", "CREATE DATABASE"), func(call claudefile.Call) {
+		a.asking = true
 		a.setStatus(fleet.SessionWaiting)
-		defer a.setStatus(fleet.SessionIdle)
 		a.hook("PermissionRequest", call)
 		a.linger(call, time.Hour)
+		a.asking = false
+		a.setStatus(fleet.SessionIdle)
 	})
 }
 

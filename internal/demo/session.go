@@ -40,6 +40,7 @@ type session struct {
 	opened   time.Time // when the demo did
 	live     bool      // false for history, which has no process
 	status   fleet.SessionStatus
+	asking   bool // a permission prompt is open, whatever the main thread does
 	slots    int
 	spawned  int
 }
@@ -66,6 +67,9 @@ func newSession(home Home, sc scene, opened time.Time, seed uint64) *session {
 }
 
 func (s *session) setStatus(status fleet.SessionStatus) {
+	if s.asking {
+		status = fleet.SessionWaiting
+	}
 	if s.live && status != s.status {
 		s.status = status
 		s.files.SetStatus(status)

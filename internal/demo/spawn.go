@@ -98,7 +98,7 @@ func (a *agent) park() {
 	if a.depth > 0 {
 		a.slots--
 		defer func() { a.slots++ }()
-	} else if a.status != fleet.SessionWaiting {
+	} else {
 		a.setStatus(fleet.SessionIdle)
 		defer a.setStatus(fleet.SessionBusy)
 	}
