@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"fleettop/sessionfs"
@@ -185,8 +186,11 @@ func (m *Model) touchSource(s *source) {
 	}
 }
 
-// refreshEvery is how often a session is built again for the passing of time alone.
-const refreshEvery = 900 * time.Millisecond
+// refreshEvery is how often a session is built again for the passing of time alone: about each
+// second, and less often if it is huge.
+func (s *sessionState) refreshEvery() time.Duration {
+	return 900*time.Millisecond + time.Duration(len(s.agents))*time.Millisecond/2
+}
 
 // Update builds the sessions that have changed, and reports whether there were any.
 func (m *Model) Update(now time.Time) bool {
@@ -194,7 +198,7 @@ func (m *Model) Update(now time.Time) bool {
 		if session.built != nil && !session.built.Live() {
 			break
 		}
-		if session.volatile && now.Sub(session.builtAt).Abs() >= refreshEvery {
+		if session.volatile && now.Sub(session.builtAt).Abs() >= session.refreshEvery() {
 			m.dirty[session] = true
 		}
 	}
@@ -255,9 +259,14 @@ func (m *Model) LivePlaces() (live map[sessionfs.Place]bool, busy []sessionfs.Pl
 		if session.built == nil || !session.built.Live() {
 			break
 		}
+		last := "" // the folder of the place before, in which most agents are too
 		add := func(sources []*source) {
 			for _, s := range sources {
-				if place := s.file.Place(); !live[place] {
+				if last != "" && strings.HasPrefix(s.file.Path, last) {
+					continue
+				}
+				place := s.file.Place()
+				if last = place.Folder(); !live[place] {
 					if live[place] = true; session.built.Active > 0 || session.built.Status != SessionIdle {
 						busy = append(busy, place)
 					}

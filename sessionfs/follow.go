@@ -130,15 +130,24 @@ func (s *Store) hintNewNames(p *storedProject) {
 	}
 }
 
-// PollPlaces hints at places in case the watcher is silent, as it is on a network mount.
+// These bound what a poll looks at, so that its cost does not grow with the fleet or the history.
+const (
+	busyFilesPerPoll    = 512
+	historyFilesPerPoll = 48
+)
+
+// PollPlaces hints at places in case the watcher is silent, as it is on a network mount. A place
+// with many files is looked at in fewer of the calls.
 func (s *Store) PollPlaces(places []Place) {
+	s.polls++
 	for _, place := range places {
-		s.hintPlace(place)
+		if s.polls%(1+len(s.projects[place.dir].files[place.group])/busyFilesPerPoll) == 0 {
+			s.hintPlace(place)
+		}
 	}
 }
 
-// PollHistory hints at the next few files of the history, which is not watched. Each call costs
-// the same however long the history is.
+// PollHistory hints at the next few sessions in turn, since those that have ended are not watched.
 func (s *Store) PollHistory() {
 	if len(s.round) == 0 {
 		for dir, p := range s.projects {
@@ -149,8 +158,10 @@ func (s *Store) PollHistory() {
 			}
 		}
 	}
-	for budget := 64; budget > 0 && len(s.round) > 0; s.round = s.round[1:] {
+	// A large session is paid for by the calls that follow it.
+	s.credit = min(s.credit, 0) + historyFilesPerPoll
+	for ; s.credit > 0 && len(s.round) > 0; s.round = s.round[1:] {
 		s.hintPlace(s.round[0])
-		budget -= 1 + len(s.projects[s.round[0].dir].files[s.round[0].group])
+		s.credit -= 1 + len(s.projects[s.round[0].dir].files[s.round[0].group])
 	}
 }

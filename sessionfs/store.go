@@ -17,6 +17,8 @@ type Store struct {
 	watcher  *Watcher
 	followed map[Place]bool
 	round    []Place // the history that the current round of polling has yet to visit
+	credit   int     // how many files that round may still visit in this poll
+	polls    int
 }
 
 type storedProject struct {
@@ -46,6 +48,9 @@ func (f *File) Place() Place {
 	name, relative, _ := strings.Cut(below, "/")
 	return Place{dir: f.Path[:len(f.Path)-len(below)+len(name)], group: groupOf(relative)}
 }
+
+// Folder is what the paths of the place's agents begin with.
+func (p Place) Folder() string { return p.dir + "/" + p.group + "/" }
 
 // NewStore returns a store that has read nothing. With an empty cacheDir it uses no cache.
 func NewStore(roots []string, cacheDir string) *Store {

@@ -130,8 +130,9 @@ func (f *follower) readRegistry() {
 	f.registered = registered
 }
 
-// publishIfChanged publishes a snapshot unless it would say the same as the last.
-func (f *follower) publishIfChanged(force bool) {
+// publishIfChanged publishes a snapshot unless it would say the same as the last, and reports
+// whether the model changed.
+func (f *follower) publishIfChanged(force bool) bool {
 	now, last := time.Now(), f.Snapshot()
 	var snapshot *fleet.Snapshot
 	changed := f.model.Update(now)
@@ -147,6 +148,7 @@ func (f *follower) publishIfChanged(force bool) {
 		!slices.Equal(snapshot.Problems, last.Problems) || !reflect.DeepEqual(snapshot.Control, last.Control) {
 		f.publish(snapshot)
 	}
+	return changed
 }
 
 func (f *follower) problems() []fleet.Problem {

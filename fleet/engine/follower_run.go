@@ -21,6 +21,7 @@ const (
 // watching is the state of a follower that runs.
 type watching struct {
 	watcher   *sessionfs.Watcher
+	following bool // the store has been told which sessions are live
 	stateDirs []string
 	busy      []sessionfs.Place
 	batches   chan sessionfs.Batch
@@ -100,7 +101,10 @@ func (f *follower) step(ctx context.Context) {
 	if unloaded := f.store.TakeUnloaded(); len(unloaded) > 0 {
 		go f.store.LoadProjects(ctx, unloaded, f.deliverer(ctx))
 	}
-	f.publishIfChanged(false)
+	if !f.publishIfChanged(false) && f.following {
+		return
+	}
+	f.following = true
 	var live map[sessionfs.Place]bool
 	live, f.busy = f.model.LivePlaces()
 	f.store.Follow(live)

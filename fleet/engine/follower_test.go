@@ -27,7 +27,7 @@ func watch(t *testing.T, scope engine.Scope, roots ...string) watched {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- e.Run(ctx) }()
-	t.Cleanup(func() { cancel(); <-done })
+	t.Cleanup(func() { cancel(); testenv.Check(t, <-done) })
 	w := watched{e, t}
 	w.until("the first load ends", func(s *fleet.Snapshot) bool { return !s.Loading })
 	return w
