@@ -186,6 +186,7 @@ func TestSweepCanBePausedAndItsWorkersKilled(t *testing.T) {
 	victim := *sweepNow(c.Env, id).Items[0].SessionID
 	testenv.WaitFor(t, "the worker to be listed", func() bool { return strings.Contains(c.Run("fleettop", "ls", "--json").Stdout, victim) })
 	c.MustRun("fleettop", "kill", victim, "--yes")
+	testenv.WaitFor(t, "its item to fail", func() bool { return sweepNow(c.Env, id).Failed == 1 })
 	c.MustRun("fleettop", "pause", id)
 	testenv.WaitFor(t, "the pause", func() bool { return sweepNow(c.Env, id).Status == fleet.SweepPaused })
 	close(release)

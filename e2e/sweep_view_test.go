@@ -16,6 +16,7 @@ func TestSweepIsSteeredFromItsView(t *testing.T) {
 	term := e.Terminal(140, 40, "fleettop")
 	term.WaitText("Sweeps")
 	term.Press("2")
+	term.WaitText(" SWEEP ")
 	sweepWantText(t, term.WaitText("3/4"), "wave 1", "wave 2", "to go")
 
 	term.Press("p")

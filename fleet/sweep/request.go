@@ -30,7 +30,7 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 	case request.Session != "" && !v.working(request.Session):
 		err = errors.New("that worker has ended")
 	case request.Session != "":
-		message, err = "stopping the worker; its item will fail", v.send(request)
+		message, err = "stopping the worker; its item fails, unless it has just answered", v.send(request)
 	case kind == fleet.ActKill && v.Abandoned:
 		message, err = "cleared up after the dead runner of sweep "+v.ID, v.Folder.launch(ctx, request)
 	case kind == fleet.ActKill && v.Exited:
