@@ -1,5 +1,5 @@
 # The README's picture. Record it with docs/record-demo.sh.
-Output demo.gif
+Output frames/
 
 Set Shell bash
 Set FontFamily "DejaVu Sans Mono"
@@ -9,7 +9,7 @@ Set LetterSpacing 0
 Set Width 1010
 Set Height 580
 Set Padding 12
-Set Framerate 10
+Set Framerate 4
 Set TypingSpeed 60ms
 Set Theme { "background": "#1b1d26", "foreground": "#e2e4ec" }
 

@@ -12,6 +12,7 @@ if [ "$(id -u)" = 0 ]; then
 fi
 (cd "$scratch" && HOME=$scratch PATH=$scratch:$PATH COLORTERM=truecolor vhs --quiet "$docs/demo.tape")
 
-# Fewer frames and colours keep the picture small enough for a README.
-ffmpeg -v error -y -i "$scratch/demo.gif" \
-	-vf 'fps=2,split[a][b];[a]palettegen=max_colors=64[p];[b][p]paletteuse=dither=none:diff_mode=rectangle' "$docs/demo.gif"
+# The GIF that vhs makes is dithered, and several times the size of one made from its frames.
+ffmpeg -v error -y -framerate 4 -i "$scratch/frames/frame-text-%05d.png" \
+	-vf 'fps=2,format=rgb24,pad=iw+24:ih+24:12:12:0x1b1d26,split[a][b];[a]palettegen=max_colors=64[p];[b][p]paletteuse=dither=none' \
+	"$docs/demo.gif"
