@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // requireVar turns each skip for a missing tool into a failure.
@@ -22,7 +26,8 @@ func Need(t testing.TB, variable, what string) string {
 		t.Fatal(reason)
 	}
 	if list, err := os.OpenFile(skippedList(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		fmt.Fprintf(list, "  %s %s\n", t.Name(), reason)
+		name, _, _ := strings.Cut(t.Name(), "/")
+		fmt.Fprintln(list, name)
 		list.Close()
 	}
 	t.Skip(reason)
@@ -38,13 +43,15 @@ func reportSkipped() {
 	if err != nil || testing.Verbose() {
 		return
 	}
+	names := slices.Compact(slices.Sorted(strings.FieldsSeq(string(list))))
 	for _, path := range []string{fmt.Sprintf("/proc/%d/fd/2", os.Getppid()), "/dev/tty"} {
 		// In a regular file, go test's next line would overwrite the list.
 		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
 			continue
 		}
 		if out, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
-			fmt.Fprintf(out, "Skipped these end-to-end tests; .ci/run installs what they need and runs them:\n%s", list)
+			fmt.Fprintf(out, "Skipped all or part of %d end-to-end tests that need more than Go; .ci/run runs them:\n%s\n",
+				len(names), ansi.Wordwrap(strings.Join(names, ", "), 120, ""))
 			out.Close()
 			return
 		}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
@@ -33,6 +34,7 @@ func Start(cmd *exec.Cmd, emulator *vt.Emulator, raw io.Writer) (*Term, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, _ = emulator.WriteString(ansi.ResetModeSynchronizedOutput) // so that it reports the mode as known
 	t := &Term{PTY: controller, emulator: emulator, closed: make(chan struct{}), changed: make(chan struct{})}
 	go t.answerQueries()
 	go t.draw(raw)
@@ -54,12 +56,19 @@ func (t *Term) draw(raw io.Writer) {
 	defer t.emulator.InputPipe().(io.Closer).Close()
 	chunk := make([]byte, 64<<10)
 	var titles titleFilter
+	var held []byte
 	for {
 		n, err := t.PTY.Read(chunk)
 		at := time.Now()
 		_, _ = raw.Write(chunk[:n])
+		held = append(held, titles.apply(chunk[:n])...)
+		whole := held
+		if err == nil {
+			whole = wholeFrames(held)
+		}
+		held = held[len(whole):]
 		t.Inspect(func(emulator *vt.Emulator) {
-			_, _ = emulator.Write(titles.apply(chunk[:n]))
+			_, _ = emulator.Write(whole)
 			close(t.changed)
 			t.drawn, t.changed = at, make(chan struct{})
 		})

@@ -22,3 +22,19 @@ func TestATitleStaysOffTheScreen(t *testing.T) {
 		t.Errorf("the screen is %q: %v, %v", frame.Text, err, waited)
 	}
 }
+
+func TestAFrameIsDrawnOnlyWhenWhole(t *testing.T) {
+	const begin, end = "\x1b[?2026h", "\x1b[?2026l"
+	for output, want := range map[string]string{
+		"plain":                           "plain",
+		begin + "top":                     "",
+		begin + "one" + end:               begin + "one" + end,
+		begin + "one" + end + begin + "t": begin + "one" + end,
+		"one" + begin[:4]:                 "one",
+		begin + "one" + end[:4]:           "",
+	} {
+		if got := string(wholeFrames([]byte(output))); got != want {
+			t.Errorf("of %q it draws %q, want %q", output, got, want)
+		}
+	}
+}
