@@ -80,7 +80,9 @@ func TestUISweepFromTheForm(t *testing.T) {
 
 	ui.Press("enter")
 	ui.WaitMatch(`(?s)Count +3 .*REPORT\.md.*wave 1 +✓ ✓.*wave 2 +✓`)
-	ui.Press("enter", "enter")
+	ui.Press("enter")
+	ui.WaitText("enter transcript")
+	ui.Press("enter")
 	ui.WaitMatch(`(?s)Transcript.*legacyClient\(\) in packages/a`)
 	ui.Press("2", "W", "enter")
 	ui.WaitText("Saved")
