@@ -16,7 +16,7 @@ import (
 // budgetStep sets, changes or removes the budget on a target.
 func (p planner) budgetStep(budget control.Budget, label string, roots []string) (step, error) {
 	state := p.state()
-	accounts := newAccounts(p.snapshot, state)
+	accounts := new(tally).accounts(p.snapshot, state)
 	// A budget set before /clear names the earlier session, and this one replaces it.
 	replaced := slices.DeleteFunc(state.Budgets, func(old control.Budget) bool {
 		return old.Target != budget.Target && accounts.ofBudget(old).target != budget.Target

@@ -41,7 +41,7 @@ func (p planner) liftStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 	inside, above := markScopes(node)
 	state := p.state()
 	holding := map[string]bool{}
-	for _, l := range limitsOf(p.snapshot, state) {
+	for _, l := range new(tally).limits(p.snapshot, state) {
 		// The guard may have read more of the day than this snapshot has.
 		holding[l.key] = l.reached || l.sweeps && p.engine.opts.Scope == LiveProjects && slices.Contains(state.Ledger.Fired, l.key)
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -33,23 +34,51 @@ type accounts struct {
 	snapshot *fleet.Snapshot
 	state    control.State
 	now      time.Time
+	*tally
+}
+
+// tally is what accounts keep from one snapshot to the next, so that their work follows what changed.
+type tally struct {
+	listed   []*fleet.Session
 	sessions map[string]*fleet.Session
+	midnight time.Time
+	today    map[*fleet.Session]float64 // spend since midnight
 }
 
-func newAccounts(snapshot *fleet.Snapshot, state control.State) accounts {
-	a := accounts{snapshot, state, time.Now(), make(map[string]*fleet.Session, len(snapshot.Sessions))}
-	for _, session := range snapshot.Sessions {
-		a.sessions[session.ID] = session
+func (t *tally) accounts(snapshot *fleet.Snapshot, state control.State) accounts {
+	if !slices.Equal(t.listed, snapshot.Sessions) {
+		t.listed, t.sessions = snapshot.Sessions, make(map[string]*fleet.Session, len(snapshot.Sessions))
+		for _, session := range snapshot.Sessions {
+			t.sessions[session.ID] = session
+		}
+		maps.DeleteFunc(t.today, func(session *fleet.Session, _ float64) bool { return t.sessions[session.ID] != session })
 	}
-	return a
+	return accounts{snapshot, state, time.Now(), t}
 }
 
-// limitsOf measures every budget and rule.
-func limitsOf(snapshot *fleet.Snapshot, state control.State) []limit {
+func (t *tally) spentSince(midnight time.Time) float64 {
+	if !t.midnight.Equal(midnight) {
+		t.midnight, t.today = midnight, map[*fleet.Session]float64{}
+	}
+	var sum float64
+	for _, session := range t.listed {
+		if session.TreeLastActive.Before(midnight) {
+			continue
+		}
+		if _, known := t.today[session]; !known {
+			t.today[session] = session.SpendSince(midnight).SafeUSD
+		}
+		sum += t.today[session]
+	}
+	return sum
+}
+
+// limits measures every budget and rule.
+func (t *tally) limits(snapshot *fleet.Snapshot, state control.State) []limit {
 	if len(state.Budgets) == 0 && len(state.Config.Rules) == 0 {
 		return nil
 	}
-	a := newAccounts(snapshot, state)
+	a := t.accounts(snapshot, state)
 	var limits []limit
 	for _, budget := range state.Budgets {
 		limits = append(limits, a.ofBudget(budget))
@@ -122,7 +151,7 @@ func (a accounts) session(family []*fleet.Session, usd float64) limit {
 
 func (a accounts) day(usd float64) limit {
 	midnight := fleet.Midnight(a.now)
-	l := spendLimit(fleet.BudgetDay, "for today", a.snapshot.SpendSince(midnight).SafeUSD+a.unseen(a.snapshot.Sessions, midnight), usd)
+	l := spendLimit(fleet.BudgetDay, "for today", a.spentSince(midnight)+a.unseen(a.snapshot.Sessions, midnight), usd)
 	a.holdEverything(&l)
 	for _, session := range a.snapshot.Sessions {
 		l.undecided = l.undecided || session.Loading && session.TreeLastActive.After(midnight)

@@ -18,6 +18,7 @@ type guard struct {
 	installer control.Installer
 	reader    *control.Reader
 	ledger    *control.Ledger // kept here too, so that a full disk does not make it repeat itself
+	tally     tally
 	notifier  notifier
 	waiting   waitWatcher
 	stopped   map[string]bool // the sweeps and workers that it has asked to stop, while they are live
@@ -46,7 +47,7 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 		state.Ledger = *g.ledger
 	}
 	before := state.Ledger
-	ledger, changed := newAccounts(snapshot, state).noteSessions()
+	ledger, changed := g.tally.accounts(snapshot, state).noteSessions()
 	state.Ledger = ledger
 	g.notifier.command = state.Config.Notify.Command
 
@@ -58,7 +59,7 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	}
 	wanted, undecided := map[claim]bool{}, map[string]bool{}
 	ledger.Fired = nil
-	for _, l := range limitsOf(snapshot, state) {
+	for _, l := range g.tally.limits(snapshot, state) {
 		announced := slices.Contains(before.Fired, l.key)
 		if undecided[l.key] = l.undecided; l.undecided && announced {
 			ledger.Fired = append(ledger.Fired, l.key)

@@ -144,3 +144,12 @@ func TestGuardIsStillCalledForToLiftWhatARemovedRuleSet(t *testing.T) {
 		t.Error("a guard is still called for")
 	}
 }
+
+func TestGuardCountsTheDayAfreshForASessionThatChanged(t *testing.T) {
+	r, other := newGuardRig(t, "[[rule]]\nday_usd = 5\nthen = 'pause'"), spendingSession("old", 2)
+	other.Status, other.Process = fleet.SessionEnded, nil
+	r.expect("", spendingSession("s", 2), other)
+	grown := spendingSession("s", 3)
+	r.expect("pause s", grown, other)
+	r.expect("", grown)
+}

@@ -23,6 +23,7 @@ type supervisor struct {
 	reader    *control.Reader
 	state     control.State
 	stops     stopLog
+	tally     tally
 
 	waiting  waitWatcher
 	notices  []fleet.Notice
@@ -71,7 +72,7 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 	if s.opts.Guard { // it measures the limits itself, and has nobody to show them to
 		return view
 	}
-	for _, l := range limitsOf(snapshot, s.state) {
+	for _, l := range s.tally.limits(snapshot, s.state) {
 		if l.dollars {
 			view.Budgets = append(view.Budgets, fleet.BudgetState{
 				Target: l.target, LimitUSD: l.max, SpentUSD: l.used, Then: l.then, Source: l.by,
