@@ -17,6 +17,7 @@ type Model struct {
 	world    World
 	sessions map[string]*sessionState
 	order    []*sessionState
+	unsorted bool
 	dirty    map[*sessionState]bool
 	shared   map[string][]*agentState // the agents whose ids are unique, in every session that holds one
 	damage   map[string]Damage        // by path
@@ -192,6 +193,24 @@ func (s *sessionState) refreshEvery() time.Duration {
 	return 900*time.Millisecond + time.Duration(len(s.agents))*time.Millisecond/2
 }
 
+// Build is the part of Update that can be done while more files are still being read.
+func (m *Model) Build(now time.Time) {
+	for _, p := range m.registry.Processes {
+		if session := m.sessions[p.SessionID]; m.dirty[session] {
+			m.inheritWorkflows(session)
+		}
+	}
+	for session := range m.dirty {
+		session.built, session.builtAt, m.unsorted = m.build(session, now), now, true
+		if session.isEmpty() {
+			delete(m.sessions, session.id)
+		}
+	}
+	if len(m.dirty) > 0 {
+		m.dirty = map[*sessionState]bool{} // a cleared map would keep the size of the first load
+	}
+}
+
 // Update builds the sessions that have changed, and reports whether there were any.
 func (m *Model) Update(now time.Time) bool {
 	for _, session := range m.order {
@@ -202,21 +221,10 @@ func (m *Model) Update(now time.Time) bool {
 			m.dirty[session] = true
 		}
 	}
-	if len(m.dirty) == 0 {
+	if m.Build(now); !m.unsorted {
 		return m.damaged == nil || m.restate
 	}
-	for _, p := range m.registry.Processes {
-		if session := m.sessions[p.SessionID]; m.dirty[session] {
-			m.inheritWorkflows(session)
-		}
-	}
-	for session := range m.dirty {
-		session.built, session.builtAt = m.build(session, now), now
-		if session.isEmpty() {
-			delete(m.sessions, session.id)
-		}
-	}
-	clear(m.dirty)
+	m.unsorted = false
 	m.order = slices.DeleteFunc(m.order, (*sessionState).isEmpty)
 	slices.SortFunc(m.order, func(a, b *sessionState) int {
 		x, y := a.built, b.built

@@ -39,11 +39,9 @@ func array(d *jx.Decoder, element func(d *jx.Decoder) error) error {
 type literal []byte
 
 func (l *literal) read(d *jx.Decoder) error {
-	if d.Next() != jx.String {
-		return d.Skip()
-	}
-	raw, err := d.Raw()
-	if err == nil {
+	var raw jx.Raw
+	err := readRaw(d, &raw)
+	if err == nil && raw[0] == '"' {
 		*l = literal(raw[1 : len(raw)-1])
 	}
 	return err
@@ -129,9 +127,12 @@ func readCount(d *jx.Decoder, into *uint32) error {
 	return err
 }
 
-func readRaw(d *jx.Decoder, into *jx.Raw) (err error) {
-	d.Next() // passes over the white space before the value
-	*into, err = d.Raw()
+func readRaw(d *jx.Decoder, into *jx.Raw) error {
+	raw, err := d.Raw()
+	for len(raw) > 0 && raw[0] <= ' ' {
+		raw = raw[1:]
+	}
+	*into = raw
 	return err
 }
 

@@ -34,35 +34,47 @@ func matters(kind []byte) bool {
 	return false
 }
 
+func attachmentMatters(kind literal) bool {
+	switch string(kind) {
+	case "hook_stopped_continuation", "queued_command", "task_status", "ultra_effort_enter", "ultra_effort_exit", "budget_usd", "model_call":
+		return true
+	}
+	return false
+}
+
 // skim decides, before the value of key is read, whether to go on.
 func (r *record) skim(d *jx.Decoder, key []byte, digest skimmer) skimmed {
 	switch {
-	case r.kind == nil || digest.needsEveryRecord():
+	case string(key) == "attachment":
+		if kind := firstType(d); kind != nil && !attachmentMatters(kind) && !digest.needsEveryRecord() {
+			return ofNoUse
+		}
+	case r.kind == nil, r.kind.is("assistant"):
 	case r.kind.is("user"):
 		// A tool's result is written twice, and only a spawn's is needed the second time.
-		if string(key) == "toolUseResult" && r.timestamp != nil && digest.answersPlainCall(r) {
+		if r.timestamp != nil && !digest.needsEveryRecord() && digest.answersPlainCall(r) {
 			return enoughRead
 		}
 	case r.kind.is("progress"):
 		// Other kinds of progress are the only sign of life during a long command.
-		if string(key) == "data" && beginsWithType(d, "hook_progress") {
+		if string(key) == "data" && firstType(d).is("hook_progress") && !digest.needsEveryRecord() {
 			return ofNoUse
 		}
-	case !matters(r.kind):
+	case !matters(r.kind) && !digest.needsEveryRecord():
 		return ofNoUse
 	}
 	return readOn
 }
 
-// beginsWithType looks ahead at the first field of an object.
-func beginsWithType(d *jx.Decoder, want string) (found bool) {
+// firstType looks ahead at an object, and returns its type if that is its first field.
+func firstType(d *jx.Decoder) (kind literal) {
 	_ = d.Capture(func(d *jx.Decoder) error {
-		var kind literal
-		fields, err := d.ObjIter()
-		found = err == nil && fields.Next() && string(fields.Key()) == "type" && kind.read(d) == nil && kind.is(want)
+		if fields, err := d.ObjIter(); err == nil && fields.Next() && string(fields.Key()) == "type" {
+			_ = kind.read(d)
+		}
 		return nil
 	})
-	return found
+	return kind
 }
 
 func (g *digester) needsEveryRecord() bool { return g.Born == 0 || g.InlineThreads() != nil }

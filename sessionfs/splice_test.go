@@ -109,6 +109,7 @@ func TestSkimmingHidesNoRecord(t *testing.T) {
 	const before = `{"type":"assistant","timestamp":"2026-09-01T10:00:00Z","message":{"content":[{"type":"tool_use","id":"t","name":"Read"}]}}` + "\n"
 	for _, skimmable := range []string{
 		`{"type":"api-request","params":{"betas":["a",{"b":1}],"text":"x, {y: [}"}}`,
+		`{"attachment":{"type":"skill_listing","names":["a"]},"type":"attachment"}`,
 		`{"type":"progress","data":{"type":"hook_progress","command":"a, b"},"uuid":"p"}`,
 		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t"}]},"timestamp":"x","toolUseResult":{"file":{"type":"text"}}}`,
 	} {

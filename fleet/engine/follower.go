@@ -53,7 +53,7 @@ func (f *follower) loadOnce(ctx context.Context) {
 		f.apply(f.store.Flush())
 		f.pollLayers()
 	}
-	batches := make(chan sessionfs.Batch)
+	batches := make(chan sessionfs.Batch, 8)
 	want, first, unloaded := f.want(), !f.begun, f.store.TakeUnloaded()
 	go func() {
 		defer close(batches)
@@ -65,6 +65,7 @@ func (f *follower) loadOnce(ctx context.Context) {
 	}()
 	for batch := range batches {
 		f.adopt(batch)
+		f.model.Build(time.Now())
 	}
 	f.begun = true
 	f.publishIfChanged(true)
