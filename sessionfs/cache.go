@@ -1,16 +1,18 @@
 package sessionfs
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -97,20 +99,25 @@ func (c cache) save(p *project, session string, files []*File) {
 	if c.dir == "" {
 		return
 	}
-	const usualEntry = 640
-	out := bytes.NewBuffer(slices.Grow(cacheHeader(p, session), usualEntry*len(files)))
-	encoder, entry := gob.NewEncoder(out), new(cacheEntry)
-	for _, f := range files {
-		*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Read}
-		if groupOf(entry.Relative) != f.SessionID {
-			entry.SessionID = f.SessionID
+	_ = atomicfile.Fill(c.path(p, session), atomicfile.Private, func(file *os.File) error {
+		sum := crc32.NewIEEE()
+		out := bufio.NewWriterSize(io.MultiWriter(file, sum), 32<<10)
+		_, _ = out.Write(cacheHeader(p, session)) // Flush reports a failure
+		encoder, entry := gob.NewEncoder(out), new(cacheEntry)
+		for _, f := range files {
+			*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Read}
+			if groupOf(entry.Relative) != f.SessionID {
+				entry.SessionID = f.SessionID
+			}
+			if f.Kind == ClosedFolder {
+				continue
+			}
+			if err := encoder.Encode(entry); err != nil {
+				return err
+			}
 		}
-		if f.Kind != ClosedFolder && encoder.Encode(entry) != nil {
-			return
-		}
-	}
-	data := binary.BigEndian.AppendUint32(out.Bytes(), crc32.ChecksumIEEE(out.Bytes()))
-	_ = atomicfile.WriteVolatile(c.path(p, session), data, atomicfile.Private)
+		return errors.Join(out.Flush(), binary.Write(file, binary.BigEndian, sum.Sum32()))
+	})
 }
 
 // prune removes what has not been written for a month, other than the caches of projects.

@@ -65,9 +65,9 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 		whole = append(whole, p.project)
 	}
 
-	// Two at a time, so that one project's cache is read or written while the next one's files are.
+	// A few at a time, so that one project's cache is read or written while the next one's files are.
 	var readers sync.WaitGroup
-	turns := make(chan struct{}, 2)
+	turns := make(chan struct{}, 3)
 	for _, p := range whole {
 		if turns <- struct{}{}; ctx.Err() != nil {
 			break

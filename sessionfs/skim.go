@@ -96,12 +96,19 @@ func isOneRecord(line []byte) bool {
 	}
 	for rest := nextObject(line[1:]); rest != nil; rest = nextObject(rest[1:]) {
 		before := bytes.TrimRight(line[:len(line)-len(rest)], " ")
-		key, after, _ := literal(rest[:min(len(rest), 64)]).between(`"`, `"`)
-		kind, _, _ := after.between(`"`, `"`)
-		beginsAsRecord := key.is("parentUuid") || key.is("isSidechain") || key.is("type") && matters(kind)
-		if last := before[len(before)-1]; beginsAsRecord || last != ':' && last != ',' && last != '[' {
+		if last := before[len(before)-1]; last != ':' && last != ',' && last != '[' || beginsAsRecord(rest) {
 			return false
 		}
 	}
 	return true
+}
+
+func beginsAsRecord(object []byte) bool {
+	key := literal(bytes.TrimLeft(object[1:], " "))
+	if !key.hasPrefix(`"type"`) {
+		return key.hasPrefix(`"parentUuid"`) || key.hasPrefix(`"isSidechain"`)
+	}
+	value := key[len(`"type"`):]
+	value = value[bytes.IndexByte(value, '"')+1:]
+	return matters(value[:max(bytes.IndexByte(value, '"'), 0)])
 }

@@ -14,15 +14,22 @@ const Private fs.FileMode = 0o600
 // Write replaces the file at path, making its folders for the user alone. The data is on disk
 // when it returns. The temporary file beside it has a name that starts with a dot.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	return write(path, data, mode, (*os.File).Sync)
+	return Fill(path, mode, func(file *os.File) error {
+		_, err := file.Write(data)
+		return errors.Join(err, file.Sync())
+	})
 }
 
 // WriteVolatile is Write without the wait for the disk, for files that a power cut may lose.
 func WriteVolatile(path string, data []byte, mode fs.FileMode) error {
-	return write(path, data, mode, func(*os.File) error { return nil })
+	return Fill(path, mode, func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	})
 }
 
-func write(path string, data []byte, mode fs.FileMode, flush func(*os.File) error) error {
+// Fill is WriteVolatile for content that fill writes piece by piece.
+func Fill(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -31,8 +38,7 @@ func write(path string, data []byte, mode fs.FileMode, flush func(*os.File) erro
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(mode), flush(temp), temp.Close()); err == nil {
+	if err = errors.Join(temp.Chmod(mode), fill(temp), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

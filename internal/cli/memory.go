@@ -8,7 +8,7 @@ import (
 )
 
 // paceCollector suits the garbage collector to reading a history, where most of the heap stays
-// in use: it collects seldom while the heap is small, and lets a large one grow by only a third.
+// in use: it collects seldom while the heap is small, and lets a large one grow by only a quarter.
 var paceCollector = sync.OnceFunc(func() {
 	debug.SetGCPercent(500)
 	moveMemoryLimit(0)
@@ -19,6 +19,6 @@ func moveMemoryLimit(int) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := int64(sample[0].Value.Uint64())
-	debug.SetMemoryLimit(max(least, live+live/3+overhead))
+	debug.SetMemoryLimit(max(least, live+live/4+overhead))
 	runtime.AddCleanup(new([32]byte), moveMemoryLimit, 0) // runs after the next collection
 }
