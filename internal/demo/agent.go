@@ -34,6 +34,8 @@ type step struct {
 const (
 	replyTime      = 2000 * time.Millisecond
 	toolTime       = 900 * time.Millisecond
+	briskFor       = 4 * time.Minute
+	easyToolTime   = 20 * time.Second
 	largestContext = 90_000
 )
 
@@ -97,8 +99,15 @@ func (a *agent) obey(event string, call claudefile.Call, reply hooks.Reply) {
 	}
 }
 
-// use calls a tool that takes about the usual time.
-func (a *agent) use(s step) { a.useWhile(s, func(claudefile.Call) { a.sleep(a.about(toolTime)) }) }
+// use calls a tool that takes about the usual time. A demo that is left open eases off to the
+// pace of real agents, so as not to fill its folder.
+func (a *agent) use(s step) {
+	a.useWhile(s, func(call claudefile.Call) {
+		if a.sleep(a.about(toolTime)); a.age() > briskFor {
+			a.linger(call, a.about(easyToolTime))
+		}
+	})
+}
 
 // useWhile calls a tool that takes as long as run does.
 func (a *agent) useWhile(s step, run func(claudefile.Call)) {
