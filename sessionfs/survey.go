@@ -1,7 +1,6 @@
 package sessionfs
 
 import (
-	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -27,7 +26,6 @@ type surveyed struct {
 	*project
 	live   []string // the groups that may be live
 	wanted bool
-	size   int64 // of its folder, which grows with the number of its sessions
 }
 
 func projectsDir(root string) string { return filepath.Join(root, "projects") }
@@ -59,21 +57,17 @@ func listProjects(root string) []*project {
 	return projects
 }
 
-// survey picks the wanted projects without reading their transcripts. The live ones come first,
-// and then the large ones, so that none of those is left to be read alone at the end.
+// survey picks the wanted projects without reading their transcripts, the live ones first.
 func survey(projects []*project, want Want) []surveyed {
 	found := make([]surveyed, len(projects))
 	inParallel(len(projects), func(i int) {
-		folder, _ := statAt(anywhere, projects[i].dir)
-		found[i] = surveyed{project: projects[i], wanted: want.All, size: folder.Size}
+		found[i] = surveyed{project: projects[i], wanted: want.All}
 		if !want.All || want.LiveFirst {
 			found[i].look(want)
 		}
 	})
 	found = slices.DeleteFunc(found, func(s surveyed) bool { return !s.wanted && len(s.live) == 0 })
-	slices.SortStableFunc(found, func(a, b surveyed) int {
-		return cmp.Or(min(len(b.live), 1)-min(len(a.live), 1), cmp.Compare(b.size, a.size))
-	})
+	slices.SortStableFunc(found, func(a, b surveyed) int { return min(len(b.live), 1) - min(len(a.live), 1) })
 	return found
 }
 
