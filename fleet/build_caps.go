@@ -150,7 +150,7 @@ func (b *builder) findCaps() {
 	if b.facts.Ultracode {
 		s.Caps.Concurrency = Cap{Source: "ultracode"}
 	}
-	if b.facts.BudgetUSD > 0 {
+	if b.facts.BudgetUSD > 0 && !b.predatesProcess(b.facts.BudgetAt) { // a resume does not inherit the flag
 		s.Caps.BudgetUSD, s.Caps.BudgetUsed = Cap{Limit: new(b.facts.BudgetUSD), Source: "--max-budget-usd"}, b.facts.BudgetUsed
 	}
 	for _, run := range s.Runs {

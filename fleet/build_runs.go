@@ -145,7 +145,7 @@ func (b *builder) judgeRun(run *Run) {
 		if run.KillMarked && end.at >= killedAt && end.Status != Orphaned {
 			run.Status = Killed
 		}
-	case !b.session.Live() || b.session.Process != nil && last.Before(b.session.Process.Started):
+	case !b.session.Live() || b.predatesProcess(last.UnixMilli()):
 		run.Status, run.Ended = Orphaned, last
 	case run.KillMarked:
 		run.Status = Stopping

@@ -107,7 +107,7 @@ func (b *builder) findStatus() {
 		s.Process = &Process{Identity: p.Identity(), Started: timeOf(p.StartedAt), Kind: p.Kind, JobID: p.JobID, Tmux: p.Tmux}
 	case p != nil && p.Liveness == proc.Gone, !b.writtenLately():
 		return
-	case p == nil && (b.facts.Closed || sessionfs.ParseVersion(s.Version).Registers() && slices.Contains(b.registry.Kept, s.Root)):
+	case p == nil && (b.facts.Closed || b.wouldBeRegistered()):
 		return
 	default:
 		b.state.volatile = true
@@ -123,6 +123,18 @@ func (b *builder) findStatus() {
 	if thread != nil && s.Status != SessionIdle {
 		s.Now = doing(thread)
 	}
+}
+
+// wouldBeRegistered reports whether the session would have a registration if it were running.
+// A teammate in a pane of its own never has one.
+func (b *builder) wouldBeRegistered() bool {
+	s := b.session
+	return sessionfs.ParseVersion(s.Version).Registers() && slices.Contains(b.registry.Kept, s.Root) && b.facts.TeammateName == ""
+}
+
+// predatesProcess reports whether something happened before the process that now runs the session began.
+func (b *builder) predatesProcess(milli int64) bool {
+	return b.session.Live() && b.state.process != nil && milli != 0 && milli < b.state.process.StartedAt
 }
 
 func (b *builder) writtenLately() bool {

@@ -101,8 +101,7 @@ func (b *builder) endOf(n *node) verdict {
 	case b.runEnd(n.RunID).Status == Killed && thread.Phase != sessionfs.Replied:
 		return verdict{Status: Killed, at: thread.Last}
 	}
-	orphaned := reported.Status == Orphaned || !b.session.Live() ||
-		b.session.Process != nil && thread.Last != 0 && thread.Last < b.state.process.StartedAt ||
+	orphaned := reported.Status == Orphaned || !b.session.Live() || b.predatesProcess(thread.Last) ||
 		n.parent != nil && n.parent.end.Status == Orphaned && n.parent.end.at >= thread.ActiveAt ||
 		n.Kind == WorkflowAgent && b.runEnd(n.RunID).Status != ""
 	if orphaned {

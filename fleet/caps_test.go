@@ -2,7 +2,9 @@ package fleet_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
+	"time"
 
 	"fleettop/fleet"
 )
@@ -68,5 +70,17 @@ func TestTheSourceOfTheConcurrencyCap(t *testing.T) {
 	expect("3", "plugin")
 	if refused := s.session().RefusedSpawns; refused != 2 {
 		t.Errorf("got %d refusals", refused)
+	}
+}
+
+func TestABudgetFlagEndsWithItsProcess(t *testing.T) {
+	s := newScene(t)
+	s.Record("attachment", `"attachment":{"type":"budget_usd","used":1,"total":5}`)
+	if got := limits(s.session().Caps.BudgetUSD); got != "5 " {
+		t.Errorf("under the flag, got %s", got)
+	}
+	s.RegisterAt(os.Getpid(), "idle", s.Now.Add(time.Second))
+	if got := limits(s.session().Caps.BudgetUSD); got != "none " {
+		t.Errorf("resumed without it, got %s", got)
 	}
 }

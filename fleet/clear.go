@@ -38,9 +38,13 @@ func (b *builder) unfinishedIn(session *sessionState, id string, c conversation)
 // touchHeirs marks the sessions into which agents of this one went on after a /clear, since
 // their spawns are recorded here.
 func (m *Model) touchHeirs(session *sessionState) {
-	if session.built == nil || session.built.Live() {
-		return
+	if session.built != nil && !session.built.Live() {
+		m.touchTwins(session)
 	}
+}
+
+// touchTwins marks the sessions that share an agent with this one.
+func (m *Model) touchTwins(session *sessionState) {
 	for id := range session.agents {
 		for _, twin := range m.shared[id] {
 			m.dirty[twin.session] = true

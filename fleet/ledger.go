@@ -44,12 +44,18 @@ func (c claim) signsOfCopy() sessionfs.ResponseFlags {
 	return c.response().Flags & (sessionfs.Foreign | sessionfs.Copied)
 }
 
+// contest is the claims to a response that is in several places.
+type contest struct {
+	claims []claim
+	winner int // the index of the claim that it counts toward, plus one; 0 until someone asks
+}
+
 // ledger counts each response once, however many files hold it.
 type ledger struct {
 	prices  *Prices
 	models  map[string]pricedModel
 	claims  map[uint64]claim   // the responses that are in one place
-	rivals  map[uint64][]claim // and those that are in several
+	rivals  map[uint64]contest // and those that are in several
 	recount func(*source)      // is told of each source whose account was cleared
 }
 
@@ -61,7 +67,7 @@ type pricedModel struct {
 func newLedger(prices *Prices, recount func(*source)) ledger {
 	return ledger{
 		prices: prices, models: map[string]pricedModel{},
-		claims: map[uint64]claim{}, rivals: map[uint64][]claim{}, recount: recount,
+		claims: map[uint64]claim{}, rivals: map[uint64]contest{}, recount: recount,
 	}
 }
 
@@ -83,13 +89,13 @@ func (l *ledger) enter(s *source, from int) {
 		}
 		if first, taken := l.claims[key]; taken {
 			delete(l.claims, key)
-			l.rivals[key] = []claim{first}
+			l.rivals[key] = contest{claims: []claim{first}, winner: 1}
 			first.source.contested++
 		}
 		if rivals, contested := l.rivals[key]; contested {
-			l.rivals[key] = append(rivals, claim{s, i})
+			l.reopen(key)
+			l.rivals[key] = contest{claims: append(rivals.claims, claim{s, i})}
 			s.contested++
-			l.reopen(l.rivals[key])
 		} else {
 			l.claims[key] = claim{s, i}
 		}
@@ -107,14 +113,16 @@ func (l *ledger) withdraw(s *source) {
 			}
 			continue
 		}
-		rivals = slices.DeleteFunc(rivals, func(c claim) bool { return c.source == s })
-		l.reopen(rivals)
-		if l.rivals[key] = rivals; len(rivals) < 2 {
-			delete(l.rivals, key)
+		l.reopen(key)
+		left := slices.DeleteFunc(rivals.claims, func(c claim) bool { return c.source == s })
+		if len(left) > 1 {
+			l.rivals[key] = contest{claims: left}
+			continue
 		}
-		if len(rivals) == 1 {
-			l.claims[key] = rivals[0]
-			rivals[0].source.contested--
+		delete(l.rivals, key)
+		if len(left) == 1 {
+			l.claims[key] = left[0]
+			left[0].source.contested--
 		}
 	}
 }
@@ -128,14 +136,20 @@ func (l *ledger) advance(s *source, file *sessionfs.File, thread *sessionfs.Thre
 	if !unrevised || !sameRank {
 		s.account = account{}
 		for i := 0; i < len(before) && s.contested > 0; i++ {
-			l.reopen(l.rivals[before[i].Key])
+			l.reopen(before[i].Key)
 		}
 	}
 	l.enter(s, len(before))
 }
 
-func (l *ledger) reopen(claims []claim) {
-	for _, c := range claims {
+// reopen clears the accounts that rest on how a contest was decided.
+func (l *ledger) reopen(key uint64) {
+	rivals := l.rivals[key]
+	if rivals.winner == 0 {
+		return
+	}
+	l.rivals[key] = contest{claims: rivals.claims}
+	for _, c := range rivals.claims {
 		if c.source.counted > c.index {
 			c.source.account = account{}
 			l.recount(c.source)
@@ -143,9 +157,22 @@ func (l *ledger) reopen(claims []claim) {
 	}
 }
 
-// owner returns the claim that a response counts toward: that of the file that was begun first,
-// and within a session that of the main thread.
-func owner(rivals []claim) claim {
+// owner returns the claim that a response counts toward, if it has several. It is decided once,
+// however many forks ask.
+func (l *ledger) owner(key uint64) (owner claim, contested bool) {
+	rivals, contested := l.rivals[key]
+	if !contested {
+		return claim{}, false
+	}
+	if rivals.winner == 0 {
+		rivals.winner = slices.Index(rivals.claims, original(rivals.claims)) + 1
+		l.rivals[key] = rivals
+	}
+	return rivals.claims[rivals.winner-1], true
+}
+
+// original returns the claim of the file that was begun first, and within a session that of the main thread.
+func original(rivals []claim) claim {
 	first := slices.MinFunc(rivals, compareClaims)
 	owner, found := first, first.source.agentID == ""
 	for _, c := range rivals {
@@ -181,8 +208,8 @@ func (l *ledger) owns(s *source, key uint64) bool {
 	if s.contested == 0 {
 		return true
 	}
-	rivals, contested := l.rivals[key]
-	return !contested || owner(rivals).source == s
+	owner, contested := l.owner(key)
+	return !contested || owner.source == s
 }
 
 // settle brings a source's account up to date.
@@ -218,17 +245,18 @@ func (l *ledger) fullest(c claim) (claim, bool) {
 	if c.source.contested == 0 {
 		return c, true
 	}
-	rivals, contested := l.rivals[c.response().Key]
+	key := c.response().Key
+	owner, contested := l.owner(key)
 	if !contested {
 		return c, true
 	}
-	if first := owner(rivals); first != c {
-		if session := first.source.file.SessionID; session != c.source.file.SessionID {
+	if owner != c {
+		if session := owner.source.file.SessionID; session != c.source.file.SessionID {
 			c.source.copiedOf = session
 		}
 		return c, false
 	}
-	for _, rival := range rivals {
+	for _, rival := range l.rivals[key].claims {
 		if rival.response().Outranks(c.response()) {
 			c = rival
 		}

@@ -129,15 +129,22 @@ func (m *Model) SetRegistry(registry sessionfs.Registry) {
 	}
 	for _, p := range m.registry.Processes {
 		if session := m.sessions[p.SessionID]; session != nil && processes[p.SessionID] == nil {
-			session.process, m.dirty[session] = nil, true
+			m.setProcess(session, nil)
 		}
 	}
 	for id, p := range processes {
 		if session := m.session(id); session.process == nil || *session.process != *p {
-			session.process, m.dirty[session] = p, true
+			m.setProcess(session, p)
 		}
 	}
 	m.registry = registry
+}
+
+func (m *Model) setProcess(session *sessionState, process *sessionfs.Registration) {
+	if (session.process == nil) != (process == nil) {
+		m.touchTwins(session) // an agent that has not written since a /clear is shown where the process is
+	}
+	session.process, m.dirty[session] = process, true
 }
 
 // SetSweeps tells the model which sessions are the workers of sweeps.

@@ -244,3 +244,29 @@ func TestAnOldVersionShowsAHookStopOnlyInTheDeniedCall(t *testing.T) {
 	s.Notify("a", "completed")
 	s.expect("a=killed", 0)
 }
+
+func TestATeammateInItsOwnPaneIsLiveWithoutARegistration(t *testing.T) {
+	s := newScene(t)
+	s.unregister()
+	s.Record("user", `"agentName":"reviewer","message":{"content":"Check the cart."}`).Call("Bash", "command", "ls")
+	if got := s.session().Status; got != fleet.SessionBusy {
+		t.Errorf("at work, it is %s", got)
+	}
+	s.Record("cost-state", `"totalCostUSD":1`)
+	if got := s.session().Status; got != fleet.SessionEnded {
+		t.Errorf("after its exit, it is %s", got)
+	}
+}
+
+func TestAResumeInAContainerOrphansTheEarlierAgents(t *testing.T) {
+	s := newScene(t)
+	s.unregister()
+	s.Spawn("a", "Check the cart.")
+	s.Now = s.Now.Add(time.Second)
+	registration := fmt.Sprintf(`{"pid":7,"sessionId":"s1","procStart":"1","pidDomain":"elsewhere","startedAt":%d}`, s.Now.UnixMilli())
+	if err := os.WriteFile(filepath.Join(s.Root, "sessions", "7.json"), []byte(registration), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.Spawn("b", "Check the tax.")
+	s.expect("a=orphaned b=running", 1)
+}

@@ -137,7 +137,7 @@ func (g *digester) addSessionFact(r *record) {
 		case "ultra_effort_enter", "ultra_effort_exit":
 			facts.Ultracode = a.kind.is("ultra_effort_enter")
 		case "budget_usd":
-			facts.BudgetUSD, facts.BudgetUsed = a.total, a.used
+			facts.BudgetUSD, facts.BudgetUsed, facts.BudgetAt = a.total, a.used, r.timestamp.milli()
 		}
 	}
 }

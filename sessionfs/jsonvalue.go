@@ -101,7 +101,17 @@ func (l literal) milli() int64 {
 	if len(l) == 0 || at.UnmarshalText(l) != nil {
 		return 0
 	}
-	return at.UnixMilli()
+	return plausibleMilli(at.UnixMilli())
+}
+
+// plausibleMilli gives 0 for a time that no clock has shown. Kept, it could fail a whole listing,
+// since JSON's times have years of four digits.
+func plausibleMilli(milli int64) int64 {
+	const year3000 = 32503680000000
+	if milli < 0 || milli >= year3000 {
+		return 0
+	}
+	return milli
 }
 
 func readBool(d *jx.Decoder, into *bool) (err error) {

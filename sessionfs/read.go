@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -78,6 +79,10 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 	}
 	digest := newDigester(f, earlier)
 	f.Transcript = digest.Transcript
+	if check == thorough {
+		// The loader reads on from digests that the store may be tailing, so the room to spare is the store's.
+		digest.Responses = slices.Clip(digest.Responses)
+	}
 	decoder := decoders.Get().(*lineDecoder)
 	add := digest.add
 	err := f.Read.readLines(fd, f.Stamp.Size, func(line []byte, _ int64) error {

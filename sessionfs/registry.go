@@ -92,6 +92,7 @@ func readRegistration(path string, entry registration) registration {
 			_ = json.Unmarshal(data, &fresh)
 		}
 		if fresh.SessionID != "" {
+			fresh.StartedAt = plausibleMilli(fresh.StartedAt)
 			entry = registration{fresh, stamp}
 		}
 		if entry.SessionID != "" || stamp.Settled {

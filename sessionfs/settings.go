@@ -44,7 +44,11 @@ func LocalSettingsPath(cwd string) string {
 		}
 		if info.Mode().IsRegular() { // a worktree's points into its main checkout
 			link, _ := os.ReadFile(filepath.Join(dir, ".git"))
-			if main, _, found := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); found && filepath.IsAbs(main) {
+			gitDir := strings.TrimPrefix(string(link), "gitdir: ")
+			if !filepath.IsAbs(gitDir) { // as under worktree.useRelativePaths
+				gitDir = filepath.Join(dir, gitDir)
+			}
+			if main, _, found := strings.Cut(gitDir, "/.git/worktrees/"); found {
 				dir = main
 			}
 		}

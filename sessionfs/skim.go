@@ -91,7 +91,8 @@ func (g *digester) answersPlainCall(r *record) bool {
 // one starts in it. In a string a quote is escaped, so a brace before a key opens an object; that
 // is a nested one if it stands where a value can and does not begin as a record does.
 func isOneRecord(line []byte) bool {
-	if line = bytes.TrimSuffix(line, []byte("\r")); line[len(line)-1] != '}' {
+	line = bytes.TrimSpace(line)
+	if line[len(line)-1] != '}' {
 		return false
 	}
 	for rest := nextObject(line[1:]); rest != nil; rest = nextObject(rest[1:]) {

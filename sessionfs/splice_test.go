@@ -36,6 +36,7 @@ func TestWhatCountsAsDamage(t *testing.T) {
 		responses, damaged int
 	}{
 		{"blank lines, a mark and CRLF", "\ufeff" + wholeRecord + "\r\n\r\n  \n", 1, 0},
+		{"indented", wholeRecord + "\n  " + `{"type":"mode","mode":"plan"}` + "\n\t" + other + "\n", 2, 0},
 		{"NUL bytes", "\x00\x00" + wholeRecord + "\x00\n\x00\x00\n", 1, 0},
 		{"two on a line", `{"type":"mode"}` + wholeRecord + other + "\n", 2, 0},
 		{"still being written", wholeRecord + "\n" + other[:40], 1, 0},
@@ -123,6 +124,14 @@ func TestSkimmingHidesNoRecord(t *testing.T) {
 			if got := outputsOf(file); !slices.Equal(got, []uint32{777}) || (file.DamagedLines == 1) == (length == len(skimmable)) {
 				t.Errorf("after %s: got outputs %v and %d damaged lines", skimmable[:length], got, file.DamagedLines)
 			}
+		}
+	}
+}
+
+func TestAnImpossibleTimeIsNone(t *testing.T) {
+	for _, at := range []string{"0000-01-01T00:00:00+01:00", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59-01:00"} {
+		if got := literal(at).milli(); got != 0 {
+			t.Errorf("%s gave %d", at, got)
 		}
 	}
 }

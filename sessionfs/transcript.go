@@ -38,6 +38,7 @@ type SessionFacts struct {
 	Ultracode    bool
 	BudgetUSD    float64 // --max-budget-usd, or 0
 	BudgetUsed   float64
+	BudgetAt     int64 // when those two were written
 }
 
 // Thread is the digest of one conversation.
@@ -244,11 +245,13 @@ func (t *Transcript) shrink() {
 func (t *Transcript) clone() *Transcript {
 	c := *t
 	c.Thread = *t.Thread.clone()
+	c.Models, c.Ends, c.Labels = slices.Clip(t.Models), slices.Clip(t.Ends), slices.Clip(t.Labels)
 	if t.Session != nil {
 		c.Session = new(*t.Session)
 		c.Session.InlineOf, c.Session.Inline = maps.Clone(t.Session.InlineOf), slices.Clone(t.Session.Inline)
 		for i, thread := range c.Session.Inline {
 			c.Session.Inline[i] = thread.clone()
+			c.Session.Inline[i].Responses = slices.Clip(thread.Responses)
 		}
 	}
 	return &c

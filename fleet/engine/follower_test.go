@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -152,4 +153,28 @@ func TestALiveSessionBringsInItsProjectOnlyIfItMayBeAFork(t *testing.T) {
 	testenv.Check(t, os.WriteFile(live.Path, append(own, copied...), 0o600))
 	expect(engine.LiveProjects, 2, 1)
 	expect(engine.LiveTrees, 1, 2)
+}
+
+func TestAnAgentIsNotLostWhenItsProcessEndsAfterAClear(t *testing.T) {
+	t.Parallel()
+	first := fixture.NewSession(t, t.TempDir(), "s1")
+	agent := first.Spawn("a0123456789abcdef", "Check the cart.").Run("ls")
+	heir := fixture.NewSession(t, first.Root, "s2")
+	heir.Register(os.Getpid(), "idle")
+	meta := strings.Replace(agent.Path, ".jsonl", ".meta.json", 1)
+	copied := strings.Replace(meta, "/s1/", "/s2/", 1)
+	testenv.Check(t, os.MkdirAll(filepath.Dir(copied), 0o700))
+	testenv.Check(t, os.Link(meta, copied))
+	e := engine.New(engine.Options{Roots: []string{first.Root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir()}})
+	expectIn := func(session string) {
+		t.Helper()
+		snapshot, err := e.Load(context.Background())
+		testenv.Check(t, err)
+		if node, err := snapshot.Find(agent.ID); err != nil || node.Session.ID != session || snapshot.Total.Responses != 2 {
+			t.Fatalf("want it in %s, got %v and %d responses", session, err, snapshot.Total.Responses)
+		}
+	}
+	expectIn("s2")
+	testenv.Check(t, os.Remove(filepath.Join(first.Root, "sessions", strconv.Itoa(os.Getpid())+".json")))
+	expectIn("s1")
 }

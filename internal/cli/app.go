@@ -46,11 +46,18 @@ func (a *app) options() (engine.Options, error) {
 		if err != nil {
 			return engine.Options{}, err
 		}
-		if !slices.Contains(opts.Roots, root) {
+		if !slices.ContainsFunc(opts.Roots, func(other string) bool { return sameFolder(other, root) }) {
 			opts.Roots = append(opts.Roots, root)
 		}
 	}
 	return opts, nil
+}
+
+// sameFolder sees through links, since a folder that is read twice has some responses counted twice.
+func sameFolder(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // load returns an engine that has read scope, or everything if one of ids is not in scope.
