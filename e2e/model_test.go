@@ -31,7 +31,8 @@ func modelWait(t *testing.T, claude *testenv.Claude, want string) modelListing {
 	var got string
 	var listing modelListing
 	seen := testenv.Eventually(testenv.Patience, func() bool {
-		if listing = testenv.JSON[modelListing](claude.Env, "ls", "--all", "--json"); len(listing.Sessions) == 0 {
+		listing = testenv.JSON[modelListing](claude.Env, "ls", "--all", "--json")
+		if len(listing.Sessions) == 0 {
 			return false
 		}
 		var agents []string

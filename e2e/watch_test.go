@@ -78,7 +78,8 @@ func TestTotalsEqualTheTokensServed(t *testing.T) {
 			}
 		}
 		want := fleet.Tokens(served.Usage())
-		if want.Output -= unwritten; listing.Tokens != want {
+		want.Output -= unwritten
+		if listing.Tokens != want {
 			t.Errorf("the total is %+v, want %+v", listing.Tokens, want)
 		}
 	})

@@ -39,7 +39,8 @@ func newBrief(prompt string, whole bool) *brief {
 		lower := strings.ToLower(word)
 		isName := strings.ContainsAny(word, "0123456789/._:-") || lower != word && !startsSentence || len(word) == 1 && lower != "a"
 		isArticle := lower == "a" && field != "a." && field != "a," && !isName
-		if startsSentence = strings.ContainsAny(field[len(field)-1:], ".!?"); word == "" {
+		startsSentence = strings.ContainsAny(field[len(field)-1:], ".!?")
+		if word == "" {
 			continue
 		}
 		hash := xxhash.Sum64String(strings.TrimSuffix(lower, "s"))

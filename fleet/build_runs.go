@@ -124,7 +124,8 @@ func (b *builder) describeRun(run *Run) {
 		if i < 0 {
 			i, run.Phases = len(run.Phases), append(run.Phases, Phase{Title: a.Phase})
 		}
-		if run.Phases[i].Agents++; a.Status.Ended() {
+		run.Phases[i].Agents++
+		if a.Status.Ended() {
 			run.Phases[i].Ended++
 		}
 	}

@@ -178,7 +178,8 @@ func (b *builder) addUp() {
 		if a.ParentID == "" {
 			s.include(&a.Thread)
 		}
-		if deepest = max(deepest, a.Depth); !a.Status.Ended() {
+		deepest = max(deepest, a.Depth)
+		if !a.Status.Ended() {
 			s.Active++
 			deepestActive = max(deepestActive, a.Depth)
 		}

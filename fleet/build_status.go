@@ -134,7 +134,8 @@ func (b *builder) judge(n *node) {
 	}
 	if n.end.Status == "" && rests {
 		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < wakeGrace.Milliseconds()
-		switch n.Parked = working > 0 || waking; {
+		n.Parked = working > 0 || waking
+		switch {
 		case n.Parked:
 		case n.Kind != Teammate:
 			n.end = verdict{Status: Completed, at: max(n.latest.PhaseAt, childEndedAt)}
@@ -183,58 +184,5 @@ func (n *node) fillSpans() {
 	}
 	if last := len(n.Spans) - 1; last >= 0 && n.Spans[last].End.IsZero() {
 		n.Spans[last].End = n.Ended
-	}
-}
-
-// findWaiting picks out who the session's permission prompt is for. The hook says so. Without
-// it, that is taken to be whoever made the last unanswered tool call before the prompt.
-func (b *builder) findWaiting() {
-	s := b.session
-	if s.Status != SessionWaiting {
-		return
-	}
-	s.Now = cmp.Or(b.state.process.WaitingFor, "waits for you")
-	var guess *node
-	var guessed sessionfs.Call
-	told := false
-	consider := func(n *node, id string, thread *sessionfs.Thread) {
-		const slack = 1000 // a line can be timed just after the prompt that it led to
-		for _, call := range thread.Pending() {
-			asked := slices.ContainsFunc(b.evidence.Asking, func(q Question) bool {
-				return q.ID == id && q.Tool == call.Tool && q.At.UnixMilli()+slack >= call.At
-			})
-			before := b.state.process.StatusAt == 0 || call.At <= b.state.process.StatusAt+slack
-			if asked {
-				told = true
-				b.markWaiting(n, call)
-			} else if before && call.At >= guessed.At && !sessionfs.IsSpawnTool(call.Tool) {
-				guess, guessed = n, call
-			}
-		}
-	}
-	if b.main.latest != nil {
-		consider(nil, s.ID, b.main.latest)
-	}
-	for _, n := range b.nodes {
-		if !n.Status.Ended() {
-			consider(n, n.ID, n.latest)
-		}
-	}
-	if !told && guessed.Tool != "" {
-		b.markWaiting(guess, guessed)
-	}
-}
-
-func (b *builder) markWaiting(n *node, call sessionfs.Call) {
-	now := "permission: " + callText(call)
-	if call.Tool == "AskUserQuestion" {
-		now = "asks you a question"
-	}
-	if n == nil {
-		b.session.Now = now
-		return
-	}
-	if n.Now = now; n.Status == Running {
-		n.Status = Waiting
 	}
 }

@@ -107,7 +107,8 @@ func (b *builder) linkAgents() {
 	byID := make(map[string]*node, len(b.nodes))
 	byCall := make(map[uint64]*node, len(b.nodes))
 	for _, n := range b.nodes {
-		if byID[n.ID] = n; n.meta.CallID != 0 {
+		byID[n.ID] = n
+		if n.meta.CallID != 0 {
 			byCall[n.meta.CallID] = n
 		}
 	}

@@ -79,6 +79,15 @@ func (s *Snapshot) Nodes() iter.Seq[Node] {
 	}
 }
 
+// ShortID is as much of a session's id as tells it from the rest. Other ids come back whole.
+func ShortID(id string) string {
+	const firstGroup = 8 // of a UUID
+	if strings.IndexByte(id, '-') == firstGroup {
+		return id[:firstGroup]
+	}
+	return id
+}
+
 // ErrUnknownID is wrapped by the error of Find when nothing matches.
 var ErrUnknownID = errors.New("no session, agent, workflow run or sweep has an id that starts with")
 

@@ -228,7 +228,8 @@ func (m *Model) Update(now time.Time) bool {
 			m.dirty[session] = true
 		}
 	}
-	if m.Build(now); !m.unsorted {
+	m.Build(now)
+	if !m.unsorted {
 		return m.damaged == nil || m.restate
 	}
 	m.unsorted = false
@@ -281,8 +282,10 @@ func (m *Model) LivePlaces() (live map[sessionfs.Place]bool, busy []sessionfs.Pl
 					continue
 				}
 				place := s.file.Place()
-				if last = place.Folder(); !live[place] {
-					if live[place] = true; session.built.Active > 0 || session.built.Status != SessionIdle {
+				last = place.Folder()
+				if !live[place] {
+					live[place] = true
+					if session.built.Active > 0 || session.built.Status != SessionIdle {
 						busy = append(busy, place)
 					}
 				}

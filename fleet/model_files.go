@@ -43,7 +43,8 @@ func (m *Model) dropIfEmpty(agent *agentState) {
 		return
 	}
 	delete(agent.session.agents, agent.id)
-	if m.shared[agent.id] = slices.DeleteFunc(m.shared[agent.id], func(a *agentState) bool { return a == agent }); len(m.shared[agent.id]) == 0 {
+	m.shared[agent.id] = slices.DeleteFunc(m.shared[agent.id], func(a *agentState) bool { return a == agent })
+	if len(m.shared[agent.id]) == 0 {
 		delete(m.shared, agent.id)
 	}
 }
@@ -130,7 +131,8 @@ func (m *Model) remove(file *sessionfs.File, continues bool) {
 		session.runs = slices.DeleteFunc(session.runs, func(f *sessionfs.File) bool { return f == file })
 	case file.Kind == sessionfs.MetaFile:
 		agent := m.agent(session, file.AgentID)
-		if m.touchSource(&source{file: file, agentID: file.AgentID}); agent.meta == file {
+		m.touchSource(&source{file: file, agentID: file.AgentID})
+		if agent.meta == file {
 			agent.meta = nil
 		}
 		m.dropIfEmpty(agent)

@@ -139,7 +139,8 @@ func TestAKillShowsOnlyOnceItIsSeen(t *testing.T) {
 		t.Error("the kill has had no time to take")
 	}
 	s.Now = s.Now.Add(time.Minute)
-	if lead.Run("ls"); !s.session().Agents[0].KillIgnored {
+	lead.Run("ls")
+	if !s.session().Agents[0].KillIgnored {
 		t.Error("a tool ran a minute after the kill, so it did not take")
 	}
 }
@@ -183,7 +184,8 @@ func TestASessionThatCannotBeCheckedIsLiveForTenMinutes(t *testing.T) {
 	s.Version = "2.0.77"
 	s.Spawn("a", "Check the cart.")
 	s.Now = s.Now.Add(9 * time.Minute)
-	if s.expect("a=running", 1); s.session().Process != nil {
+	s.expect("a=running", 1)
+	if s.session().Process != nil {
 		t.Error("no process is known, so none may be signalled")
 	}
 	s.Now = s.Now.Add(2 * time.Minute)
@@ -201,7 +203,8 @@ func TestAnAgentFollowsItsProcessThroughAClear(t *testing.T) {
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil || os.Link(meta, copied) != nil {
 		t.Fatal("cannot copy the meta file")
 	}
-	if s.expect(id+"=running", 1); s.session().ID != "s2" || len(s.snapshot().Sessions[1].Agents) != 0 {
+	s.expect(id+"=running", 1)
+	if s.session().ID != "s2" || len(s.snapshot().Sessions[1].Agents) != 0 {
 		t.Errorf("the agent should be in s2 alone")
 	}
 }

@@ -97,7 +97,8 @@ func (b *builder) warnOfOutliving(active []*node) {
 	left := map[*node][]*node{}
 	for _, n := range active {
 		if n.parent != nil && n.parent.Status.Ended() && b.since(n.parent.end.at) > wakeGrace {
-			if left[n.parent] = append(left[n.parent], n); len(left[n.parent]) == 1 {
+			left[n.parent] = append(left[n.parent], n)
+			if len(left[n.parent]) == 1 {
 				parents = append(parents, n.parent)
 			}
 		}
@@ -165,7 +166,8 @@ type tally struct {
 }
 
 func (t *tally) add(spawner *node) {
-	if t.total++; spawner == nil {
+	t.total++
+	if spawner == nil {
 		return
 	}
 	for spawner.parent != nil {

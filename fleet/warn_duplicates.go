@@ -58,7 +58,8 @@ func (b *builder) warnOfDuplicates(active []*node) {
 		byPrompt := false
 		if own != nil && own.meaningful() {
 			original = firstWithBrief[own.like]
-			if byPrompt = original != nil && !n.descendsFrom(original); !byPrompt {
+			byPrompt = original != nil && !n.descendsFrom(original)
+			if !byPrompt {
 				firstWithBrief[own.like], original = n, nil
 			}
 		}

@@ -149,7 +149,8 @@ func (c *Conversation) search(ctx context.Context, cursor int64, query Query) (i
 		if !slices.ContainsFunc(r.entries(), holds) {
 			return ctx.Err()
 		}
-		if found = start; query.Backward {
+		found = start
+		if query.Backward {
 			found = end
 		}
 		return errStop
@@ -172,7 +173,8 @@ func (p *pager) add(r *record, start, end int64) error {
 		far = start
 	}
 	// The records of one line stay together, since a cursor cannot point between them.
-	if p.full = p.count >= max(p.query.Limit, 1) && far != p.far; p.full {
+	p.full = p.count >= max(p.query.Limit, 1) && far != p.far
+	if p.full {
 		return errStop
 	}
 	entries := r.entries()

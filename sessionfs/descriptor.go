@@ -67,6 +67,11 @@ func statAt(dir descriptor, name string) (Stamp, error) {
 	return stampOf(&stat), err
 }
 
+func exists(path string) bool {
+	_, err := statAt(anywhere, path)
+	return err == nil
+}
+
 func openFolder(dir descriptor, name string) (descriptor, error) {
 	fd, err := retry(func() (int, error) {
 		return unix.Openat(int(dir), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0)

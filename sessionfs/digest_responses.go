@@ -7,8 +7,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// shortID is the length up to which a message id may be a gateway's constant.
-const shortID = 12
+// shortMessageID is the length up to which a message id may be a gateway's constant.
+const shortMessageID = 12
 
 // addResponse counts the usage on an assistant line, and returns the response's key.
 func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
@@ -26,7 +26,7 @@ func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
 		response.Flags |= Copied
 	}
 	id := xxhash.Sum64(r.messageID)
-	if len(r.messageID) > shortID {
+	if len(r.messageID) > shortMessageID {
 		response.Key = id
 		g.keep(thread, response, recentIndex(thread, id))
 	} else {
@@ -76,7 +76,8 @@ func (g *digester) modelIndex(model literal) uint16 {
 	index := slices.IndexFunc(g.Models, model.is)
 	if index < 0 {
 		name := model.text(errorLimit)
-		if index = slices.Index(g.Models, name); index < 0 && len(g.Models) < math.MaxUint16 {
+		index = slices.Index(g.Models, name)
+		if index < 0 && len(g.Models) < math.MaxUint16 {
 			index, g.Models = len(g.Models), append(g.Models, name)
 		}
 	}

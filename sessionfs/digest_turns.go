@@ -212,7 +212,8 @@ func (g *digester) addResult(thread *Thread, r *record, b *block, at int64) {
 	}
 	// The call was lost, or was left in the session before a /clear.
 	if spawn := (Spawn{CallID: id, At: at}); r.result.agentID != nil || b.isError {
-		if spawn.settle(r, b, at); spawn.AgentID != "" || spawn.Refusal != 0 {
+		spawn.settle(r, b, at)
+		if spawn.AgentID != "" || spawn.Refusal != 0 {
 			thread.Spawns = append(thread.Spawns, spawn)
 		}
 	}

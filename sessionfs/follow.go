@@ -85,7 +85,8 @@ func (s *Store) PollRoots(quietly bool) {
 		names, _ := list(projectsDir(root))
 		for _, name := range names {
 			if dir := filepath.Join(projectsDir(root), name); s.projects[dir] == nil {
-				if s.projectAt(root, dir); !quietly {
+				s.projectAt(root, dir)
+				if !quietly {
 					s.hints[dir] = true
 				}
 			}
@@ -100,7 +101,8 @@ func (s *Store) PollRoots(quietly bool) {
 			continue
 		}
 		changed := !stamp.same(p.listed)
-		switch p.listed = stamp; {
+		p.listed = stamp
+		switch {
 		case p.state == loaded:
 			s.hintNewNames(p)
 		case changed && !quietly:
@@ -119,7 +121,8 @@ func (s *Store) hintNewNames(p *storedProject) {
 	present := make(map[string]bool, len(names))
 	for _, name := range names {
 		group := groupOf(name)
-		if present[group] = true; p.files[group] == nil && classify(name).Kind != 0 {
+		present[group] = true
+		if p.files[group] == nil && classify(name).Kind != 0 {
 			s.hints[filepath.Join(p.dir, name)] = true
 		}
 	}

@@ -58,7 +58,8 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 		if len(p.live) > 0 && ctx.Err() == nil {
 			files := l.readLive(p)
 			enough := !p.wanted && !slices.ContainsFunc(files, func(f *File) bool { return f.needsKin(want.TreesOnly) })
-			if deliver(Batch{project: p.project, files: files, enough: enough}); enough {
+			deliver(Batch{project: p.project, files: files, enough: enough})
+			if enough {
 				continue
 			}
 		}
@@ -69,7 +70,8 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 	var readers sync.WaitGroup
 	turns := make(chan struct{}, 3)
 	for _, p := range whole {
-		if turns <- struct{}{}; ctx.Err() != nil {
+		turns <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		readers.Go(func() {
@@ -78,7 +80,8 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 			paths, err := p.topPaths()
 			changed := len(p.sync(paths, thorough)) > 0
 			files := p.all()
-			if deliver(Batch{project: p, files: files, last: true, fault: err}); changed {
+			deliver(Batch{project: p, files: files, last: true, fault: err})
+			if changed {
 				l.cache.save(p, wholeProject, files)
 			}
 		})
@@ -131,7 +134,7 @@ func ReadSession(root, sessionID string) ([]*File, error) {
 	}
 	var files []*File
 	for _, p := range listProjects(root) {
-		if _, err := statAt(anywhere, p.dir+"/"+sessionID+".jsonl"); err == nil {
+		if exists(p.dir + "/" + sessionID + ".jsonl") {
 			p.sync(sessionPaths(sessionID), thorough)
 			files = append(files, p.all()...)
 		}

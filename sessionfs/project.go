@@ -39,6 +39,10 @@ func (p *project) blank(relative string) File {
 	return file
 }
 
+func (p *project) closedFolder(path string, err error) *File {
+	return &File{Kind: ClosedFolder, Path: path, root: p.root, Fault: "cannot be listed: " + err.Error()}
+}
+
 func (p *project) get(relative string) *File { return p.files[groupOf(relative)][relative] }
 
 func (p *project) put(file *File) {
@@ -53,7 +57,8 @@ func (p *project) put(file *File) {
 func (p *project) remove(file *File) {
 	relative := p.relative(file)
 	group := groupOf(relative)
-	if delete(p.files[group], relative); len(p.files[group]) == 0 {
+	delete(p.files[group], relative)
+	if len(p.files[group]) == 0 {
 		delete(p.files, group)
 	}
 }
@@ -181,7 +186,7 @@ func (p *project) readPath(dir descriptor, name, relative string, check care, fi
 		if known := p.get(relative); known != nil {
 			return append(files, known)
 		}
-		return append(files, &File{Kind: ClosedFolder, Path: p.dir + "/" + relative, root: p.root, Fault: "cannot be listed: " + err.Error()})
+		return append(files, p.closedFolder(p.dir+"/"+relative, err))
 	}
 	defer folder.close()
 	const worthSharing = 256

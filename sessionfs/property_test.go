@@ -129,7 +129,8 @@ func TestAnySplitIntoAppendsGivesTheSameFleet(t *testing.T) {
 			file := &left[i]
 			size := min(len(file.data), 1+rapid.IntRange(0, len(file.data)).Draw(t, "size")+len(file.data)/8)
 			s.write(file.path, file.data[:size], os.O_APPEND)
-			if file.data = file.data[size:]; len(file.data) == 0 {
+			file.data = file.data[size:]
+			if len(file.data) == 0 {
 				left = slices.Delete(left, i, i+1)
 			}
 			earlier := follower.Snapshot()

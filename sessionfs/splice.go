@@ -38,7 +38,8 @@ func (l *lineDecoder) decode(line []byte, skim skimmer, use func(*record)) (dama
 	}
 	atBoundary := true
 	for falseStarts := 0; falseStarts < maxFalseStarts; {
-		if line = bytes.TrimLeft(line, filler); len(line) == 0 {
+		line = bytes.TrimLeft(line, filler)
+		if len(line) == 0 {
 			break
 		}
 		length := l.objectAt(line)

@@ -122,7 +122,8 @@ func hasRecordSince(dir descriptor, name string, since time.Time) bool {
 	defer fd.close()
 	var newest int64
 	_ = eachRecordBackward(fd, stamp.Size, nil, func(r *record, _, _ int64) error {
-		if newest = r.timestamp.milli(); newest != 0 {
+		newest = r.timestamp.milli()
+		if newest != 0 {
 			return errStop
 		}
 		return nil

@@ -28,7 +28,8 @@ type Watcher struct {
 // NewWatcher starts a watcher. If the system has none to give, it is one that only reports that Fault.
 func NewWatcher() *Watcher {
 	w := &Watcher{Ready: make(chan struct{}, 1), dirs: map[string]bool{}, changed: map[string]bool{}}
-	if w.notify, w.fault = fsnotify.NewWatcher(); w.fault == nil {
+	w.notify, w.fault = fsnotify.NewWatcher()
+	if w.fault == nil {
 		go w.gather()
 	}
 	return w

@@ -58,7 +58,8 @@ func (e *Engine) ClaudeVersion(ctx context.Context) (path, version string, err e
 	command := exec.CommandContext(ctx, path, "--version")
 	command.WaitDelay = time.Second
 	out, err := command.Output()
-	if version, _, _ = strings.Cut(strings.TrimSpace(string(out)), " "); err != nil || sessionfs.ParseVersion(version) == 0 {
+	version, _, _ = strings.Cut(strings.TrimSpace(string(out)), " ")
+	if err != nil || sessionfs.ParseVersion(version) == 0 {
 		return path, "", fmt.Errorf("`%s --version` gave no version (%w)", path, cmp.Or(err, errors.New("it printed "+strconv.Quote(version))))
 	}
 	return path, version, nil
@@ -114,7 +115,7 @@ func (e *Engine) capCaveats(ctx context.Context, dir string, c SettableCap) []st
 		}
 		versions = addNew(versions, session.Version)
 		if source := session.Caps.Concurrency.Source; c.Variable == fleet.ConcurrencyVariable && session.Live() && source == "ultracode" {
-			caveats = append(caveats, fmt.Sprintf("Session %s ignores it while ultracode is on.", shortID(session.ID)))
+			caveats = append(caveats, fmt.Sprintf("Session %s ignores it while ultracode is on.", fleet.ShortID(session.ID)))
 		}
 	}
 	for _, version := range versions {

@@ -52,7 +52,8 @@ func rootFindings(snapshot *fleet.Snapshot) []Finding {
 		sessions, live := 0, 0
 		for _, session := range snapshot.Sessions {
 			if session.Root == root.Path {
-				if sessions++; session.Live() {
+				sessions++
+				if session.Live() {
 					live++
 				}
 			}

@@ -99,7 +99,8 @@ func (f *follower) readRoots() {
 	for i, path := range f.opts.Roots {
 		f.roots[i].Path = path
 		if failure, ok := errors.AsType[*fs.PathError](sessionfs.CheckRoot(path)); ok {
-			if f.roots[i].Error = failure.Err.Error(); failure.Path != path {
+			f.roots[i].Error = failure.Err.Error()
+			if failure.Path != path {
 				f.roots[i].Error = failure.Path + ": " + failure.Err.Error()
 			}
 		}
@@ -124,7 +125,8 @@ func (f *follower) readRegistry() {
 		if p.Liveness == proc.Gone {
 			continue
 		}
-		if registered[p.SessionID] = true; f.begun && !f.registered[p.SessionID] {
+		registered[p.SessionID] = true
+		if f.begun && !f.registered[p.SessionID] {
 			f.store.HintSession(p.Root, p.SessionID)
 		}
 	}

@@ -61,7 +61,8 @@ func (e *Engine) Details(id string) (fleet.Details, error) {
 	}
 	if node.Agent != nil && node.Agent.Type != "" {
 		definition, _ := sessionfs.FindDefinition(node.Session.Root, node.Session.Cwd, node.Agent.Type)
-		if details.DefinitionFile = definition.Path; len(details.ToolsAllowed) == 0 {
+		details.DefinitionFile = definition.Path
+		if len(details.ToolsAllowed) == 0 {
 			details.ToolsAllowed = definition.Tools
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/lineage"
+	"fleettop/internal/offspring"
 )
 
 // home is a scratch HOME. Every program runs in one, so the folders given are only ever read.
@@ -27,7 +27,7 @@ func (b *bench) newHome(name string) *home { return &home{b, filepath.Join(b.scr
 
 func (h *home) claudeDir() string { return filepath.Join(h.dir, ".claude") }
 
-func (h *home) marker() lineage.Marker { return lineage.Marker("FLEETTOP_BENCH=" + h.dir) }
+func (h *home) marker() offspring.Marker { return offspring.Marker("FLEETTOP_BENCH=" + h.dir) }
 
 func (h *home) remove() {
 	h.marker().End()

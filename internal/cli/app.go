@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -106,35 +103,6 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 	}
 	for _, fault := range faults {
 		fmt.Fprintln(os.Stderr, "fleettop:", safetext.Line(fault.Error()))
-	}
-	return nil
-}
-
-// confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
-func (a *app) confirm(question string) error {
-	if a.yes {
-		return nil
-	}
-	question = safetext.Block(question)
-	if !isTerminal(os.Stdin) {
-		return fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
-	}
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
-	interrupt, typed := make(chan os.Signal, 1), make(chan string, 1)
-	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(interrupt)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		typed <- line
-	}()
-	var answer string
-	select {
-	case answer = <-typed:
-	case <-interrupt:
-		fmt.Fprintln(os.Stderr)
-	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return errors.New("cancelled; nothing was changed")
 	}
 	return nil
 }

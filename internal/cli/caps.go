@@ -87,7 +87,7 @@ func printCaps(chosen selection) error {
 		if s.ID == "" {
 			t.add("No session is live. A new one in " + s.Cwd + " would have:")
 		} else {
-			t.add(fmt.Sprintf("%s · %s · %s · %s", shortID(s.ID), shorten(s.Title, nameWidth), s.Version, s.Status))
+			t.add(fmt.Sprintf("%s · %s · %s · %s", fleet.ShortID(s.ID), shorten(s.Title, nameWidth), s.Version, s.Status))
 		}
 		t.add("  CAP", "USED", "LIMIT", "SOURCE")
 		row("concurrency", s.Running, s.Caps.Concurrency)

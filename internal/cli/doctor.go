@@ -40,7 +40,8 @@ func printFindings(findings []engine.Finding) error {
 		} else if finding.Fix != "" {
 			verdict = "warn"
 		}
-		if t.add(verdict, finding.Topic, finding.What); finding.Fix != "" {
+		t.add(verdict, finding.Topic, finding.What)
+		if finding.Fix != "" {
 			t.add("", "", "fix: "+finding.Fix)
 		}
 	}

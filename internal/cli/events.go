@@ -45,7 +45,8 @@ func (a *app) events(ctx context.Context) error {
 		if err = cmp.Or(err, out.Flush()); err != nil {
 			return err
 		}
-		if snapshot, _ = e.Next(ctx, snapshot); ctx.Err() != nil {
+		snapshot, _ = e.Next(ctx, snapshot)
+		if ctx.Err() != nil {
 			return nil
 		}
 	}

@@ -24,7 +24,8 @@ func (d *differ) next(snapshot *fleet.Snapshot) []event {
 		if before == nil && !session.Live() && session.TreeLastActive.Before(d.since) {
 			continue
 		}
-		if sessions[session.ID] = session; session != before {
+		sessions[session.ID] = session
+		if session != before {
 			d.compareSession(cmp.Or(before, &fleet.Session{}), session)
 		}
 	}

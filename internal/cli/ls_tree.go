@@ -38,7 +38,7 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 		}
 	}
 	for _, warning := range chosen.warnings() {
-		culprit := shortID(warning.SessionID)
+		culprit := fleet.ShortID(warning.SessionID)
 		if len(warning.AgentIDs) > 0 {
 			culprit = warning.AgentIDs[0]
 		}
@@ -48,15 +48,6 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 	p.add("", fmt.Sprintf("%s, %s, %s tokens, %s", humanize.Plural(len(chosen), "session"),
 		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), costText(total)))
 	return p.print(w)
-}
-
-// shortID is as much of a session's id as tells it from the rest.
-func shortID(id string) string {
-	first, _, _ := strings.Cut(id, "-")
-	if len(first) < 8 {
-		return id
-	}
-	return first
 }
 
 func (p *treePrinter) thread(id, name, status string, t *fleet.Thread, now string) {
@@ -72,7 +63,7 @@ func (p *treePrinter) age(started time.Time) string {
 }
 
 func (p *treePrinter) session(s *fleet.Session) {
-	p.thread(shortID(s.ID), filepath.Base(s.Cwd)+" · "+s.Title, string(s.Status), &s.Thread, s.Now)
+	p.thread(fleet.ShortID(s.ID), filepath.Base(s.Cwd)+" · "+s.Title, string(s.Status), &s.Thread, s.Now)
 	if s.Live() || len(s.Agents) > 0 || s.ForkedFrom != "" {
 		p.add("", gaugesText(s))
 	}
@@ -100,7 +91,7 @@ func gaugesText(s *fleet.Session) string {
 	if s.ReportedCostUSD != nil {
 		parts = append(parts, "Claude Code's total "+humanize.USD(*s.ReportedCostUSD))
 	}
-	note(s.ForkedFrom != "", "fork of "+shortID(s.ForkedFrom))
+	note(s.ForkedFrom != "", "fork of "+fleet.ShortID(s.ForkedFrom))
 	note(s.SweepID != "", "worker of sweep "+s.SweepID)
 	note(s.Frozen, "frozen")
 	note(s.Pausing, "pause set")

@@ -2,27 +2,27 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"unicode/utf8"
 
+	"fleettop/internal/plainjson"
 	"fleettop/internal/safetext"
 )
 
 // writeJSON prints value on one line or, for a person, indented.
 func writeJSON[T any](w io.Writer, value T, indent bool) error {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
+	step := ""
 	if indent {
-		encoder.SetIndent("", "  ")
+		step = "  "
 	}
-	if err := encoder.Encode(value); err != nil {
+	text, err := plainjson.MarshalIndent(value, "", step)
+	if err != nil {
 		return err
 	}
+	text = append(text, '\n')
 	// JSON leaves bare some characters that a terminal obeys.
-	for text := out.Bytes(); ; {
+	for {
 		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && safetext.IsCommand(r) })
 		if at < 0 {
 			_, err := w.Write(text)

@@ -99,7 +99,8 @@ func (a *app) show(ctx context.Context, id string, opts showOptions) error {
 		fmt.Fprintln(out, "\nTranscript:")
 	}
 	for err == nil && len(page.Entries) > 0 {
-		if printEntries(out, page.Entries, opts.full); !opts.full {
+		printEntries(out, page.Entries, opts.full)
+		if !opts.full {
 			break
 		}
 		query.Cursor = page.End

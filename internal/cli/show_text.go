@@ -82,11 +82,13 @@ func printEntries(w io.Writer, entries []fleet.Entry, full bool) {
 				continue
 			}
 		case fleet.EntryToolCall:
-			if who, text = "call", entry.Tool+" "+entry.Summary; full {
+			who, text = "call", entry.Tool+" "+entry.Summary
+			if full {
 				text = entry.Tool + "\n" + entry.Text
 			}
 		case fleet.EntryToolResult, fleet.EntryNotice:
-			if who = strings.TrimPrefix(who, "tool_"); entry.IsError {
+			who = strings.TrimPrefix(who, "tool_")
+			if entry.IsError {
 				who = "error"
 			} else if !full {
 				text = shorten(text[:min(len(text), 1000)], 100)

@@ -32,7 +32,8 @@ func usageCommand(a *app) *cobra.Command {
 		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if by = strings.ToLower(by); !slices.Contains(groupings, by) {
+			by = strings.ToLower(by)
+			if !slices.Contains(groupings, by) {
 				return usagef(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
 			}
 			from, err := parseSince(since, time.Now())
@@ -65,7 +66,8 @@ func usageCommand(a *app) *cobra.Command {
 
 // parseSince reads a start in local time. A number of days means whole days, today among them.
 func parseSince(text string, now time.Time) (time.Time, error) {
-	switch text = strings.TrimSpace(text); strings.ToLower(text) {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
 	case "":
 		return time.Time{}, nil
 	case "today":

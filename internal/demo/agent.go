@@ -53,7 +53,8 @@ func (a *agent) reply(text string, calls ...claudefile.Call) {
 		scale = 8
 	}
 	thinking := replyTime * time.Duration(scale)
-	if a.replies++; len(calls) == 0 || a.replies == 1 {
+	a.replies++
+	if len(calls) == 0 || a.replies == 1 {
 		thinking /= 5
 	}
 	a.sleep(a.about(thinking))
@@ -103,7 +104,8 @@ func (a *agent) obey(event string, call claudefile.Call, reply hooks.Reply) {
 // pace of real agents, so as not to fill its folder.
 func (a *agent) use(s step) {
 	a.useWhile(s, func(call claudefile.Call) {
-		if a.sleep(a.about(toolTime)); a.age() > briskFor {
+		a.sleep(a.about(toolTime))
+		if a.age() > briskFor {
 			a.linger(call, a.about(easyToolTime))
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/lineage"
+	"fleettop/internal/offspring"
 	"fleettop/internal/safetext"
 )
 
@@ -33,7 +33,7 @@ func (h Home) settings() string { return filepath.Join(h.ClaudeDir(), "settings.
 func (h Home) join(path string) string { return filepath.Join(string(h), path) }
 
 // marker is in the environment of all that the demo starts, and of nothing else.
-func (h Home) marker() lineage.Marker { return lineage.Marker(homeVar + "=" + string(h)) }
+func (h Home) marker() offspring.Marker { return offspring.Marker(homeVar + "=" + string(h)) }
 
 // Command is a fleettop that runs in the home, whatever the environment that it is started from.
 func (h Home) Command() string { return h.join("fleettop") }

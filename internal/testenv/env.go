@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/internal/lineage"
+	"fleettop/internal/offspring"
 )
 
 // Env is one test's machine: a home, a project and a PATH of its own, and no inherited variable.
@@ -128,7 +128,7 @@ func (e *Env) Commit() {
 }
 
 // marker is inherited by every process that descends from this Env, and by no other.
-func (e *Env) marker() lineage.Marker { return lineage.Marker("FLEETTOP_TEST_ROOT=" + e.Root) }
+func (e *Env) marker() offspring.Marker { return offspring.Marker("FLEETTOP_TEST_ROOT=" + e.Root) }
 
 // Processes lists the live processes that descend from this Env, detached ones included.
 func (e *Env) Processes() []int {

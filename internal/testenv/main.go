@@ -22,7 +22,8 @@ var sharedDir string
 func Main(m *testing.M) { os.Exit(withSharedDir(m.Run)) }
 
 func withSharedDir(run func() int) int {
-	if sharedDir = os.Getenv(sharedDirVar); sharedDir != "" {
+	sharedDir = os.Getenv(sharedDirVar)
+	if sharedDir != "" {
 		return run()
 	}
 	var err error

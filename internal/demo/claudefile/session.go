@@ -3,7 +3,6 @@
 package claudefile
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
@@ -13,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"fleettop/internal/plainjson"
 )
 
 // Version is the release of Claude Code whose format is written.
@@ -101,13 +102,11 @@ func write[T any](s *Session, path string, mode int, value T) {
 
 // JSON encodes a value as JavaScript would, with < and > left as they are.
 func JSON[T any](value T) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := plainjson.Marshal(value)
+	if err != nil {
 		panic(err) // only for a type that has no JSON form
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return text
 }
 
 // NewUUID returns an id for a session or a record.

@@ -60,7 +60,8 @@ func (w *worker) serve(ctx context.Context) error {
 		}
 		result.Type, result.SessionID, result.CostUSD = "result", w.session.ID, w.costUSD
 		emit(w.out, *result)
-		if failed = nil; result.IsError {
+		failed = nil
+		if result.IsError {
 			failed = ErrFailed
 		}
 	}

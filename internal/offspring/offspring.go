@@ -1,5 +1,5 @@
-// Package lineage finds the descendants of a process, even detached ones, by a variable that they inherit.
-package lineage
+// Package offspring finds the descendants of a process, even detached ones, by a variable that they inherit.
+package offspring
 
 import (
 	"slices"
@@ -9,10 +9,10 @@ import (
 	"fleettop/internal/proc"
 )
 
-// Marker is a NAME=value that only the processes of one lineage have in their environment.
+// Marker is a NAME=value that only one process and its descendants have in their environment.
 type Marker string
 
-// Processes lists the lineage's live processes.
+// Processes lists the live processes that have the marker.
 func (m Marker) Processes() []proc.Identity {
 	all, _ := proc.List()
 	var found []proc.Identity
@@ -24,7 +24,7 @@ func (m Marker) Processes() []proc.Identity {
 	return found
 }
 
-// End kills the lineage's processes, and any that they start meanwhile. It reports whether all are gone.
+// End kills the processes that have the marker, and any that they start meanwhile. It reports whether all are gone.
 func (m Marker) End() bool {
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		found := m.Processes()
