@@ -57,6 +57,7 @@ func (w *Watcher) gather() {
 			}
 			w.mu.Lock()
 			w.overflowed = true
+			clear(w.dirs) // the news of a folder that was replaced may be among what was lost, so each is watched anew
 			w.mu.Unlock()
 		}
 		w.signal()

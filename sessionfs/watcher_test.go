@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -42,6 +43,10 @@ func TestAnOverflowLosesNothing(t *testing.T) {
 	defer watcher.Close()
 	store, agent, _ := followedStore(t, watcher)
 	agent.Run("ls")
+	replaced := filepath.Dir(agent.Path)
+	if err := watcher.notify.Remove(replaced); err != nil {
+		t.Fatal(err)
+	}
 	watcher.notify.Errors <- fsnotify.ErrEventOverflow
 	for overflowed := false; !overflowed; _, overflowed = watcher.Take() {
 		select {
@@ -53,6 +58,9 @@ func TestAnOverflowLosesNothing(t *testing.T) {
 	store.HintEverything()
 	if changed := changedPaths(store.Flush()); !changed[agent.Path] {
 		t.Errorf("got %v", changed)
+	}
+	if !slices.Contains(watcher.notify.WatchList(), replaced) {
+		t.Error("a watch that went unnoticed was not set again")
 	}
 }
 

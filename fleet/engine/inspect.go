@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
-	"strings"
 
 	"fleettop/fleet"
 	"fleettop/internal/safetext"
@@ -85,24 +82,4 @@ func lastWords(entries []fleet.Entry) string {
 		}
 	}
 	return ""
-}
-
-// Jump brings a session's tmux pane to the front.
-func (e *Engine) Jump(ctx context.Context, id string) error {
-	node, err := e.Snapshot().Find(id)
-	if err != nil {
-		return err
-	}
-	if node.Session == nil || node.Session.Process == nil || node.Session.Process.Tmux == "" {
-		return errors.New("that session is not running in tmux")
-	}
-	target := node.Session.Process.Tmux
-	pane := "%" + target[strings.LastIndex(target, "%")+1:]
-	if os.Getenv("TMUX") == "" {
-		return fmt.Errorf("fleettop is not running in tmux; to reach the session, run: tmux attach -t %s", safetext.ShellWord(pane))
-	}
-	if out, err := exec.CommandContext(ctx, "tmux", "switch-client", "-t", pane).CombinedOutput(); err != nil {
-		return fmt.Errorf("tmux could not switch to pane %s: %s", pane, cmp.Or(strings.TrimSpace(string(out)), err.Error()))
-	}
-	return nil
 }

@@ -18,7 +18,14 @@ func (a *app) confirm(question string) error {
 		return nil
 	}
 	question = safetext.Block(question)
-	if !isTerminal(os.Stdin) {
+	keyboard := os.Stdin
+	if !isTerminal(keyboard) && isTerminal(os.Stderr) { // the input is a pipe, such as a sweep's items
+		if tty, err := os.Open("/dev/tty"); err == nil {
+			defer tty.Close()
+			keyboard = tty
+		}
+	}
+	if !isTerminal(keyboard) {
 		return fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
 	}
 	fmt.Fprint(os.Stderr, question, " [y/N] ")
@@ -26,7 +33,7 @@ func (a *app) confirm(question string) error {
 	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(interrupt)
 	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		line, _ := bufio.NewReader(keyboard).ReadString('\n')
 		typed <- line
 	}()
 	var answer string

@@ -1,0 +1,34 @@
+package engine_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/fixture"
+	"fleettop/internal/testenv"
+)
+
+func TestJumpSwitchesOnlyWithinOneTmuxServer(t *testing.T) {
+	process := exec.Command("sleep", "600")
+	process.Env = []string{"TMUX=/sockets/work,12,0"}
+	testenv.Check(t, process.Start())
+	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
+	s := fixture.NewSession(t, t.TempDir(), "s1")
+	s.Tmux = "main:@1.%3"
+	s.Register(process.Process.Pid, "idle")
+	bin := t.TempDir()
+	testenv.Check(t, os.WriteFile(filepath.Join(bin, "tmux"), []byte("#!/bin/sh\ntest \"$*\" = 'switch-client -t %3'\n"), 0o700))
+	t.Setenv("PATH", bin)
+	w := watch(t, engine.Everything, s.Root)
+
+	t.Setenv("TMUX", "/sockets/work,12,4")
+	testenv.Check(t, w.Jump(t.Context(), "s1"))
+	t.Setenv("TMUX", "/sockets/other,34,0")
+	if err := w.Jump(t.Context(), "s1"); err == nil || !strings.Contains(err.Error(), "tmux -S /sockets/work attach -t %3") {
+		t.Errorf("from another server, got %v", err)
+	}
+}
