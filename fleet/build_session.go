@@ -140,7 +140,7 @@ func (b *builder) predatesProcess(milli int64) bool {
 func (b *builder) writtenLately() bool {
 	newest := b.session.LastActive.UnixMilli()
 	for _, n := range b.nodes {
-		newest = max(newest, n.latest.Last)
+		newest = max(newest, n.latest.Newest())
 	}
 	return b.now-newest < sessionfs.LiveWindow.Milliseconds()
 }

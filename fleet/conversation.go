@@ -48,7 +48,7 @@ func (b *builder) fillThread(t *Thread, c conversation) {
 		if s.file.Kind == sessionfs.ModelCallsFile {
 			continue
 		}
-		t.LastActive = cmp.Or(timeOf(s.thread.Last), t.LastActive)
+		t.LastActive = cmp.Or(timeOf(s.thread.Newest()), t.LastActive)
 		b.noteLatestTurn(t, s)
 		if isCopy := slices.ContainsFunc(c.sources[i+1:], func(later *source) bool { return later.thread.First == s.thread.First }); !isCopy {
 			t.Files, t.Tools = append(t.Files, s.file.Path), addTools(t.Tools, s.thread.Tools)

@@ -57,13 +57,13 @@ func (c cache) restore(p *project, session string) {
 	if c.dir == "" {
 		return
 	}
-	data, err := os.ReadFile(c.path(p, session))
-	end := len(data) - crc32.Size
-	if err != nil || end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+	file, err := os.Open(c.path(p, session))
+	if err != nil {
 		return
 	}
-	body, ours := bytes.CutPrefix(data[:end], cacheHeader(p, session))
-	for decoder := gob.NewDecoder(bytes.NewReader(body)); ours; {
+	defer file.Close()
+	body, ours := checkedBody(file, cacheHeader(p, session))
+	for decoder := gob.NewDecoder(bufio.NewReaderSize(body, 32<<10)); ours; {
 		var entry cacheEntry
 		if decoder.Decode(&entry) != nil {
 			return
@@ -72,6 +72,17 @@ func (c cache) restore(p *project, session string) {
 			p.put(entry.file(p))
 		}
 	}
+}
+
+// checkedBody returns what lies between a cache's header and its checksum, and whether both are right.
+func checkedBody(file *os.File, header []byte) (io.Reader, bool) {
+	size, _ := file.Seek(0, io.SeekEnd)
+	start, end := int64(len(header)), size-crc32.Size
+	head, sum := make([]byte, start), make([]byte, crc32.Size)
+	_, headErr := file.ReadAt(head, 0)
+	_, sumErr := file.ReadAt(sum, end)
+	written := Progress{Offset: end, Sum: binary.BigEndian.Uint32(sum)}
+	return io.NewSectionReader(file, start, end-start), headErr == nil && sumErr == nil && bytes.Equal(head, header) && written.holds(file, true)
 }
 
 // cacheEntry is a File without what its path tells.

@@ -2,6 +2,8 @@ package sessionfs
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,6 +14,9 @@ type digester struct {
 	file *File
 	*Transcript
 	shared map[*Thread]int // how many of a thread's responses an earlier File still shows
+
+	line    extent // the one being read
+	untimed extent // a long result whose time was skimmed over, if no timed record has come since
 }
 
 func newDigester(file *File, earlier *Transcript) *digester {
@@ -26,6 +31,31 @@ func newDigester(file *File, earlier *Transcript) *digester {
 		g.Session = &SessionFacts{}
 	}
 	return g
+}
+
+// addLines folds in the whole lines that the file has not read yet.
+func (g *digester) addLines(data io.ReaderAt, size int64) error {
+	decoder := decoders.Get().(*lineDecoder)
+	defer decoders.Put(decoder)
+	defer decoder.forget()
+	add := g.add
+	err := g.file.Read.readLines(data, size, func(line []byte, start int64) error {
+		g.line = extent{start, start + int64(len(line)) + 1}
+		if line == nil {
+			g.file.Fault = fmt.Sprintf("a line longer than %d MB was skipped", MaxLine>>20)
+		}
+		if line == nil || decoder.decode(line, g, add) {
+			g.file.DamagedLines++
+		}
+		return nil
+	})
+	if err != nil || g.untimed == (extent{}) {
+		return err
+	}
+	return eachRecord(data, g.untimed.start, g.untimed.end, nil, func(r *record, _, _ int64) error {
+		g.AnsweredAt = r.timestamp.milli()
+		return nil
+	})
 }
 
 func (g *digester) add(r *record) {
@@ -47,6 +77,9 @@ func (g *digester) add(r *record) {
 	}
 	if at != 0 {
 		thread.First, thread.Last = cmp.Or(thread.First, at), max(thread.Last, at)
+		thread.AnsweredAt, g.untimed = 0, extent{}
+	} else if r.long && r.kind.is("user") {
+		g.untimed = g.line
 	}
 	switch string(r.kind) {
 	case "assistant":

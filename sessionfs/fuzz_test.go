@@ -16,14 +16,9 @@ func digestOf(kind Kind, pieces ...[]byte) *File {
 	var data []byte
 	for _, piece := range pieces {
 		data = append(data, piece...)
-		digest, decoder := newDigester(file, file.Transcript), lineDecoder{}
+		digest := newDigester(file, file.Transcript)
 		file.Transcript = digest.Transcript
-		_ = file.Read.readLines(bytes.NewReader(data), int64(len(data)), func(line []byte, _ int64) error {
-			if decoder.decode(line, digest, func(r *record) { r.entries(); digest.add(r) }) {
-				file.DamagedLines++
-			}
-			return nil
-		})
+		_ = digest.addLines(bytes.NewReader(data), int64(len(data)))
 	}
 	return file
 }
@@ -56,6 +51,10 @@ func FuzzDecoder(f *testing.F) {
 		_, _ = decodeMeta(data)
 		_, _ = decodeRunSummary(data)
 		data = append(bytes.Clone(data), "\n"+wholeRecord+"\n"...)
+		_ = eachRecord(bytes.NewReader(data), 0, int64(len(data)), nil, func(r *record, _, _ int64) error {
+			r.entries()
+			return nil
+		})
 		split := int(at) % len(data)
 		for _, kind := range []Kind{MainFile, AgentFile, JournalFile, ModelCallsFile} {
 			once, twice := digestOf(kind, data), digestOf(kind, data[:split], data[split:])

@@ -83,19 +83,7 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 		// The loader reads on from digests that the store may be tailing, so the room to spare is the store's.
 		digest.Responses = slices.Clip(digest.Responses)
 	}
-	decoder := decoders.Get().(*lineDecoder)
-	add := digest.add
-	err := f.Read.readLines(fd, f.Stamp.Size, func(line []byte, _ int64) error {
-		if line == nil {
-			f.Fault = fmt.Sprintf("a line longer than %d MB was skipped", MaxLine>>20)
-		}
-		if line == nil || decoder.decode(line, digest, add) {
-			f.DamagedLines++
-		}
-		return nil
-	})
-	decoder.forget()
-	decoders.Put(decoder)
+	err := digest.addLines(fd, f.Stamp.Size)
 	if earlier == nil {
 		f.Transcript.shrink()
 	}

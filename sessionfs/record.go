@@ -10,6 +10,7 @@ import (
 // and is reused for the next.
 type record struct {
 	recordFields
+	long     bool // its line is
 	blocks   []block
 	advisors []usage
 }

@@ -5,6 +5,9 @@ import (
 	"io"
 )
 
+// extent is where a line lies in its file, with its newline.
+type extent struct{ start, end int64 }
+
 // recordReader is given each record with the offsets of its line. It returns errStop to end the reading.
 type recordReader func(r *record, lineStart, lineEnd int64) error
 
@@ -26,7 +29,6 @@ func eachRecord(file io.ReaderAt, start, end int64, keep func(line []byte) bool,
 
 // eachRecordBackward is eachRecord from end back to the start of the file.
 func eachRecordBackward(file io.ReaderAt, end int64, keep func(line []byte) bool, use recordReader) error {
-	type extent struct{ start, end int64 }
 	var lines []extent
 	for window := int64(2 << 10); end > 0; window = min(4*window, chunkSize) {
 		start, err := lineStartBefore(file, max(0, end-window))

@@ -14,8 +14,11 @@ import (
 // skimmer is the digest's say in what can be left unread.
 type skimmer interface {
 	needsEveryRecord() bool
-	answersPlainCall(*record) bool
+	awaitsPlainCall(id literal) bool
 }
+
+// longResult is the length from which a tool's result is left unread.
+const longResult = 2500
 
 type skimmed uint8
 
@@ -50,9 +53,17 @@ func (r *record) skim(d *jx.Decoder, key []byte, digest skimmer) skimmed {
 			return ofNoUse
 		}
 	case r.kind == nil, r.kind.is("assistant"):
+	case r.kind.is("user") && string(key) == "message":
+		// Nothing in a long result matters but that it came: a stop, a refusal and an interruption are short.
+		if r.long && !digest.needsEveryRecord() {
+			if id := firstResultID(d); id != nil && digest.awaitsPlainCall(id) {
+				r.blocks = append(r.blocks, block{kind: resultKind, id: id})
+				return enoughRead
+			}
+		}
 	case r.kind.is("user"):
 		// A tool's result is written twice, and only a spawn's is needed the second time.
-		if r.timestamp != nil && !digest.needsEveryRecord() && digest.answersPlainCall(r) {
+		if r.timestamp != nil && !digest.needsEveryRecord() && len(r.blocks) == 1 && digest.awaitsPlainCall(r.blocks[0].id) {
 			return enoughRead
 		}
 	case r.kind.is("progress"):
@@ -69,21 +80,45 @@ func (r *record) skim(d *jx.Decoder, key []byte, digest skimmer) skimmed {
 // firstType looks ahead at an object, and returns its type if that is its first field.
 func firstType(d *jx.Decoder) (kind literal) {
 	_ = d.Capture(func(d *jx.Decoder) error {
-		if fields, err := d.ObjIter(); err == nil && fields.Next() && string(fields.Key()) == "type" {
-			_ = kind.read(d)
-		}
+		kind = firstField(d, "type")
 		return nil
 	})
 	return kind
 }
 
+var resultKind = literal("tool_result")
+
+// firstResultID looks ahead at a message, and returns the call that its first block answers if
+// that is the block's first field.
+func firstResultID(d *jx.Decoder) (id literal) {
+	_ = d.Capture(func(d *jx.Decoder) error {
+		message, err := d.ObjIter()
+		for err == nil && message.Next() && string(message.Key()) != "content" {
+			err = d.Skip()
+		}
+		if err != nil || d.Next() != jx.Array {
+			return nil
+		}
+		if blocks, err := d.ArrIter(); err != nil || !blocks.Next() {
+			return nil
+		}
+		id = firstField(d, "tool_use_id")
+		return nil
+	})
+	return id
+}
+
+func firstField(d *jx.Decoder, key string) (value literal) {
+	if fields, err := d.ObjIter(); err == nil && fields.Next() && string(fields.Key()) == key {
+		_ = value.read(d)
+	}
+	return value
+}
+
 func (g *digester) needsEveryRecord() bool { return g.Born == 0 || g.InlineThreads() != nil }
 
-func (g *digester) answersPlainCall(r *record) bool {
-	if len(r.blocks) != 1 {
-		return false
-	}
-	id := xxhash.Sum64(r.blocks[0].id)
+func (g *digester) awaitsPlainCall(callID literal) bool {
+	id := xxhash.Sum64(callID)
 	return slices.ContainsFunc(g.Pending(), func(call Call) bool { return call.ID == id && !IsSpawnTool(call.Tool) })
 }
 
@@ -97,19 +132,21 @@ func isOneRecord(line []byte) bool {
 	}
 	for rest := nextObject(line[1:]); rest != nil; rest = nextObject(rest[1:]) {
 		before := bytes.TrimRight(line[:len(line)-len(rest)], " ")
-		if last := before[len(before)-1]; last != ':' && last != ',' && last != '[' || beginsAsRecord(rest) {
+		if last := before[len(before)-1]; last != ':' && last != ',' && last != '[' || beginsAsRecord(rest, last == ',') {
 			return false
 		}
 	}
 	return true
 }
 
-func beginsAsRecord(object []byte) bool {
+// beginsAsRecord also holds of a tool's result that follows another block, which must not be skimmed over.
+func beginsAsRecord(object []byte, followsBlock bool) bool {
 	key := literal(bytes.TrimLeft(object[1:], " "))
 	if !key.hasPrefix(`"type"`) {
-		return key.hasPrefix(`"parentUuid"`) || key.hasPrefix(`"isSidechain"`)
+		return key.hasPrefix(`"parentUuid"`) || key.hasPrefix(`"isSidechain"`) || followsBlock && key.hasPrefix(`"tool_use_id"`)
 	}
 	value := key[len(`"type"`):]
 	value = value[bytes.IndexByte(value, '"')+1:]
-	return matters(value[:max(bytes.IndexByte(value, '"'), 0)])
+	value = value[:max(bytes.IndexByte(value, '"'), 0)]
+	return matters(value) || followsBlock && value.is("tool_result")
 }

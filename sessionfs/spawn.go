@@ -156,17 +156,21 @@ func agentIDIn(text literal) string {
 
 // mainArgument returns the argument that says most about a tool call.
 func mainArgument(input jx.Raw) literal {
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(input)
 	var best literal
-	_ = fieldsOf(input, func(d *jx.Decoder, key []byte) error {
-		switch string(key) {
+	for fields, err := d.ObjIter(); err == nil && fields.Next(); {
+		switch string(fields.Key()) {
 		case "command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "to", "task_id":
 			_ = best.read(d)
-			return errStop
+			return best
 		}
 		if best == nil {
-			return best.read(d)
+			err = best.read(d)
+		} else {
+			err = d.Skip()
 		}
-		return d.Skip()
-	})
+	}
 	return best
 }

@@ -26,6 +26,7 @@ const maxFalseStarts = 200
 // skimmer, it passes over the records and the parts that make no difference to a digest.
 func (l *lineDecoder) decode(line []byte, skim skimmer, use func(*record)) (damaged bool) {
 	l.json.ResetBytes(line)
+	l.record.long = len(line) > longResult
 	how, err := l.record.decode(&l.json, skim)
 	switch {
 	case how != readOn && !isOneRecord(line):

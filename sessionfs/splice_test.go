@@ -135,3 +135,16 @@ func TestAnImpossibleTimeIsNone(t *testing.T) {
 		}
 	}
 }
+
+func TestALongResultIsSkimmedWithoutLosingItsTimeOrItsNeighbour(t *testing.T) {
+	const calls = `{"type":"assistant","timestamp":"2026-09-01T10:00:00Z","message":{"content":[` +
+		`{"type":"tool_use","id":"t","name":"Read"},{"type":"tool_use","id":"u","name":"Agent"}]}}` + "\n"
+	long := `{"tool_use_id":"t","type":"tool_result","content":"` + strings.Repeat("x", longResult) + `"}`
+	for blocks, pending := range map[string]int{long: 1, long + `,{"tool_use_id":"u","type":"tool_result"}`: 0} {
+		result := `{"type":"user","message":{"role":"user","content":[` + blocks + `]},"timestamp":"2026-09-01T10:00:07Z"}` + "\n"
+		thread := digestOf(MainFile, []byte(calls+result)).Transcript.Thread
+		if len(thread.Pending()) != pending || thread.Newest()-thread.First != 7000 || (thread.AnsweredAt != 0) != (pending == 1) {
+			t.Errorf("with %d calls left, got %+v", pending, thread)
+		}
+	}
+}

@@ -99,6 +99,13 @@ func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
 		changes = p.noteFault(batch.fault)
 	}
 	changes = slices.Grow(changes, len(batch.files))
+	if batch.last && len(p.files) == 0 { // the loader has done with its index
+		p.files = batch.project.files
+		for _, file := range batch.files {
+			changes = append(changes, Change{New: file})
+		}
+		return changes, nil
+	}
 	for _, file := range batch.files {
 		// What the store already has, it has been keeping up to date.
 		if p.get(p.relative(file)) == nil {

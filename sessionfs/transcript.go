@@ -53,12 +53,13 @@ type Thread struct {
 
 	Spans []Span
 
-	PhaseAt  int64
-	ActiveAt int64  // of the latest prompt or reply: an end before it no longer holds
-	RanAt    int64  // when the latest tool call that was allowed to run was made
-	Error    string // when Phase is APIError
-	Turn     *Turn  // nil unless it has called a tool in a turn that has not ended
-	Work     *Work  // nil for a main thread, and once an agent's work is over
+	AnsweredAt int64 // of its last record, if that is a long tool result, which Last leaves out
+	PhaseAt    int64
+	ActiveAt   int64  // of the latest prompt or reply: an end before it no longer holds
+	RanAt      int64  // when the latest tool call that was allowed to run was made
+	Error      string // when Phase is APIError
+	Turn       *Turn  // nil unless it has called a tool in a turn that has not ended
+	Work       *Work  // nil for a main thread, and once an agent's work is over
 
 	// A short message id names a response only until the next user record.
 	OpenID    uint32
@@ -76,6 +77,9 @@ type Turn struct {
 }
 
 const recentCalls = 12
+
+// Newest is the time of the thread's newest record.
+func (t *Thread) Newest() int64 { return max(t.Last, t.AnsweredAt) }
 
 // Pending returns the calls that have no result yet.
 func (t *Thread) Pending() []Call {

@@ -15,7 +15,7 @@ const (
 	// gatherTime lets a burst of writes become one update.
 	gatherTime = 15 * time.Millisecond
 	busyPoll   = time.Second
-	quietPoll  = 3 * time.Second
+	quietPoll  = 5 * time.Second
 )
 
 // watching is the state of a follower that runs.

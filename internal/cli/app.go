@@ -65,7 +65,7 @@ func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*eng
 		return nil, nil, err
 	}
 	opts.Scope = scope
-	paceCollector()
+	defer paceCollector()()
 	e := engine.New(opts)
 	snapshot, err := e.Load(ctx)
 	if err != nil {

@@ -1,24 +1,34 @@
 package cli
 
 import (
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
+	"time"
 )
 
-// paceCollector suits the garbage collector to reading a history, where most of the heap stays
-// in use: it collects seldom while the heap is small, and lets a large one grow by only a quarter.
-var paceCollector = sync.OnceFunc(func() {
-	debug.SetGCPercent(500)
-	moveMemoryLimit(0)
-})
-
-func moveMemoryLimit(int) {
-	const least, overhead = 68 << 20, 10 << 20
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := int64(sample[0].Value.Uint64())
-	debug.SetMemoryLimit(max(least, live+live/4+overhead))
-	runtime.AddCleanup(new([32]byte), moveMemoryLimit, 0) // runs after the next collection
+// paceCollector suits the garbage collector, until stop is called, to reading a history, where most
+// of the heap stays in use: it collects seldom while the heap is small, and lets a large one grow by only a fifth.
+func paceCollector() (stop func()) {
+	const roomyHeap, leastPercent, mostPercent = 56 << 20, 20, 1200
+	usual, ticker, done := debug.SetGCPercent(mostPercent), time.NewTicker(5*time.Millisecond), make(chan struct{})
+	go func() {
+		live, seen := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, uint64(0)
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+			}
+			metrics.Read(live)
+			if size := live[0].Value.Uint64(); size != seen {
+				seen = size
+				debug.SetGCPercent(min(max(int(100*roomyHeap/size)-100, leastPercent), mostPercent))
+			}
+		}
+	}()
+	return func() {
+		ticker.Stop()
+		done <- struct{}{}
+		debug.SetGCPercent(usual)
+	}
 }
