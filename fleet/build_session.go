@@ -126,10 +126,19 @@ func (b *builder) findStatus() {
 }
 
 // wouldBeRegistered reports whether the session would have a registration if it were running.
-// A teammate in a pane of its own never has one.
+// Two kinds run on the strength of another's: a teammate in its own pane, which ends with its
+// lead, and what follows a /clear in a version that leaves the old id registered.
 func (b *builder) wouldBeRegistered() bool {
-	s := b.session
-	return sessionfs.ParseVersion(s.Version).Registers() && slices.Contains(b.registry.Kept, s.Root) && b.facts.TeammateName == ""
+	s, release := b.session, sessionfs.ParseVersion(b.session.Version)
+	if !release.Registers() || !slices.Contains(b.registry.Kept, s.Root) {
+		return false
+	}
+	if b.facts.TeammateName == "" && (!b.facts.Cleared || release.RegistersClear()) {
+		return true
+	}
+	return !slices.ContainsFunc(b.registry.Processes, func(p sessionfs.Registration) bool {
+		return p.Root == s.Root && p.StartedAt <= s.Started.UnixMilli()
+	})
 }
 
 // predatesProcess reports whether something happened before the process that now runs the session began.

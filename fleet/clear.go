@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -52,31 +53,63 @@ func (m *Model) touchTwins(session *sessionState) {
 	}
 }
 
-// inheritWorkflows gives an heir the workflow agents that its process left unfinished. Unlike
-// other agents, they leave no trace in its folder until they next write.
-func (m *Model) inheritWorkflows(heir *sessionState) {
+// inherit gives an heir the agents that its process left unfinished, and that have left no trace
+// in its folder yet. Versions that close a session with their total copy the meta files of all but
+// a workflow's agents; older ones copy none.
+func (m *Model) inherit(heir *sessionState) {
 	own := heir.mainFile()
 	if own == nil || !own.Transcript.Session.Cleared || heir.process == nil || heir.process.Liveness == proc.Gone {
 		return
 	}
+	var unclosed []*sessionState
 	for _, earlier := range m.order {
-		if len(earlier.runs) == 0 || earlier.process != nil {
-			continue
-		}
 		file := earlier.mainFile()
-		if file == nil || !file.Transcript.Session.Closed || filepath.Dir(file.Path) != filepath.Dir(own.Path) || file.Transcript.Last > own.Transcript.Born {
+		if file == nil || earlier.process != nil || !mayPrecede(file, own, heir.process) {
 			continue
 		}
+		if file.Transcript.Session.Closed {
+			m.inheritFrom(earlier, heir, func(s *source) bool { return s.file.RunID != "" })
+		} else if file.Transcript.Version == own.Transcript.Version {
+			unclosed = append(unclosed, earlier)
+		}
+	}
+	// The last to end is taken for the session before, and so on back while each began with a /clear.
+	slices.SortFunc(unclosed, func(a, b *sessionState) int {
+		return cmp.Compare(b.mainFile().Transcript.Last, a.mainFile().Transcript.Last)
+	})
+	for _, earlier := range unclosed {
+		m.inheritFrom(earlier, heir, func(*source) bool { return true })
+		if !earlier.mainFile().Transcript.Session.Cleared {
+			break
+		}
+	}
+}
+
+// mayPrecede reports whether a process can have written one session before it began another.
+func mayPrecede(earlier, later *sessionfs.File, process *sessionfs.Registration) bool {
+	last := earlier.Transcript.Last
+	return last >= process.StartedAt && last <= later.Transcript.Born && filepath.Dir(earlier.Path) == filepath.Dir(later.Path)
+}
+
+func (m *Model) inheritFrom(earlier, heir *sessionState, eligible func(*source) bool) {
+	reported := map[string]bool{}
+	for _, run := range earlier.runs {
+		if run.Transcript != nil {
+			for _, end := range run.Transcript.Ends {
+				reported[end.ID] = true
+			}
+		}
+	}
+	unfinished := func(s *source) bool {
+		waitsOnHeir := slices.ContainsFunc(s.thread.Spawns, func(spawn sessionfs.Spawn) bool { return heir.agents[spawn.AgentID] != nil })
+		return eligible(s) && s.thread.Last >= heir.process.StartedAt && (s.thread.Phase < sessionfs.Spoke || waitsOnHeir)
+	}
+	for grew := true; grew; { // a parked parent follows its child
+		grew = false
 		for id, agent := range earlier.agents {
-			unfinished := slices.ContainsFunc(agent.sources, func(s *source) bool {
-				return s.file.RunID != "" && s.thread.Phase < sessionfs.Spoke && s.thread.Last >= heir.process.StartedAt
-			})
-			reported := slices.ContainsFunc(earlier.runs, func(run *sessionfs.File) bool {
-				return run.Transcript != nil && slices.ContainsFunc(run.Transcript.Ends, func(end sessionfs.End) bool { return end.ID == id })
-			})
-			if unfinished && !reported && heir.agents[id] == nil {
+			if heir.agents[id] == nil && !reported[id] && slices.ContainsFunc(agent.sources, unfinished) {
 				m.agent(heir, id)
-				m.dirty[earlier] = true
+				m.dirty[earlier], grew = true, true
 			}
 		}
 	}

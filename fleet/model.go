@@ -204,7 +204,7 @@ func (s *sessionState) refreshEvery() time.Duration {
 func (m *Model) Build(now time.Time) {
 	for _, p := range m.registry.Processes {
 		if session := m.sessions[p.SessionID]; m.dirty[session] {
-			m.inheritWorkflows(session)
+			m.inherit(session)
 		}
 	}
 	for session := range m.dirty {

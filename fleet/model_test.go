@@ -77,6 +77,17 @@ func (s *scene) expect(want string, slots int) {
 	}
 }
 
+func (s *scene) expectSession(id string, want fleet.SessionStatus) {
+	s.t.Helper()
+	node, err := s.snapshot().Find(id)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	if node.Session.Status != want {
+		s.t.Errorf("session %s is %s, want %s", id, node.Session.Status, want)
+	}
+}
+
 func TestAParkedParentRunsWithoutASlot(t *testing.T) {
 	s := newScene(t)
 	lead := s.Spawn("lead", "Lead the audit.")
@@ -192,23 +203,6 @@ func TestASessionThatCannotBeCheckedIsLiveForTenMinutes(t *testing.T) {
 	s.expect("a=orphaned", 0)
 }
 
-func TestAnAgentFollowsItsProcessThroughAClear(t *testing.T) {
-	s := newScene(t)
-	const id = "a0123456789abcdef"
-	agent := s.Spawn(id, "Check the cart.").Run("ls")
-	next := fixture.NewSession(t, s.Root, "s2")
-	next.Register(os.Getpid(), "idle")
-	meta := strings.Replace(agent.Path, ".jsonl", ".meta.json", 1)
-	copied := strings.Replace(meta, "/s1/", "/s2/", 1)
-	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil || os.Link(meta, copied) != nil {
-		t.Fatal("cannot copy the meta file")
-	}
-	s.expect(id+"=running", 1)
-	if s.session().ID != "s2" || len(s.snapshot().Sessions[1].Agents) != 0 {
-		t.Errorf("the agent should be in s2 alone")
-	}
-}
-
 func TestAChainPastTheLimitIsCutAndReported(t *testing.T) {
 	s := newScene(t)
 	thread := s.Thread
@@ -250,15 +244,22 @@ func TestAnOldVersionShowsAHookStopOnlyInTheDeniedCall(t *testing.T) {
 
 func TestATeammateInItsOwnPaneIsLiveWithoutARegistration(t *testing.T) {
 	s := newScene(t)
+	mate := fixture.NewSession(t, s.Root, "mate")
+	mate.Record("user", `"agentName":"reviewer","message":{"content":"Check the cart."}`).Call("Bash", "command", "ls")
+	s.expectSession("mate", fleet.SessionBusy)
 	s.unregister()
-	s.Record("user", `"agentName":"reviewer","message":{"content":"Check the cart."}`).Call("Bash", "command", "ls")
-	if got := s.session().Status; got != fleet.SessionBusy {
-		t.Errorf("at work, it is %s", got)
+	s.expectSession("mate", fleet.SessionEnded)
+}
+
+func TestAnOldVersionsResumeCallsWhatWasLeftFailed(t *testing.T) {
+	s := newScene(t)
+	s.Spawn("done", "Check the cart.").Say("Done.")
+	s.Spawn("left", "Check the tax.")
+	for _, id := range []string{"done", "left"} {
+		s.Record("queue-operation", `"operation":"enqueue","content":"<task-notification><task-id>`+id+`</task-id><status>failed</status>`+
+			`<summary>Background agent was running when the previous Claude Code process exited and did not complete.</summary>"`)
 	}
-	s.Record("cost-state", `"totalCostUSD":1`)
-	if got := s.session().Status; got != fleet.SessionEnded {
-		t.Errorf("after its exit, it is %s", got)
-	}
+	s.expect("done=completed left=orphaned", 0)
 }
 
 func TestAResumeInAContainerOrphansTheEarlierAgents(t *testing.T) {

@@ -206,6 +206,10 @@ func (g *digester) addNotification(text literal, at int64, late bool) {
 	if summary, _, _ := tail.between("<summary>", "</summary>"); end.Outcome == Failed {
 		end.Error = summary.text(errorLimit)
 	}
+	// Versions such as 2.1.177 say "failed" where later ones say "stopped".
+	if strings.Contains(end.Error, "was running when the previous Claude Code process exited") {
+		end.Outcome, end.Error = Abandoned, ""
+	}
 	for {
 		id, rest, found := head.between("<task-id>", "</task-id>")
 		if !found {

@@ -47,6 +47,9 @@ type Registry struct {
 // without a registration has exited.
 func (v Version) Registers() bool { return v >= Release(2, 1, 120) }
 
+// RegistersClear reports whether a version is known to register the session that a /clear begins.
+func (v Version) RegistersClear() bool { return v >= Release(2, 1, 177) }
+
 type registration struct {
 	Registration
 	stamp Stamp
