@@ -92,11 +92,19 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 // readLive reads a project's live sessions alone. A large one has a cache of its own, which is
 // quicker to open than its project's.
 func (l Loader) readLive(p surveyed) []*File {
-	const worthCaching = 1 << 20
+	const worthCaching, worthSeeking = 1 << 20, 32 << 20
+	changed := map[string]bool{}
 	for _, group := range p.live {
 		l.cache.restore(p.project, group)
+		if stamp, _ := statAt(anywhere, p.dir+"/"+group+".jsonl"); stamp.Size >= worthSeeking && p.files[group] == nil {
+			whole := newProject(p.root, p.dir)
+			l.cache.restore(whole, wholeProject)
+			for _, file := range whole.files[group] {
+				p.put(file)
+				changed[group] = true
+			}
+		}
 	}
-	changed := map[string]bool{}
 	for _, change := range p.sync(sessionPaths(p.live...), thorough) {
 		changed[groupOf(p.relative(cmp.Or(change.New, change.Old)))] = true
 	}
