@@ -25,6 +25,7 @@ type Layer struct {
 	Name     string
 	Modified int64 // Unix milliseconds; 0 for what cannot change under a running session
 	Env      map[string]string
+	Fault    string // its file, and why that could not be read
 }
 
 // capRule is how one cap has behaved over Claude Code's releases.
@@ -98,6 +99,11 @@ func CapsFor(version string, layers []Layer) Caps {
 	}
 	if force, _ := lookUp(layers, ModelForceVariable); model != "" && model != "inherit" {
 		caps.AgentModel = ModelOverride{Model: model, Forced: force == "1" || strings.EqualFold(force, "true"), Source: layer.Name}
+	}
+	for _, layer := range layers {
+		if layer.Fault != "" {
+			caps.Ignored = append(caps.Ignored, layer.Fault)
+		}
 	}
 	return caps
 }

@@ -7,49 +7,63 @@ import (
 	"fleettop/sessionfs"
 )
 
-// runSpawn returns the call that started a workflow run, or last resumed it.
-func (b *builder) runSpawn(id string) sessionfs.Spawn {
-	latest := sessionfs.Spawn{Run: &sessionfs.RunIDs{}}
-	for _, site := range b.allSpawns {
-		if site.Run != nil && site.Run.Run == id && site.At >= latest.At {
-			latest = *site.Spawn
-		}
-	}
-	return latest
+// runRecord is what the files hold of one workflow run.
+type runRecord struct {
+	spawn sessionfs.Spawn // the call that started it, or last resumed it
+	task  string          // the id of that call's task
+	files []*sessionfs.File
+	end   verdict
 }
 
-func (b *builder) runFiles(id string, visit func(*sessionfs.File)) {
+// gatherRuns sorts by run what the session and its kin hold, and finds how each ended.
+func (b *builder) gatherRuns() {
+	record := func(id string) *runRecord {
+		if b.runs == nil {
+			b.runs = map[string]*runRecord{}
+		}
+		if b.runs[id] == nil {
+			b.runs[id] = &runRecord{}
+		}
+		return b.runs[id]
+	}
+	for _, site := range b.allSpawns {
+		if site.Run == nil {
+			continue
+		}
+		if run := record(site.Run.Run); site.At >= run.spawn.At {
+			run.spawn, run.task = *site.Spawn, site.Run.Task
+		}
+	}
 	for _, session := range b.kin {
 		for _, file := range session.runs {
-			if file.RunID == id {
-				visit(file)
-			}
+			run := record(file.RunID)
+			run.files = append(run.files, file)
+		}
+	}
+	for _, run := range b.runs {
+		run.findEnd(b.ends[run.task])
+	}
+}
+
+func (r *runRecord) findEnd(notices []sessionfs.End) {
+	for _, notice := range notices {
+		if r.end.Status == "" || !notice.Late && notice.Outcome != sessionfs.Abandoned {
+			r.end = verdict{statusOf[notice.Outcome], notice.At, notice.Error}
+		}
+	}
+	for _, file := range r.files {
+		if run := file.Run; run != nil && run.Outcome != 0 && (run.EndedAt == 0 || run.EndedAt >= r.spawn.At) {
+			r.end.Status, r.end.at = statusOf[run.Outcome], run.EndedAt
 		}
 	}
 }
 
 // runEnd returns how a workflow run ended, if it has.
 func (b *builder) runEnd(id string) verdict {
-	end, known := b.runEnds[id]
-	if known || id == "" {
-		return end
+	if run := b.runs[id]; run != nil {
+		return run.end
 	}
-	spawn := b.runSpawn(id)
-	for _, notice := range b.ends[spawn.Run.Task] {
-		if end.Status == "" || !notice.Late && notice.Outcome != sessionfs.Abandoned {
-			end = verdict{statusOf[notice.Outcome], notice.At, notice.Error}
-		}
-	}
-	b.runFiles(id, func(file *sessionfs.File) {
-		if run := file.Run; run != nil && run.Outcome != 0 && (run.EndedAt == 0 || run.EndedAt >= spawn.At) {
-			end.Status, end.at = statusOf[run.Outcome], run.EndedAt
-		}
-	})
-	if b.runEnds == nil {
-		b.runEnds = map[string]verdict{}
-	}
-	b.runEnds[id] = end
-	return end
+	return verdict{}
 }
 
 func (b *builder) buildRuns() {
@@ -61,8 +75,9 @@ func (b *builder) buildRuns() {
 		}
 		return runs[id]
 	}
+	movedOn := b.runsMovedOn()
 	for _, site := range b.ownSpawns {
-		if site.Run != nil && !b.runMovedOn(site.Run.Run) {
+		if site.Run != nil && !movedOn[site.Run.Run] {
 			add(site.Run.Run)
 		}
 	}
@@ -78,21 +93,23 @@ func (b *builder) buildRuns() {
 	}
 }
 
-// runMovedOn reports whether a run of this ended session went on in the one that followed a /clear.
-func (b *builder) runMovedOn(id string) bool {
+// runsMovedOn returns the runs of this session that went on in the one that followed a /clear.
+func (b *builder) runsMovedOn() map[string]bool {
+	if len(b.runs) == 0 {
+		return nil
+	}
+	moved := map[string]bool{}
 	for _, agent := range b.state.agents {
-		for _, twin := range b.shared[agent.id] {
-			if twin.session.id != b.state.id && len(agent.sources) > 0 && agent.sources[0].file.RunID == id {
-				return true
-			}
+		if len(b.shared[agent.id]) > 1 && len(agent.sources) > 0 {
+			moved[agent.sources[0].file.RunID] = true
 		}
 	}
-	return false
+	return moved
 }
 
 func (b *builder) describeRun(run *Run) {
-	spawn := b.runSpawn(run.ID)
-	run.Name, run.TaskID, run.Started = spawn.Description, spawn.Run.Task, timeOf(spawn.At)
+	record := cmp.Or(b.runs[run.ID], &runRecord{})
+	run.Name, run.TaskID, run.Started = record.spawn.Description, record.task, timeOf(record.spawn.At)
 	labels := map[string]sessionfs.Label{}
 	note := func(some []sessionfs.Label) {
 		for _, label := range some {
@@ -100,14 +117,14 @@ func (b *builder) describeRun(run *Run) {
 			labels[label.AgentID] = sessionfs.Label{Text: cmp.Or(known.Text, label.Text), Phase: cmp.Or(known.Phase, label.Phase)}
 		}
 	}
-	b.runFiles(run.ID, func(file *sessionfs.File) {
+	for _, file := range record.files {
 		if file.Run != nil {
 			run.Name, run.TaskID = cmp.Or(run.Name, file.Run.Name), cmp.Or(run.TaskID, file.Run.TaskID)
 			note(file.Run.Labels)
 		} else if file.Transcript != nil {
 			note(file.Transcript.Labels)
 		}
-	})
+	}
 	run.Name = cmp.Or(run.Name, run.ID)
 	for _, a := range run.Children {
 		a.Description, a.Phase = cmp.Or(labels[a.ID].Text, a.Description), cmp.Or(a.Phase, labels[a.ID].Phase)

@@ -24,7 +24,7 @@ type builder struct {
 	ownSpawns []spawnSite
 	allSpawns []spawnSite // its kin's too
 	ends      map[string][]sessionfs.End
-	runEnds   map[string]verdict
+	runs      map[string]*runRecord
 }
 
 func (m *Model) build(state *sessionState, now time.Time) *Session {
@@ -43,6 +43,8 @@ func (m *Model) build(state *sessionState, now time.Time) *Session {
 	b.findStatus()
 	b.readMarks()
 	b.linkAgents()
+	b.gatherEnds()
+	b.gatherRuns()
 	b.judgeAgents()
 	b.buildRuns()
 	b.addUp()

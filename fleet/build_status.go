@@ -29,7 +29,6 @@ var statusOf = [...]Status{sessionfs.Completed: Completed, sessionfs.Failed: Fai
 // judgeAgents gives each agent its status. Marks pass down the tree, and whether a parent is
 // still at work depends on its children.
 func (b *builder) judgeAgents() {
-	b.gatherEnds()
 	for _, n := range b.nodes {
 		above, pausing := b.evidence.markedAt(MarkKill, n.RunID), b.session.Pausing || b.evidence.markedAt(MarkPause, n.RunID) != 0
 		if n.parent != nil {

@@ -8,6 +8,7 @@ type Caps struct {
 	BudgetUSD   Cap     // --max-budget-usd
 	BudgetUsed  float64 // what Claude Code has counted against BudgetUSD
 	AgentModel  ModelOverride
+	Ignored     []string // the settings that could not be read, each with the reason
 }
 
 // Cap is one limit and where it came from.

@@ -156,6 +156,9 @@ func (r *record) messageField(d *jx.Decoder, key []byte) error {
 
 var textKind = literal("text")
 
+// maxBlocks bounds the memory that a line of tiny blocks takes. Real messages have a few hundred at most.
+const maxBlocks = 10_000
+
 // readBlocks reads content, which is a list of blocks or the text of a single one.
 func readBlocks(d *jx.Decoder, blocks *[]block) error {
 	if d.Next() == jx.String {
@@ -163,6 +166,9 @@ func readBlocks(d *jx.Decoder, blocks *[]block) error {
 		return (*blocks)[len(*blocks)-1].text.read(d)
 	}
 	return array(d, func(d *jx.Decoder) error {
+		if len(*blocks) >= maxBlocks {
+			return d.Skip()
+		}
 		*blocks = append(*blocks, block{})
 		return object(d, (*blocks)[len(*blocks)-1].field)
 	})

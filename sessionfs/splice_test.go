@@ -148,3 +148,12 @@ func TestALongResultIsSkimmedWithoutLosingItsTimeOrItsNeighbour(t *testing.T) {
 		}
 	}
 }
+
+func TestALineOfTinyBlocksIsCountedInBoundedMemory(t *testing.T) {
+	line := `{"type":"assistant","message":{"content":[` + strings.Repeat("{},", 3*maxBlocks) + `{}],"usage":{"output_tokens":5}}}`
+	blocks, output := 0, uint32(0)
+	damaged := new(lineDecoder).decode([]byte(line), nil, func(r *record) { blocks, output = len(r.blocks), r.usage.output })
+	if damaged || blocks != maxBlocks || output != 5 {
+		t.Errorf("got %d blocks and %d tokens; damaged: %t", blocks, output, damaged)
+	}
+}

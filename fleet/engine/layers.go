@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"strings"
@@ -67,7 +68,11 @@ func (e *layerEntry) read(key layerKey) []fleet.Layer {
 	var layers []fleet.Layer
 	for _, settings := range sessionfs.ReadSettings(key.root, key.cwd, e.commandLine) {
 		maps.DeleteFunc(settings.Env, func(name, _ string) bool { return !isCapVariable(name) })
-		layers = append(layers, fleet.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env})
+		layer := fleet.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env}
+		if settings.Fault != "" {
+			layer.Fault = cmp.Or(settings.Path, settings.Name) + ": " + settings.Fault
+		}
+		layers = append(layers, layer)
 	}
 	return append(layers, e.environment...)
 }

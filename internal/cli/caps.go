@@ -110,6 +110,9 @@ func printCaps(chosen selection) error {
 		if s.RefusedSpawns > 0 {
 			t.add("  refused spawns", strconv.Itoa(s.RefusedSpawns), "", "")
 		}
+		for _, fault := range s.Caps.Ignored {
+			t.add("  Left out until it is mended, since it cannot be read: " + fault)
+		}
 	}
 	return t.print(os.Stdout)
 }
