@@ -106,7 +106,7 @@ func (b *builder) findStatus() {
 	s, p := b.session, b.state.process
 	switch {
 	case p != nil && p.Liveness == proc.Alive:
-		s.Process = &Process{Identity: p.Identity(), Started: timeOf(p.StartedAt), Kind: p.Kind, JobID: p.JobID, Tmux: p.Tmux}
+		s.Process = &Process{Identity: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Tmux: p.Tmux}
 	case p != nil && p.Liveness == proc.Gone, !b.writtenLately():
 		return
 	case p == nil && (b.facts.Closed || b.wouldBeRegistered()):

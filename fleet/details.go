@@ -24,8 +24,6 @@ type (
 	TranscriptPage = sessionfs.Page
 	// Entry is one piece of a transcript.
 	Entry = sessionfs.Entry
-	// EntryKind says who or what an Entry is from.
-	EntryKind = sessionfs.EntryKind
 )
 
 // TranscriptEnd is the cursor at the end of any transcript.

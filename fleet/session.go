@@ -54,7 +54,6 @@ type Session struct {
 type Process struct {
 	proc.Identity
 	Started time.Time
-	Kind    string
 	JobID   string // set for a --bg session, which restarts when signalled
 	Tmux    string // its pane, as session:@window.%pane
 }

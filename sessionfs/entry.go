@@ -21,7 +21,7 @@ const (
 	EntryNotice     EntryKind = "notice" // from Claude Code itself
 )
 
-// Entry is one piece of a transcript. Its text is raw, and is cut at EntryLimit.
+// Entry is one piece of a transcript. Its text is raw, and is cut at entryLimit.
 type Entry struct {
 	Kind    EntryKind `json:"kind"`
 	At      time.Time `json:"at,omitzero"`
@@ -32,14 +32,14 @@ type Entry struct {
 	IsError bool      `json:"is_error,omitempty"`
 }
 
-// EntryLimit is how many bytes of one text an Entry holds.
-const EntryLimit = 128 << 10
+// entryLimit is how many bytes of one text an Entry holds.
+const entryLimit = 128 << 10
 
 func (l literal) shown() string {
-	if len(l) > EntryLimit {
-		return l.text(EntryLimit) + "… (cut here; the file has the rest)"
+	if len(l) > entryLimit {
+		return l.text(entryLimit) + "… (cut here; the file has the rest)"
 	}
-	return l.text(EntryLimit)
+	return l.text(entryLimit)
 }
 
 // entries returns what a record has to show a reader.
@@ -105,7 +105,7 @@ func argumentsOf(input jx.Raw) string {
 		if err := readRaw(d, &raw); err != nil {
 			return err
 		}
-		value := string(raw[:min(len(raw), EntryLimit)])
+		value := string(raw[:min(len(raw), entryLimit)])
 		if raw.Type() == jx.String {
 			value = literal(raw[1 : len(raw)-1]).shown()
 		}

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// MaxLine is the length of the longest line that is read. A longer one is counted as damaged.
-const MaxLine = 256 << 20
+// maxLine is the length of the longest line that is read. A longer one is counted as damaged.
+const maxLine = 256 << 20
 
 const chunkSize = 256 << 10
 
@@ -64,7 +64,7 @@ func (p *Progress) skipTo(file io.ReaderAt, end int64) error {
 var errStop = errors.New("stop reading")
 
 // readLines passes each whole line between p and size to use, with the offset of its start. A
-// line longer than MaxLine is passed as nil. A last line without a newline is left for later.
+// line longer than maxLine is passed as nil. A last line without a newline is left for later.
 func (p *Progress) readLines(file io.ReaderAt, size int64, use func(line []byte, start int64) error) error {
 	chunk := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(chunk)
@@ -104,7 +104,7 @@ func (p *Progress) readLines(file io.ReaderAt, size int64, use func(line []byte,
 // readLongLine reads the line that ends at end into memory of exactly its size.
 func (p *Progress) readLongLine(file io.ReaderAt, end int64, use func(line []byte, start int64) error) error {
 	start := p.Offset
-	if end-start > MaxLine {
+	if end-start > maxLine {
 		if err := p.skipTo(file, end+1); err != nil {
 			return err
 		}

@@ -93,8 +93,8 @@ func (f *File) readTranscript(fd descriptor, known *File, check care) error {
 // readDocument reads a file that is one JSON value. Such a file is rewritten in place, so while
 // it is empty, what was known of it stands.
 func (f *File) readDocument(fd descriptor, known *File) error {
-	if f.Stamp.Size > MaxLine {
-		return fmt.Errorf("larger than %d MB", MaxLine>>20)
+	if f.Stamp.Size > maxLine {
+		return fmt.Errorf("larger than %d MB", maxLine>>20)
 	}
 	chunk := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(chunk)

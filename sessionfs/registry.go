@@ -20,8 +20,6 @@ type Registration struct {
 	Cwd        string `json:"cwd"`
 	StartedAt  int64  `json:"startedAt"`
 	Version    string `json:"version"`
-	Kind       string `json:"kind"`
-	Name       string `json:"name"`
 	Status     string `json:"status"`
 	StatusAt   int64  `json:"statusUpdatedAt"`
 	WaitingFor string `json:"waitingFor"`

@@ -21,7 +21,6 @@ type Settings struct {
 	Env                   map[string]string
 	DisableAllHooks       *bool
 	AllowManagedHooksOnly bool // only managed settings can set it
-	Allow                 []string
 }
 
 // The names of the layers, highest first.
@@ -112,9 +111,6 @@ func decodeSettings(name string, data []byte, readErr error) Settings {
 		Env                   map[string]json.RawMessage `json:"env"`
 		DisableAllHooks       *bool                      `json:"disableAllHooks"`
 		AllowManagedHooksOnly bool                       `json:"allowManagedHooksOnly"`
-		Permissions           struct {
-			Allow []string `json:"allow"`
-		} `json:"permissions"`
 	}
 	err := readErr
 	if err == nil && strings.TrimSpace(string(data)) != "" {
@@ -124,7 +120,7 @@ func decodeSettings(name string, data []byte, readErr error) Settings {
 		return Settings{Name: name, Fault: err.Error()}
 	}
 	layer := Settings{
-		Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks, Allow: file.Permissions.Allow,
+		Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks,
 		AllowManagedHooksOnly: file.AllowManagedHooksOnly && name == ManagedSettings,
 	}
 	for variable, raw := range file.Env {

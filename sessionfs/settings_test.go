@@ -18,3 +18,11 @@ func TestAWorktreeUsesTheLocalSettingsOfItsMainCheckout(t *testing.T) {
 		}
 	}
 }
+
+// Claude Code drops such a rule, and keeps the rest of the file.
+func TestABadPermissionRuleHidesNoVariable(t *testing.T) {
+	layer := decodeSettings(UserSettings, []byte(`{"permissions": {"allow": ["Bash", 3]}, "env": {"A": "1"}}`), nil)
+	if layer.Env["A"] != "1" {
+		t.Errorf("got %+v", layer)
+	}
+}

@@ -72,7 +72,7 @@ func (l longLine) ReadAt(into []byte, offset int64) (int, error) {
 }
 
 func TestTheLimitOnALine(t *testing.T) {
-	for length, want := range map[longLine][]int{MaxLine: {MaxLine, 3}, MaxLine + 1: {0, 3}} {
+	for length, want := range map[longLine][]int{maxLine: {maxLine, 3}, maxLine + 1: {0, 3}} {
 		var got []int
 		err := new(Progress).readLines(length, int64(length)+5, func(line []byte, _ int64) error {
 			got = append(got, len(line))

@@ -57,20 +57,27 @@ func sameFolder(a, b string) bool {
 	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// load returns an engine that has read scope, or everything if one of ids is not in scope.
-// It fails if no Claude folder can be read.
-func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+// read returns an engine that has read scope, whether or not there is a Claude folder.
+func (a *app) read(ctx context.Context, scope engine.Scope) (*engine.Engine, error) {
 	opts, err := a.options()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	opts.Scope = scope
 	defer paceCollector()()
 	e := engine.New(opts)
-	snapshot, err := e.Load(ctx)
+	_, err = e.Load(ctx)
+	return e, err
+}
+
+// load returns an engine that has read scope, or everything if one of ids is not in scope.
+// It fails if no Claude folder can be read.
+func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+	e, err := a.read(ctx, scope)
 	if err != nil {
 		return nil, nil, err
 	}
+	snapshot := e.Snapshot()
 	for _, id := range ids {
 		if _, err := snapshot.Find(id); errors.Is(err, fleet.ErrUnknownID) && scope != engine.Everything {
 			return a.load(ctx, engine.Everything)

@@ -143,12 +143,8 @@ func capsSetCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts, err := a.options()
+			e, err := a.read(cmd.Context(), engine.Everything)
 			if err != nil {
-				return err
-			}
-			e := engine.New(opts)
-			if _, err := e.Load(cmd.Context()); err != nil {
 				return err
 			}
 			messages, err := e.SetCap(cmd.Context(), dir, chosen, args[1])

@@ -16,12 +16,8 @@ func doctorCommand(a *app) *cobra.Command {
 			"It changes nothing, and exits with 1 if a line says FAIL.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := a.options()
+			e, err := a.read(cmd.Context(), engine.Everything)
 			if err != nil {
-				return err
-			}
-			e := engine.New(opts)
-			if _, err := e.Load(cmd.Context()); err != nil {
 				return err
 			}
 			return printFindings(e.Findings(cmd.Context()))

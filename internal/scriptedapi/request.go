@@ -18,7 +18,6 @@ type Request struct {
 	Turn      int          // replies in the conversation so far
 	Latest    string       // all text since the last reply, with reminders and notifications
 	Results   []ToolResult // tool results since the last reply
-	Header    http.Header
 	Body      []byte
 
 	stream bool
@@ -84,7 +83,6 @@ func parseRequest(header http.Header, raw []byte) (Request, error) {
 		AgentID:   header.Get("X-Claude-Code-Agent-Id"),
 		ParentID:  header.Get("X-Claude-Code-Parent-Agent-Id"),
 		Model:     body.Model,
-		Header:    header,
 		Body:      raw,
 		stream:    body.Stream,
 	}

@@ -1,0 +1,102 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+
+	"fleettop/sessionfs"
+)
+
+// SetPrices prices everything again.
+func (m *Model) SetPrices(prices *Prices) {
+	m.ledger.prices, m.ledger.models = prices, map[string]pricedModel{}
+	m.eachSource(func(s *source) { s.account = account{} })
+	m.Touch(func(*Session) bool { return true })
+}
+
+// SetLoading tells the model whether a session of which it has no file may yet turn out to have one.
+func (m *Model) SetLoading(loading bool) {
+	m.loading, m.restate = loading, true
+	for _, p := range m.registry.Processes {
+		m.touchSession(p.SessionID)
+	}
+}
+
+// SetRegistry tells the model which processes run which sessions.
+func (m *Model) SetRegistry(registry sessionfs.Registry) {
+	if !slices.Equal(registry.Kept, m.registry.Kept) {
+		m.Touch(func(s *Session) bool { return time.Since(s.TreeLastActive) < 2*sessionfs.LiveWindow })
+	}
+	processes := map[string]*sessionfs.Registration{}
+	for i := range registry.Processes {
+		p := &registry.Processes[i]
+		if other := processes[p.SessionID]; other == nil || compareProcesses(p, other) < 0 {
+			processes[p.SessionID] = p
+		}
+	}
+	for _, p := range m.registry.Processes {
+		if session := m.sessions[p.SessionID]; session != nil && processes[p.SessionID] == nil {
+			m.setProcess(session, nil)
+		}
+	}
+	for id, p := range processes {
+		if session := m.session(id); session.process == nil || *session.process != *p {
+			m.setProcess(session, p)
+		}
+	}
+	m.registry = registry
+}
+
+func (m *Model) setProcess(session *sessionState, process *sessionfs.Registration) {
+	if (session.process == nil) != (process == nil) {
+		m.touchTwins(session) // an agent that has not written since a /clear is shown where the process is
+	}
+	session.process, m.dirty[session] = process, true
+}
+
+// SetSweeps tells the model which sessions are the workers of sweeps.
+func (m *Model) SetSweeps(sweeps []*Sweep) {
+	if m.workers == nil {
+		m.workers = map[string]string{}
+	}
+	for _, sweep := range sweeps {
+		if slices.Contains(m.sweeps, sweep) {
+			continue
+		}
+		for _, id := range sweep.Sessions {
+			if m.workers[id] != sweep.ID {
+				m.workers[id] = sweep.ID
+				m.touchSession(id)
+			}
+		}
+	}
+	if len(sweeps) < len(m.sweeps) { // one was deleted
+		m.Touch(func(s *Session) bool { return s.SweepID != "" })
+		m.sweeps, m.workers, m.restate = nil, nil, true
+		m.SetSweeps(sweeps)
+	}
+	m.restate = m.restate || !slices.Equal(sweeps, m.sweeps)
+	m.sweeps = sweeps
+}
+
+// Touch has the sessions that match built again.
+func (m *Model) Touch(matches func(*Session) bool) {
+	for _, session := range m.order {
+		if session.built != nil && matches(session.built) {
+			m.dirty[session] = true
+		}
+	}
+}
+
+func (m *Model) touchSession(id string) {
+	if session := m.sessions[id]; session != nil {
+		m.dirty[session] = true
+	}
+}
+
+func (m *Model) touchSource(s *source) {
+	m.touchSession(s.file.SessionID)
+	for _, twin := range m.shared[s.agentID] {
+		m.dirty[twin.session] = true
+	}
+}
