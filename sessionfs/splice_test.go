@@ -36,7 +36,7 @@ func TestWhatCountsAsDamage(t *testing.T) {
 		responses, damaged int
 	}{
 		{"blank lines, a mark and CRLF", "\ufeff" + wholeRecord + "\r\n\r\n  \n", 1, 0},
-		{"indented", wholeRecord + "\n  " + `{"type":"mode","mode":"plan"}` + "\n\t" + other + "\n", 2, 0},
+		{"indented", `{"type":"user","timestamp":"2026-09-01T10:00:00Z"}` + "\n  " + `{"type":"mode","mode":"plan"}` + "\n\t" + other + "\n", 1, 0},
 		{"NUL bytes", "\x00\x00" + wholeRecord + "\x00\n\x00\x00\n", 1, 0},
 		{"two on a line", `{"type":"mode"}` + wholeRecord + other + "\n", 2, 0},
 		{"still being written", wholeRecord + "\n" + other[:40], 1, 0},
