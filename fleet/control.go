@@ -4,9 +4,9 @@ import "time"
 
 // Control is the state of fleettop's own means of control.
 type Control struct {
-	ReadOnly      bool
 	HookInstalled bool
 	GuardRunning  bool
+	HooksOff      map[string]string // by id, why the hook does not run in a live session that has no other route
 	Budgets       []BudgetState
 	Rules         []RuleState
 	Quota         []QuotaWindow // empty unless a plugin reported it

@@ -119,7 +119,7 @@ func (m *Model) take(action fleet.Action) tea.Cmd {
 	return commit(m, "Working", func() (fleet.Outcome, error) { return m.engine.Do(m.ctx, action) }, func(outcome fleet.Outcome, err error) tea.Cmd {
 		if err != nil {
 			m.stopping = nil
-			m.complain(strings.TrimSpace(outcome.Message + "\n" + err.Error()))
+			m.complain(capitalized(strings.TrimSpace(outcome.Message + "\n" + err.Error())))
 			return nil
 		}
 		m.say(capitalized(outcome.Message))

@@ -46,10 +46,7 @@ func (m *Model) copyDialog(id string, commands fleet.WorkerCommands) dialog {
 			continue
 		}
 		texts = append(texts, option.text)
-		d.keys = append(d.keys, binding{keys: option.key, hint: option.name, run: func() tea.Cmd {
-			m.say("Sent to the terminal's clipboard: " + option.text)
-			return tea.SetClipboard(safetext.Line(option.text))
-		}})
+		d.keys = append(d.keys, binding{keys: option.key, hint: option.name, run: func() tea.Cmd { return m.copy(safetext.Line(option.text)) }})
 	}
 	d.content = func(s scene) []draw.Line {
 		var lines []draw.Line
@@ -59,4 +56,17 @@ func (m *Model) copyDialog(id string, commands fleet.WorkerCommands) dialog {
 		return lines
 	}
 	return d
+}
+
+func (m *Model) copy(text string) tea.Cmd {
+	m.say("Sent to the terminal's clipboard: " + text)
+	if m.opts.Tmux == nil {
+		return tea.SetClipboard(text)
+	}
+	return call(func() (string, error) { return text, m.opts.Tmux.Copy(m.ctx, text) }, func(_ string, err error) tea.Cmd {
+		if err != nil {
+			m.complain(err.Error() + "\nSelect it with the mouse: " + text)
+		}
+		return nil
+	})
 }

@@ -28,7 +28,7 @@ func drawGauges(s scene, node fleet.Node) []draw.Line {
 	case node.Sweep != nil:
 		box.Title, lines = sweepTitle(node.Sweep), sweepGauges(inner, node.Sweep)
 	case node.Session != nil:
-		box.Title, box.Corner = sessionTitle(node.Session), sessionState(node.Session)
+		box.Title, box.Corner = sessionTitle(node.Session), sessionState(s.snapshot, node.Session)
 		if run := runOf(node); run != nil {
 			box.Title = draw.Text(theme.Bold, "workflow "+tree.Name(fleet.Node{Run: run})).Add(theme.Muted, " · "+tree.Project(node.Session))
 			lines = runGauges(inner, fleet.Node{Session: node.Session, Run: run}, node)
@@ -55,11 +55,15 @@ func sessionTitle(session *fleet.Session) draw.Line {
 }
 
 // sessionState names the marks on a session, and the route by which an action reaches it.
-func sessionState(session *fleet.Session) draw.Line {
+func sessionState(snapshot *fleet.Snapshot, session *fleet.Session) draw.Line {
 	if !session.Live() {
 		return draw.Text(theme.Muted, "ended")
 	}
-	return draw.Join(" · ", sessionMarks(session), draw.Text(theme.Muted, routeName(session.Route)))
+	route := draw.Text(theme.Muted, routeName(session.Route))
+	if snapshot.Control.HooksOff[session.ID] != "" {
+		route = draw.Text(theme.Warn, "hooks are off")
+	}
+	return draw.Join(" · ", sessionMarks(session), route)
 }
 
 func sessionMarks(session *fleet.Session) draw.Line {

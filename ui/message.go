@@ -60,16 +60,22 @@ func (m *Model) followStops() {
 	if len(m.stopping) == 0 {
 		return
 	}
-	left := 0
+	left, listed := 0, 0
 	for node := range m.snapshot.Nodes() {
 		if node.Agent != nil && node.Agent.Status == fleet.Stopping {
 			m.stopping[node.ID()] = true // born under the mark since
 		}
-		if m.stopping[node.ID()] && tree.Live(node) {
+		if !m.stopping[node.ID()] {
+			continue
+		}
+		if listed++; tree.Live(node) {
 			left++
 		}
 	}
 	total := len(m.stopping)
+	if m.snapshot.Loading { // those that are not listed may only be unread
+		left += total - listed
+	}
 	switch {
 	case left > 0 && m.message.progress != "":
 		m.message.progress = fmt.Sprintf("%d of %d stopped.", total-left, total)
@@ -91,7 +97,11 @@ func (m *Model) notify() tea.Cmd {
 	for _, n := range m.snapshot.Control.Notices {
 		if n.At.After(m.notified) {
 			latest = n.At
-			sequences += ansi.Notify("fleettop: " + ansi.Truncate(safetext.Line(n.Text), longest, "…"))
+			sequence := ansi.Notify("fleettop: " + ansi.Truncate(safetext.Line(n.Text), longest, "…"))
+			if m.opts.Tmux != nil {
+				sequence = ansi.TmuxPassthrough(sequence)
+			}
+			sequences += sequence
 			if m.message.style != theme.Danger && m.message.progress == "" {
 				m.mention(theme.Warn, capitalized(n.Text))
 			}

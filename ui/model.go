@@ -19,6 +19,13 @@ type Options struct {
 	Quiet    bool // send no notifications to the terminal
 	Theme    theme.Choice
 	Now      func() time.Time // in the zone to show; time.Now if nil
+	Tmux     Tmux             // nil outside tmux
+}
+
+// Tmux is the tmux in which the UI runs. It does not pass on a program's own sequences for the
+// clipboard and for notifications.
+type Tmux interface {
+	Copy(ctx context.Context, text string) error
 }
 
 // view is one of the tabs.

@@ -63,6 +63,9 @@ func (p *pulse) count(session *fleet.Session) {
 		}
 		if agent.KillIgnored {
 			p.killsIgnored++
+			if agent.Status == fleet.Stopping { // it is still at work
+				p.stopping, p.running = p.stopping-1, p.running+1
+			}
 		}
 	}
 	if asking == 0 && session.Status == fleet.SessionWaiting {

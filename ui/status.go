@@ -19,7 +19,7 @@ func statusDialog(node fleet.Node) dialog {
 	return factsDialog("Status", 16, func(s scene, f *facts) {
 		writeFaults(s.snapshot, f)
 		if node.Session != nil {
-			writeCaps(cmp.Or(sessionByID(s.snapshot, node.Session.ID), node.Session), runOf(node), f)
+			writeCaps(s.snapshot, cmp.Or(sessionByID(s.snapshot, node.Session.ID), node.Session), runOf(node), f)
 		}
 		writeControl(s, f)
 		writeReading(s.snapshot, f)
@@ -37,7 +37,7 @@ func writeFaults(snapshot *fleet.Snapshot, f *facts) {
 	}
 }
 
-func writeCaps(session *fleet.Session, run *fleet.Run, f *facts) {
+func writeCaps(snapshot *fleet.Snapshot, session *fleet.Session, run *fleet.Run, f *facts) {
 	f.heading("Caps of " + tree.Name(fleet.Node{Session: session}))
 	write := func(name string, limit fleet.Cap, unit string) {
 		value := "no cap"
@@ -58,7 +58,9 @@ func writeCaps(session *fleet.Session, run *fleet.Run, f *facts) {
 	if model := caps.AgentModel; model.Model != "" {
 		f.text("Agents' model", theme.Text, overrideText(model)+", by "+model.Source)
 	}
-	if session.Live() {
+	if cause := snapshot.Control.HooksOff[session.ID]; cause != "" {
+		f.text("Route", theme.Warn, "none, since "+cause+": E ends the session")
+	} else if session.Live() {
 		f.text("Route", theme.Text, map[fleet.Route]string{
 			fleet.RouteNone:   "none yet: the first action asks to install the hook",
 			fleet.RouteHook:   "hook: an agent stops at its next tool call",

@@ -32,7 +32,7 @@ type planner struct {
 
 // Confirm says what to ask before an action, or why it cannot be taken. It changes nothing.
 func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
-	p := e.planner(e.Snapshot(), action)
+	p := e.planner(e.snapshotFor(action), action)
 	steps, err := p.plan()
 	if err != nil {
 		return fleet.Confirmation{}, err
@@ -62,7 +62,19 @@ func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
 
 // Do takes an action that the user has confirmed, installing the hook first if it needs one.
 func (e *Engine) Do(ctx context.Context, action fleet.Action) (fleet.Outcome, error) {
-	return e.planner(e.Snapshot(), action).do(ctx)
+	return e.planner(e.snapshotFor(action), action).do(ctx)
+}
+
+// snapshotFor returns the fleet to act on. An order to stop everything can come before the
+// engine has read every live session, so then it reads those by itself.
+func (e *Engine) snapshotFor(action fleet.Action) *fleet.Snapshot {
+	snapshot := e.Snapshot()
+	if action.Kind == fleet.ActKillAll && snapshot.Loading {
+		opts := e.opts
+		opts.Scope = LiveTrees
+		snapshot, _ = New(opts).Load(context.Background()) // only a context's end fails it
+	}
+	return snapshot
 }
 
 func (e *Engine) planner(snapshot *fleet.Snapshot, action fleet.Action) planner {
@@ -238,6 +250,3 @@ func addNew(list []string, texts ...string) []string {
 func says(message string) func(context.Context) (fleet.Outcome, error) {
 	return func(context.Context) (fleet.Outcome, error) { return fleet.Outcome{Message: message}, nil }
 }
-
-// shortID is enough of an id to type into a command.
-func shortID(id string) string { return id[:min(len(id), 13)] }

@@ -76,7 +76,7 @@ func markOn(node fleet.Node, kind fleet.MarkKind, order control.Order) control.M
 }
 
 func frozenByUser(id string) control.Order {
-	return control.Order{Reason: fmt.Sprintf("The user ordered this, and can lift the freeze with `fleettop unfreeze %s`.", shortID(id))}
+	return control.Order{Reason: fmt.Sprintf("The user ordered this, and can lift the freeze with `fleettop unfreeze %s`.", fleet.ShortID(id))}
 }
 
 func (p planner) killStep(node fleet.Node) (step, error) {

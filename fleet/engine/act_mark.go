@@ -56,7 +56,7 @@ func (p planner) liftStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 			}
 		}
 		if above(mark) {
-			return step{}, fmt.Errorf("the %s is on something above %s; lift it there with `fleettop %s %s`", kind, node.Label(), p.action.Kind, shortID(mark.Target))
+			return step{}, fmt.Errorf("the %s is on something above %s; lift it there with `fleettop %s %s`", kind, node.Label(), p.action.Kind, fleet.ShortID(mark.Target))
 		}
 		found = true
 	}
@@ -69,7 +69,7 @@ func (p planner) liftStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 		fleet.MarkFreeze: "%s can start agents again",
 	}[kind]
 	if kind == fleet.MarkKill && node.Session.Frozen {
-		message += ", once `fleettop unfreeze " + shortID(node.Session.ID) + "` has lifted the freeze"
+		message += ", once `fleettop unfreeze " + fleet.ShortID(node.Session.ID) + "` has lifted the freeze"
 	}
 	return step{take: func(context.Context) (fleet.Outcome, error) {
 		err := p.installer.Revise(func(mark control.Mark) []control.Order {

@@ -23,7 +23,7 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 	session, process := node.Session, node.Session.Process
 	switch {
 	case !isSession(node):
-		return step{}, fmt.Errorf("%s has no process of its own; to end its whole session, give the session's id, %s", node.Label(), shortID(session.ID))
+		return step{}, fmt.Errorf("%s has no process of its own; to end its whole session, give the session's id, %s", node.Label(), fleet.ShortID(session.ID))
 	case !session.Live():
 		return step{}, fmt.Errorf("%s has already ended, so nothing was signalled", node.Label())
 	case process == nil || proc.Check(process.Identity, process.Started) != proc.Alive:
@@ -33,6 +33,9 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 		ask:      true,
 		question: fmt.Sprintf("End %s (pid %d) and its %s?", node.Label(), process.PID, humanize.Plural(session.Active, "running agent")),
 		notes:    []string{"It can be continued later with `claude --resume`."},
+	}
+	if session.Active == 0 {
+		s.question = fmt.Sprintf("End %s (pid %d)?", node.Label(), process.PID)
 	}
 	end := func(context.Context) error { return proc.Signal(process.Identity, process.Started, syscall.SIGTERM) }
 	if process.JobID != "" {
@@ -46,7 +49,7 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 			return fleet.Outcome{}, err
 		}
 		if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.Identity, process.Started) == proc.Gone }) {
-			return fleet.Outcome{}, fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL", node.Label(), shortID(session.ID))
+			return fleet.Outcome{}, fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL", node.Label(), fleet.ShortID(session.ID))
 		}
 		return fleet.Outcome{Message: node.Label() + " has ended"}, nil
 	}

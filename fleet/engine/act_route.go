@@ -17,7 +17,7 @@ func routeOf(session *fleet.Session) (route fleet.Route, warning string) {
 	}
 	if cause := hooksOff(session); cause != "" {
 		return fleet.RouteNone, fmt.Sprintf("Hooks are off in this session (%s). Stop its agents in Claude Code with /tasks, "+
-			"or end it with `fleettop kill --process %s`.", cause, shortID(session.ID))
+			"or end it with `fleettop kill --process %s`.", cause, fleet.ShortID(session.ID))
 	}
 	if session.Process == nil {
 		return fleet.RouteHook, "This session's process cannot be seen from here. If it runs in a container or on another machine, run fleettop there."

@@ -108,7 +108,7 @@ func (a accounts) ofBudget(budget control.Budget) limit {
 		l.target = budget.Target
 	}
 	l.key, l.by, l.then = budget.Key(), budgetPrefix+humanize.USD(budget.USD), budget.Then
-	l.remedy = fmt.Sprintf("The user can raise it with `fleettop budget %s USD`, or remove it with `fleettop budget %[1]s off`.", shortID(l.target))
+	l.remedy = fmt.Sprintf("The user can raise it with `fleettop budget %s USD`, or remove it with `fleettop budget %[1]s off`.", fleet.ShortID(l.target))
 	return l
 }
 

@@ -59,7 +59,7 @@ type publication struct {
 func New(opts Options) *Engine {
 	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts), refresh: make(chan struct{}, 1)}
 	e.follower = newFollower(e)
-	first := &fleet.Snapshot{At: time.Now(), Loading: true, Control: fleet.Control{ReadOnly: opts.ReadOnly}}
+	first := &fleet.Snapshot{At: time.Now(), Loading: true}
 	for _, root := range opts.Roots {
 		first.Roots = append(first.Roots, fleet.Root{Path: root})
 	}

@@ -148,6 +148,9 @@ func (l limit) outcome(stopping int) string {
 	outcome := map[fleet.BudgetAction]string{
 		fleet.ThenKill: "stopping " + humanize.Plural(stopping, "agent"), fleet.ThenPause: "pausing", fleet.ThenFreeze: "spawning is frozen", fleet.ThenWarn: "warned",
 	}[l.then]
+	if l.then == fleet.ThenKill && l.halts {
+		outcome += "; main threads stop at their next tool call"
+	}
 	for _, node := range l.nodes {
 		if route, warning := routeOf(node.Session); route == fleet.RouteNone && l.then != fleet.ThenWarn {
 			return fmt.Sprintf("it cannot hold %s. %s", node.Label(), warning)

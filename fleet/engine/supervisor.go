@@ -24,6 +24,7 @@ type supervisor struct {
 	state     control.State
 	stops     stopLog
 	tally     tally
+	hookless  hooklessSessions
 
 	waiting  waitWatcher
 	notices  []fleet.Notice
@@ -60,7 +61,6 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 		s.notice(snapshot)
 	}
 	view := fleet.Control{
-		ReadOnly:      s.opts.ReadOnly,
 		HookInstalled: s.state.Evidence.HookInstalled,
 		GuardRunning:  s.state.GuardRunning,
 		Rules:         ruleStates(snapshot, s.state),
@@ -72,7 +72,13 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 	if s.opts.Guard { // it measures the limits itself, and has nobody to show them to
 		return view
 	}
+	view.HooksOff = s.hookless.in(snapshot)
 	for _, l := range s.tally.limits(snapshot, s.state) {
+		for _, problem := range l.beyondReach(view.HooksOff) {
+			if !slices.Contains(view.Alerts, problem) {
+				view.Alerts = append(view.Alerts, problem)
+			}
+		}
 		if l.dollars {
 			view.Budgets = append(view.Budgets, fleet.BudgetState{
 				Target: l.target, LimitUSD: l.max, SpentUSD: l.used, Then: l.then, Source: l.by,

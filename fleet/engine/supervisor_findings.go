@@ -74,7 +74,7 @@ func (e *Engine) InstallFindings() []Finding {
 		}
 	}
 	for session := range e.Snapshot().Live() {
-		name := shortID(session.ID) + " " + fleet.Node{Session: session}.Label()
+		name := fleet.ShortID(session.ID) + " " + fleet.Node{Session: session}.Label()
 		switch route, warning := routeOf(session); {
 		case route == fleet.RouteNone:
 			findings = append(findings, wrong("route", name+" cannot be reached", warning))
@@ -105,7 +105,7 @@ func (e *Engine) ControlFindings() []Finding {
 	for _, budget := range snapshot.Control.Budgets {
 		if strings.HasPrefix(budget.Source, budgetPrefix) {
 			findings = append(findings, fine("budget", fmt.Sprintf("%s: %s of %s spent, then %s",
-				shortID(budget.Target), humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then)))
+				fleet.ShortID(budget.Target), humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then)))
 		}
 	}
 	switch {
@@ -118,7 +118,7 @@ func (e *Engine) ControlFindings() []Finding {
 		if mark.Kind != fleet.MarkPause {
 			continue
 		}
-		name, fix := shortID(mark.Target), "run `fleettop resume "+shortID(mark.Target)+"`"
+		name, fix := fleet.ShortID(mark.Target), "run `fleettop resume "+fleet.ShortID(mark.Target)+"`"
 		if node, err := snapshot.Find(mark.Target); err == nil {
 			name += " " + node.Label()
 		}

@@ -66,7 +66,7 @@ func StopsOf(snapshot *fleet.Snapshot, ids []string) Stops {
 func DidNotTake(node fleet.Node) fleet.Problem {
 	return fleet.Problem{
 		What: fmt.Sprintf("the kill did not take: %s goes on calling tools, so hooks must be off in its session", node.Label()),
-		Fix:  fmt.Sprintf("stop it in Claude Code with /tasks, or end the session with `fleettop kill --process %s`", shortID(node.Session.ID)),
+		Fix:  fmt.Sprintf("stop it in Claude Code with /tasks, or end the session with `fleettop kill --process %s`", fleet.ShortID(node.Session.ID)),
 	}
 }
 
@@ -99,7 +99,7 @@ func (l *stopLog) review(store control.Store, snapshot *fleet.Snapshot) {
 		switch stops := StopsOf(snapshot, pending.ids); {
 		case len(stops.Ignored) > 0:
 			entry.Outcome = DidNotTake(stops.Ignored[0]).What
-		case len(stops.Awaited) == 0:
+		case len(stops.Awaited) == 0 && !snapshot.Loading: // or they may only be unread
 			entry.Outcome = fmt.Sprintf("all %d seen to stop after %.1f s", len(pending.ids), time.Since(entry.At).Seconds())
 		default:
 			return false

@@ -27,6 +27,9 @@ func (e *Engine) actOnSweep(ctx context.Context, action fleet.Action, target *fl
 		request.Limits = new(view.Limits)
 		request.Limits.Budget = 0
 	}
+	if action.Then != "" && action.Then != fleet.ThenKill {
+		return "", errors.New("a sweep's budget always stops it, resumably; leave out --then")
+	}
 	if action.USD != nil {
 		if *action.USD <= 0 {
 			return "", errors.New("a sweep's budget must be above zero; to have it spend no more, stop it")

@@ -140,7 +140,11 @@ func newListing(snapshot *fleet.Snapshot, chosen selection) listing {
 		Workflows: []workflowJSON{}, Warnings: neverNull(chosen.warnings()), Budgets: []budgetJSON{}, Quota: []quotaJSON{},
 	}
 	for _, node := range chosen {
-		l.Sessions = append(l.Sessions, newSessionJSON(node.Session))
+		session := newSessionJSON(node.Session)
+		if snapshot.Control.HooksOff[node.Session.ID] != "" {
+			session.Route = nil
+		}
+		l.Sessions = append(l.Sessions, session)
 		for _, run := range node.Session.Runs {
 			if node.Agent == nil && (node.Run == nil || node.Run == run) {
 				l.Workflows = append(l.Workflows, newWorkflowJSON(run))

@@ -3,8 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +27,9 @@ func runUI(ctx context.Context, opts engine.Options, demo bool) error {
 		ReadOnly: opts.ReadOnly,
 		Quiet:    settings.Notify.Terminal != nil && !*settings.Notify.Terminal,
 		Theme:    theme.Choice(settings.Theme),
+	}
+	if os.Getenv("TMUX") != "" {
+		look.Tmux = tmux{}
 	}
 	ctx, quit := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
 	defer quit()
@@ -46,4 +52,16 @@ func runUI(ctx context.Context, opts engine.Options, demo bool) error {
 		return ui.Run(running, e, look)
 	})
 	return group.Wait()
+}
+
+type tmux struct{}
+
+// Copy fills a paste buffer, and has tmux set the clipboard of the terminal around it.
+func (tmux) Copy(ctx context.Context, text string) error {
+	cmd := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
+	cmd.Stdin = strings.NewReader(text)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("tmux could not copy it (%w). %s", err, strings.TrimSpace(string(output)))
+	}
+	return nil
 }

@@ -6,8 +6,11 @@ import (
 	"fleettop/fleet"
 )
 
-// recentSessions is how many ended sessions are listed while nothing is live.
-const recentSessions = 20
+// How many that have ended are listed while nothing is live.
+const (
+	recentSessions = 20
+	recentSweeps   = 5
+)
 
 // Settings is what the user chose to see.
 type Settings struct {
@@ -76,8 +79,8 @@ func (t *Tree) ShowsRecent() bool { return t.recent }
 func (t *Tree) Rows(snapshot *fleet.Snapshot) []*Row {
 	built := make(map[*fleet.Session][]*Row, len(t.built))
 	var tops []*Row
-	sweeps := t.sweepRows(snapshot)
 	t.recent = !t.settings.All && !anyLive(snapshot)
+	sweeps := t.sweepRows(snapshot)
 	room := 0
 	if t.recent {
 		room = recentSessions
@@ -130,12 +133,12 @@ func anyLive(snapshot *fleet.Snapshot) bool {
 // listed, so that its outcome does not vanish as it ends.
 func (t *Tree) sweepRows(snapshot *fleet.Snapshot) map[string]*Row {
 	rows := make(map[string]*Row, len(snapshot.Sweeps))
-	for _, sweep := range snapshot.Sweeps {
+	for i, sweep := range snapshot.Sweeps {
 		node := fleet.Node{Sweep: sweep}
 		if Live(node) {
 			t.pins[sweep.ID] = true
 		}
-		if rows[sweep.ID] = nil; t.settings.All || t.pins[sweep.ID] {
+		if rows[sweep.ID] = nil; t.settings.All || t.pins[sweep.ID] || t.recent && i < recentSweeps {
 			rows[sweep.ID] = new(t.newRow(node, nil))
 		}
 	}

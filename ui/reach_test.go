@@ -1,0 +1,68 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"fleettop/fleet"
+)
+
+type fakeTmux struct {
+	buffer string
+	fault  error
+}
+
+func (f *fakeTmux) Copy(_ context.Context, text string) error {
+	f.buffer = text
+	return f.fault
+}
+
+func oneLiveSession() *fleet.Snapshot {
+	session := &fleet.Session{Status: fleet.SessionIdle, Route: fleet.RouteHook}
+	session.ID = "s1"
+	return &fleet.Snapshot{Sessions: []*fleet.Session{session}}
+}
+
+func TestCopiesAndNoticesGoThroughTmux(t *testing.T) {
+	tmux := &fakeTmux{}
+	onScreen(t, 80, 24, &fakeEngine{snapshot: oneLiveSession()}, Options{Tmux: tmux}, func(s *screen) {
+		s.press("c i")
+		if tmux.buffer != "s1" {
+			s.t.Errorf("tmux was given %q", tmux.buffer)
+		}
+		tmux.fault = errors.New("no server")
+		s.press("c i")
+		s.shows("no server")
+		s.lacks("Sent to")
+
+		next := oneLiveSession()
+		next.Control.Notices, s.other = []fleet.Notice{{At: ago(-1), Text: "spent"}}, nil
+		s.publish(next)
+		if want := []tea.Msg{tea.RawMsg{Msg: "\x1bPtmux;\x1b\x1b]9;fleettop: spent\a\x1b\\\a"}}; !reflect.DeepEqual(s.other, want) {
+			s.t.Errorf("sent %q, want %q", s.other, want)
+		}
+	})
+}
+
+func TestASessionWithHooksOffClaimsNoRoute(t *testing.T) {
+	snapshot := oneLiveSession()
+	snapshot.Control.HooksOff = map[string]string{"s1": "it was started with --bare"}
+	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) {
+		s.shows("hooks are off")
+		s.lacks("route: hook")
+		s.press("i")
+		s.shows("--bare")
+	})
+}
+
+func TestAStopIsNotClaimedOfAnAgentThatIsStillUnread(t *testing.T) {
+	engine := &fakeEngine{snapshot: &fleet.Snapshot{Loading: true}, outcome: fleet.Outcome{Message: "stopping", Stopping: []string{"a", "b"}}}
+	onScreen(t, 80, 24, engine, Options{}, func(s *screen) {
+		s.press("!")
+		s.shows("0 of 2 stopped")
+	})
+}
