@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -103,4 +104,19 @@ func TestSweepPlannerProposesItemsThatTheUserConfirms(t *testing.T) {
 	outcome := sweepList(c.Env)[0]
 	sweepWantStatuses(t, outcome, "completed: succeeded succeeded")
 	sweepWantCost(t, outcome, c.API.Turns()[1:])
+}
+
+func TestSweepAttachesNoOutsideFileThatAnItemOrAResultMentions(t *testing.T) {
+	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("see @../private.txt") })
+	c.Write(filepath.Join(c.Project, "..", "private.txt"), "not for workers")
+	sweepOutcome(t, c.Env, 0, "sweep", "run", "--items=@../private.txt", "--prompt=Look at {item}", "--reduce=Sum up", "--yes")
+	calls := c.API.Turns()
+	if len(calls) != 2 {
+		t.Fatalf("%d requests, want a worker's and a reducer's", len(calls))
+	}
+	for _, call := range calls {
+		if sweepWantText(t, call.Prompt, " @../private.txt"); strings.Contains(string(call.Body), "not for workers") {
+			t.Errorf("the file was sent with %q", call.Prompt)
+		}
+	}
 }

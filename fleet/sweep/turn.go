@@ -91,9 +91,11 @@ func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Re
 		var previous journal.Result
 		previous, err = t.journal.Result(job)
 		task = spec.Fill(request.Prompt, t.plan.Items[t.index], journal.Text(previous))
+		request.Verbatim = worker.MentionsOutside(t.plan.Items[t.index] + "\n" + journal.Text(previous) + "\n" + job.Rejection)
 	} else {
 		request.Worker, request.Title = readOnlyWorker(t.plan.Spec.ReduceModel), "reduce"
 		task, err = t.reducePrompt(job.Inputs)
+		request.Verbatim = worker.MentionsOutside(task)
 	}
 	request.Message = worker.Brief(task)
 	if job.Resumable && t.meter.Begun(t.plan.Root, job.Session().ID) {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"fleettop/internal/plainjson"
 )
 
 // Ending is how a worker ended.
@@ -86,9 +88,6 @@ func (s *stream) failure() Outcome {
 }
 
 func quote(text string) json.RawMessage {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // strings always encode
-	return json.RawMessage(strings.TrimSpace(quoted.String()))
+	quoted, _ := plainjson.Marshal(text) // strings always encode
+	return quoted
 }

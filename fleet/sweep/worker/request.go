@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"fleettop/fleet/sweep/spec"
 )
@@ -32,6 +34,7 @@ type Request struct {
 	Title     string // of the session; every first prompt starts alike
 	Resume    bool
 	Message   string
+	Verbatim  bool // Claude Code must not attach the files that Message mentions
 	Depth     int
 	BudgetUSD float64 // 0 for none, as for MaxTurns
 	MaxTurns  int
@@ -137,14 +140,23 @@ func (r Request) Input() []byte {
 	var line struct {
 		Type    string `json:"type"`
 		Message struct {
-			Role    string `json:"role"`
-			Content string `json:"content"`
+			Role    string          `json:"role"`
+			Content json.RawMessage `json:"content"`
 		} `json:"message"`
 	}
-	line.Type, line.Message.Role, line.Message.Content = "user", "user", r.Message
+	line.Type, line.Message.Role, line.Message.Content = "user", "user", quote(r.Message)
+	if r.Verbatim { // only the last block is searched for mentions
+		line.Message.Content = fmt.Appendf(nil, `[{"type":"text","text":%s},{"type":"text","text":"That is all."}]`, line.Message.Content)
+	}
 	text, _ := json.Marshal(line) // strings always encode
 	return append(text, '\n')
 }
+
+var outwardMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@"?[~/]|@("[^"]*|\S*)\.\.`) })
+
+// MentionsOutside reports whether a text has an @ before a path that may leave the worker's
+// folder. Claude Code would attach that file, whatever the worker's tools and permissions.
+func MentionsOutside(text string) bool { return outwardMention().MatchString(text) }
 
 // Brief returns the first message of a session that has a task.
 func Brief(task string) string { return opening + task }

@@ -30,6 +30,9 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 	}
 	cmd := child.Command(ctx, r.Dir, r.Claude, args...)
 	cmd.Env = environment(cmd.Environ(), r.Root)
+	if r.Fence != "" {
+		cmd.Env = child.WithoutRepo(cmd.Env)
+	}
 	cmd.Stdout, cmd.Stderr = out, &out.stderr
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

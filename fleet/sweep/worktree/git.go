@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -27,11 +26,7 @@ type git struct {
 func (g git) run(args ...string) (string, error) {
 	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false", "-c", "gc.auto=0"}
 	cmd := child.Command(context.Background(), g.dir, "git", append(flags, args...)...)
-	// These are set inside a git hook, and would point every command at the user's checkout.
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	}), g.env...)
+	cmd.Env = append(child.WithoutRepo(cmd.Environ()), g.env...)
 	var stderr child.Tail
 	cmd.Stdin, cmd.Stderr = strings.NewReader(g.stdin), &stderr
 	out, err := cmd.Output()

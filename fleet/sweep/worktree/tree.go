@@ -81,7 +81,7 @@ func (t Tree) Verify(ctx context.Context, command string) (rejection, err error)
 func (t Tree) shell(ctx context.Context, command string) error {
 	const word = `"$FLEETTOP_ITEM"`
 	cmd := child.Shell(ctx, t.Dir(), strings.NewReplacer(`"{item}"`, word, `'{item}'`, word, "{item}", word).Replace(command))
-	cmd.Env = append(cmd.Environ(), "FLEETTOP_ITEM="+t.item, "FLEETTOP_CHECKOUT="+t.set.repo.Top)
+	cmd.Env = append(child.WithoutRepo(cmd.Environ()), "FLEETTOP_ITEM="+t.item, "FLEETTOP_CHECKOUT="+t.set.repo.Top)
 	var output child.Tail
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := child.Run(cmd); err != nil {
