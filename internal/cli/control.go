@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,7 +66,7 @@ func (a *app) act(cmd *cobra.Command, e *engine.Engine, action fleet.Action) (fl
 		return fleet.Outcome{}, err
 	}
 	if confirmation.Needed {
-		lines := append(append(confirmation.Consent, confirmation.Notes...), confirmation.Question)
+		lines := slices.Concat(confirmation.Consent, confirmation.Notes, []string{confirmation.Question})
 		if err := a.confirm(strings.Join(lines, "\n")); err != nil {
 			return fleet.Outcome{}, err
 		}

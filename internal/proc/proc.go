@@ -82,17 +82,6 @@ func Signal(id Identity, startedAt time.Time, signal syscall.Signal) error {
 	return nil
 }
 
-// SignalGroup is Signal for the whole process group that the process leads.
-func SignalGroup(id Identity, signal syscall.Signal) error {
-	if err := prove(id, time.Time{}); err != nil {
-		return err
-	}
-	if id.PID == 1 { // kill(-1) would mean every process
-		return ErrUnproven
-	}
-	return syscall.Kill(-id.PID, signal)
-}
-
 func prove(id Identity, startedAt time.Time) error {
 	switch Check(id, startedAt) {
 	case Alive:

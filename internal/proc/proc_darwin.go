@@ -86,20 +86,6 @@ func Cmdline(pid int) ([]string, error) {
 	return args, err
 }
 
-// Cwd returns the folder in which a process started: sysctl does not give the present one.
-func Cwd(pid int) (string, error) {
-	environ, err := Environ(pid)
-	if err != nil {
-		return "", err
-	}
-	for _, variable := range environ {
-		if dir, ok := strings.CutPrefix(variable, "PWD="); ok {
-			return dir, nil
-		}
-	}
-	return "", errors.ErrUnsupported
-}
-
 // Executable returns the path of a process's program.
 func Executable(pid int) (string, error) {
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)

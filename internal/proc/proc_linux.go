@@ -110,9 +110,6 @@ func Environ(pid int) ([]string, error) { return readStrings(file(pid, "environ"
 // Cmdline returns a process's arguments, its name first.
 func Cmdline(pid int) ([]string, error) { return readStrings(file(pid, "cmdline")) }
 
-// Cwd returns a process's working folder.
-func Cwd(pid int) (string, error) { return os.Readlink(file(pid, "cwd")) }
-
 // Executable returns the path of a process's program.
 func Executable(pid int) (string, error) { return os.Readlink(file(pid, "exe")) }
 

@@ -2,12 +2,13 @@ package settingsfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"fleettop/internal/plainjson"
 )
 
 // member finds a key as JavaScript does: the last of that name wins.
@@ -86,13 +87,10 @@ func removeMember(object *hujson.Object, name string) {
 
 // formatted turns a value into syntax that is laid out as the file is at a depth.
 func formatted[T any](f *File, value T, depth int) (hujson.ValueTrimmed, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(strings.Repeat(f.indent, depth), f.indent)
-	if err := encoder.Encode(value); err != nil {
+	text, err := plainjson.MarshalIndent(value, strings.Repeat(f.indent, depth), f.indent)
+	if err != nil {
 		return nil, err
 	}
-	parsed, err := hujson.Parse(bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte(f.newline)))
+	parsed, err := hujson.Parse(bytes.ReplaceAll(text, []byte("\n"), []byte(f.newline)))
 	return parsed.Value, err
 }

@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +9,7 @@ import (
 
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/plainjson"
 )
 
 // Create starts the journal of a new sweep.
@@ -24,11 +23,8 @@ func Create(path, id string, plan spec.Plan) error {
 
 func encode(event *Event) ([]byte, error) {
 	event.At = time.Now().UTC()
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(event)
-	return line.Bytes(), err
+	line, err := plainjson.Marshal(event)
+	return append(line, '\n'), err
 }
 
 // Writer adds to a journal, from any goroutine. Only the holder of the sweep's lock may have one.
