@@ -26,13 +26,13 @@ func (d *differ) next(snapshot *fleet.Snapshot) []event {
 		}
 		sessions[session.ID] = session
 		if session != before {
-			d.compareSession(cmp.Or(before, &fleet.Session{}), session)
+			d.compareSession(snapshot, cmp.Or(before, &fleet.Session{}), session)
 		}
 	}
 	for id, gone := range d.sessions {
 		if sessions[id] == nil && gone.Live() { // its files were deleted, or it ended before its first prompt
 			ended := &fleet.Session{Thread: fleet.Thread{ID: id}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version, Status: fleet.SessionEnded}
-			d.compareSession(gone, ended)
+			d.compareSession(snapshot, gone, ended)
 		}
 	}
 	d.sessions = sessions
@@ -46,9 +46,9 @@ func (d *differ) next(snapshot *fleet.Snapshot) []event {
 	return d.events
 }
 
-func (d *differ) compareSession(before, now *fleet.Session) {
+func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Session) {
 	if before.Status != now.Status {
-		d.events = append(d.events, event{Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status), Session: new(newSessionJSON(now))})
+		d.events = append(d.events, event{Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status), Session: new(newSessionJSON(snapshot, now))})
 	}
 	was := make(map[string]fleet.Status, len(before.Agents)+len(before.Runs))
 	for _, run := range before.Runs {

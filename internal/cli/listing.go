@@ -140,11 +140,7 @@ func newListing(snapshot *fleet.Snapshot, chosen selection) listing {
 		Workflows: []workflowJSON{}, Warnings: neverNull(chosen.warnings()), Budgets: []budgetJSON{}, Quota: []quotaJSON{},
 	}
 	for _, node := range chosen {
-		session := newSessionJSON(node.Session)
-		if snapshot.Control.HooksOff[node.Session.ID] != "" {
-			session.Route = nil
-		}
-		l.Sessions = append(l.Sessions, session)
+		l.Sessions = append(l.Sessions, newSessionJSON(snapshot, node.Session))
 		for _, run := range node.Session.Runs {
 			if node.Agent == nil && (node.Run == nil || node.Run == run) {
 				l.Workflows = append(l.Workflows, newWorkflowJSON(run))
@@ -174,12 +170,15 @@ func newCapsJSON(c fleet.Caps) capsJSON {
 	return capsJSON{c.Concurrency, c.Depth, c.PerSession, c.BudgetUSD, c.AgentModel}
 }
 
-func newSessionJSON(s *fleet.Session) sessionJSON {
+func newSessionJSON(snapshot *fleet.Snapshot, s *fleet.Session) sessionJSON {
 	session := sessionJSON{
 		ID: s.ID, Title: s.Title, Cwd: s.Cwd, Version: s.Version, Status: s.Status, threadJSON: newThreadJSON(&s.Thread),
 		ReportedCostUSD: s.ReportedCostUSD, Running: s.Running, Spawned: len(s.Agents), Depth: s.Depth,
 		RefusedSpawns: s.RefusedSpawns, Caps: newCapsJSON(s.Caps), ForkedFrom: orNull(s.ForkedFrom), SweepID: orNull(s.SweepID),
 		Route: orNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
+	}
+	if snapshot.Control.HooksOff[s.ID] != "" {
+		session.Route = nil
 	}
 	if s.Process != nil {
 		session.PID = &s.Process.PID

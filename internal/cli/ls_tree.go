@@ -27,16 +27,7 @@ type treePrinter struct {
 func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 	p := treePrinter{table: table{align: "llllrrrrl"}, now: snapshot.At}
 	p.add("ID", "AGENT", "STATUS", "MODEL", "TOKENS", "COST", "TREE", "AGE", "NOW")
-	for _, node := range chosen {
-		switch {
-		case node.Agent != nil:
-			p.agent(node.Agent, "", "")
-		case node.Run != nil:
-			p.run(node.Run, "", "")
-		default:
-			p.session(node.Session)
-		}
-	}
+	p.nodes(chosen, snapshot.Sweeps)
 	for _, warning := range chosen.warnings() {
 		culprit := fleet.ShortID(warning.SessionID)
 		if len(warning.AgentIDs) > 0 {
@@ -48,6 +39,41 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 	p.add("", fmt.Sprintf("%s, %s, %s tokens, %s", humanize.Plural(len(chosen), "session"),
 		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), costText(total)))
 	return p.print(w)
+}
+
+// nodes adds what was chosen. A sweep's workers stand together, where the first of them would.
+func (p *treePrinter) nodes(chosen selection, sweeps []*fleet.Sweep) {
+	sweepOf := map[string]*fleet.Sweep{}
+	for _, sweep := range sweeps {
+		sweepOf[sweep.ID] = sweep
+	}
+	workers := map[*fleet.Sweep][]*fleet.Session{}
+	for _, node := range chosen {
+		sweep := sweepOf[node.Session.SweepID]
+		workers[sweep] = append(workers[sweep], node.Session)
+	}
+	for _, node := range chosen {
+		switch sweep := sweepOf[node.Session.SweepID]; {
+		case node.Agent != nil:
+			p.agent(node.Agent, "", "")
+		case node.Run != nil:
+			p.run(node.Run, "", "")
+		case sweep == nil:
+			p.session(node.Session)
+		case workers[sweep][0] == node.Session:
+			p.sweep(sweep, workers[sweep])
+		}
+	}
+}
+
+func (p *treePrinter) sweep(s *fleet.Sweep, workers []*fleet.Session) {
+	progress := fmt.Sprintf("%d/%d done, %d failed", s.Succeeded+s.Failed, len(s.Items), s.Failed)
+	p.add(s.ID, shorten("sweep "+s.Name, nameWidth), string(s.Status), "", "", "", humanize.Cost(s.CostUSD, s.Unpriced, false), p.age(s.Started), progress)
+	for i, worker := range workers {
+		branch, trunk := branches("", i == len(workers)-1)
+		p.thread(fleet.ShortID(worker.ID), branch+worker.Title, string(worker.Status), &worker.Thread, worker.Now)
+		p.below(worker, trunk)
+	}
 }
 
 func (p *treePrinter) thread(id, name, status string, t *fleet.Thread, now string) {
@@ -67,11 +93,16 @@ func (p *treePrinter) session(s *fleet.Session) {
 	if s.Live() || len(s.Agents) > 0 || s.ForkedFrom != "" {
 		p.add("", gaugesText(s))
 	}
+	p.below(s, "")
+}
+
+// below adds a session's workflow runs and agents.
+func (p *treePrinter) below(s *fleet.Session, indent string) {
 	for i, run := range s.Runs {
-		branch, trunk := branches("", i == len(s.Runs)-1 && len(s.Children) == 0)
+		branch, trunk := branches(indent, i == len(s.Runs)-1 && len(s.Children) == 0)
 		p.run(run, branch, trunk)
 	}
-	p.agents(s.Children, "")
+	p.agents(s.Children, indent)
 }
 
 func gaugesText(s *fleet.Session) string {

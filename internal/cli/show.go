@@ -86,7 +86,7 @@ func (a *app) show(ctx context.Context, id string, opts showOptions) error {
 		}
 	}
 	if opts.json {
-		return writeJSON(os.Stdout, newShownJSON(node, details, page), isTerminal(os.Stdout))
+		return writeJSON(os.Stdout, newShownJSON(snapshot, node, details, page), isTerminal(os.Stdout))
 	}
 
 	out := bufio.NewWriter(os.Stdout)
@@ -111,10 +111,10 @@ func (a *app) show(ctx context.Context, id string, opts showOptions) error {
 	return cmp.Or(err, out.Flush())
 }
 
-func newShownJSON(node fleet.Node, details fleet.Details, page fleet.TranscriptPage) shownJSON {
+func newShownJSON(snapshot *fleet.Snapshot, node fleet.Node, details fleet.Details, page fleet.TranscriptPage) shownJSON {
 	thread := node.Thread()
 	shown := shownJSON{
-		Schema: schemaVersion, Session: newSessionJSON(node.Session), Prompt: details.Prompt, Result: details.Result,
+		Schema: schemaVersion, Session: newSessionJSON(snapshot, node.Session), Prompt: details.Prompt, Result: details.Result,
 		DefinitionFile: orNull(details.DefinitionFile), ToolsAllowed: neverNull(details.ToolsAllowed), ToolsUsed: neverNull(details.ToolsUsed),
 		ContextUsed: thread.ContextUsed, ContextWindow: thread.ContextWindow, ResumeCommand: details.ResumeCommand,
 		ForkCommand: details.ForkCommand, Files: neverNull(thread.Files), Transcript: neverNull(page.Entries),
