@@ -20,6 +20,7 @@ type kill struct {
 	stopping []string // agents and workflow runs
 	agents   int
 	runs     int
+	asking   bool // an agent waits on the user
 }
 
 // killOf marks an agent or a run or, for a session, each one directly under its main thread.
@@ -34,6 +35,7 @@ func killOf(node fleet.Node, order control.Order) kill {
 				if !agent.Status.Ended() {
 					stop, k.stopping = append(stop, agent.ID), append(k.stopping, agent.ID)
 					k.agents++
+					k.asking = k.asking || agent.Status == fleet.Waiting
 					if agent != top {
 						below[agent.ParentID] = append(below[agent.ParentID], agent.ID)
 					}
@@ -131,6 +133,9 @@ func routeNotes(route fleet.Route, k kill) []string {
 		return []string{"By the plugin: replies and commands under way are cut at once."}
 	}
 	notes := []string{"By the hook: each agent stops at its next tool call. A reply or a command under way runs to its end."}
+	if k.asking {
+		notes = append(notes, "An agent that waits on a permission prompt is past the hook: answer No in Claude Code, or its call still runs.")
+	}
 	if k.runs > 0 {
 		notes = append(notes, "The hook cannot keep a workflow from starting agents: each new one stops at its first tool call. "+
 			"Ending the session (E, or `fleettop kill --process`) stops it for good.")

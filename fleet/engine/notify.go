@@ -55,11 +55,14 @@ func isFiring(entry fleet.LogEntry) bool {
 type waitNotice struct{ id, text string }
 
 // waitWatcher notices the threads that begin to wait on the user.
-type waitWatcher struct{ waiting map[string]bool }
+type waitWatcher struct {
+	waiting map[string]bool
+	unnamed map[string]bool // the sessions that wait with no agent known to
+}
 
 func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 	var news []waitNotice
-	waiting := map[string]bool{}
+	waiting, unnamed := map[string]bool{}, map[string]bool{}
 	for session := range snapshot.Live() {
 		if session.Loading { // it has no title yet, and it is not known who waits
 			continue
@@ -73,7 +76,9 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 		if session.Status == fleet.SessionWaiting {
 			// The session waits whenever one of its agents does, and that is no further news.
 			if waiting[session.ID] = true; len(nodes) == 0 {
-				nodes = append(nodes, fleet.Node{Session: session})
+				nodes, unnamed[session.ID] = append(nodes, fleet.Node{Session: session}), true
+			} else if w.unnamed[session.ID] { // it is seen to wait a moment before its agent is
+				w.waiting[nodes[0].ID()] = true
 			}
 		}
 		for _, node := range nodes {
@@ -82,6 +87,6 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 			}
 		}
 	}
-	w.waiting = waiting
+	w.waiting, w.unnamed = waiting, unnamed
 	return news
 }

@@ -78,7 +78,7 @@ func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, ids [
 		}
 		var err error
 		if snapshot, err = e.Next(ctx, snapshot); err != nil {
-			return fmt.Errorf("%d not yet seen to stop, among them %s. The kill stands: an agent in a long reply or command stops at its "+
+			return fmt.Errorf("%d not yet seen to stop, among them %s. The kill stands: an agent in a long reply, command or permission prompt stops at its "+
 				"next tool call. `fleettop shells` can end a command, and `fleettop kill --process SESSION` a whole session",
 				len(stops.Awaited), stops.Awaited[0].Label())
 		}
