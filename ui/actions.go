@@ -123,7 +123,8 @@ func (m *Model) take(action fleet.Action) tea.Cmd {
 			return nil
 		}
 		m.say(capitalized(outcome.Message))
-		if m.stopping = map[string]bool{}; len(outcome.Stopping) > 0 {
+		m.stopping = map[string]bool{}
+		if len(outcome.Stopping) > 0 {
 			for _, id := range outcome.Stopping {
 				m.stopping[id] = true
 			}

@@ -68,7 +68,8 @@ func commit[T any](m *Model, label string, work func() (T, error), done func(T, 
 	m.committing++
 	return call(work, func(value T, err error) tea.Cmd {
 		m.committing--
-		if m.quitting = m.quitting && err == nil; m.quitting && m.committing == 0 {
+		m.quitting = m.quitting && err == nil
+		if m.quitting && m.committing == 0 {
 			return tea.Quit
 		}
 		return done(value, err)

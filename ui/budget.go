@@ -88,7 +88,8 @@ func (m *Model) sweepBudgetDialog(node fleet.Node) dialog {
 
 // parseBudget returns nil for "off".
 func parseBudget(text string) (*float64, error) {
-	if text = strings.TrimSpace(text); strings.EqualFold(text, "off") {
+	text = strings.TrimSpace(text)
+	if strings.EqualFold(text, "off") {
 		return nil, nil
 	}
 	usd, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)

@@ -68,7 +68,8 @@ func (v *fleetView) sync(m *Model) tea.Cmd {
 
 // expect selects a node now or, if it is too new for the snapshot, when it comes.
 func (v *fleetView) expect(id string) {
-	if v.wanted = id; id == "" {
+	v.wanted = id
+	if id == "" {
 		return
 	}
 	if node, err := v.snapshot.Find(id); err == nil {
@@ -137,7 +138,8 @@ func (v *fleetView) toggle() {
 
 func (v *fleetView) click(x, y int) {
 	if v.list.Click(y - v.rowsTop) {
-		if v.Move(0); x <= guides(v.row(), v.nameWidth).Width() {
+		v.Move(0)
+		if x <= guides(v.row(), v.nameWidth).Width() {
 			v.toggle()
 		}
 	}
@@ -210,7 +212,8 @@ func (v *fleetView) applyFilter() {
 }
 
 func (v *fleetView) clearFilter() {
-	if v.filtering = false; v.filter.Value() == "" {
+	v.filtering = false
+	if v.filter.Value() == "" {
 		return
 	}
 	v.filter.Set("")

@@ -58,7 +58,8 @@ func (f *sweepForm) refresh(m *Model) tea.Cmd {
 			return nil
 		}
 		cancel()
-		if f.preview = (preview{plan: &plan}); err != nil {
+		f.preview = (preview{plan: &plan})
+		if err != nil {
 			f.preview = preview{note: err.Error()}
 		}
 		return nil

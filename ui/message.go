@@ -68,7 +68,8 @@ func (m *Model) followStops() {
 		if !m.stopping[node.ID()] {
 			continue
 		}
-		if listed++; tree.Live(node) {
+		listed++
+		if tree.Live(node) {
 			left++
 		}
 	}
@@ -110,7 +111,8 @@ func (m *Model) notify() tea.Cmd {
 	if latest.IsZero() {
 		return nil
 	}
-	if m.notified = latest; m.opts.Quiet {
+	m.notified = latest
+	if m.opts.Quiet {
 		return nil
 	}
 	return tea.Raw(sequences + "\a")

@@ -133,7 +133,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		if m.terminal.Background = theme.Light; msg.IsDark() {
+		m.terminal.Background = theme.Light
+		if msg.IsDark() {
 			m.terminal.Background = theme.Dark
 		}
 		_ = m.applyTheme() // New has reported its faults

@@ -134,7 +134,8 @@ func (v *timelineView) addSession(session *fleet.Session, work fleet.SweepItem, 
 }
 
 func (v *timelineView) add(l *lane) {
-	if l.place, l.rank = len(v.lanes), float64(l.node.Thread().Started.UnixMilli()); v.byCost {
+	l.place, l.rank = len(v.lanes), float64(l.node.Thread().Started.UnixMilli())
+	if v.byCost {
 		l.rank = -l.own().SafeUSD
 	}
 	v.lanes = append(v.lanes, l)
@@ -148,7 +149,8 @@ func (v *timelineView) selected() fleet.Node {
 }
 
 func (v *timelineView) Move(by int) {
-	if v.list.Move(by); len(v.lanes) > 0 {
+	v.list.Move(by)
+	if len(v.lanes) > 0 {
 		v.cursorID = v.selected().ID()
 	}
 }

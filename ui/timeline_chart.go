@@ -73,7 +73,8 @@ func (c *timelineChart) frame(lanes []*lane, now time.Time) {
 	for _, l := range lanes {
 		for _, span := range l.spans {
 			c.open = c.open || span.End.IsZero() && !span.Start.IsZero()
-			if span = closed(span, now); span.Start.IsZero() {
+			span = closed(span, now)
+			if span.Start.IsZero() {
 				continue
 			}
 			if all.Start.IsZero() || span.Start.Before(all.Start) {

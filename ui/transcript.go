@@ -123,7 +123,8 @@ func (t *transcript) prepend(read fleet.TranscriptPage) {
 
 func (t *transcript) append(read fleet.TranscriptPage) {
 	last := &t.pages[len(t.pages)-1]
-	if t.atEnd = read.End == last.end; read.End < last.end {
+	t.atEnd = read.End == last.end
+	if read.End < last.end {
 		t.jumpTo(true)
 		return
 	}
@@ -162,7 +163,8 @@ func (t *transcript) layOut() {
 		}
 	}
 	t.list.SetCount(len(t.lines))
-	if t.list.Top = max(0, t.list.Cursor-fromTop); t.follow {
+	t.list.Top = max(0, t.list.Cursor-fromTop)
+	if t.follow {
 		t.list.Move(toTheEnd)
 		t.list.Top = max(0, len(t.lines)-t.list.Page()-1)
 	}

@@ -51,7 +51,8 @@ func (s *search) matches(b *block) bool {
 func (t *transcript) searchBindings(m *Model) []binding {
 	return []binding{
 		{keys: "enter", hint: "find", run: func() tea.Cmd {
-			if t.search.typing, t.search.text = false, strings.ToLower(t.search.input.Value()); t.search.text == "" {
+			t.search.typing, t.search.text = false, strings.ToLower(t.search.input.Value())
+			if t.search.text == "" {
 				return nil
 			}
 			return t.find(m, true, true)

@@ -124,7 +124,8 @@ func (m *Model) goTo(id string) {
 }
 
 func (d *warningsDialog) draw(s scene) []draw.Line {
-	if d.update(s.snapshot); len(d.warnings) == 0 {
+	d.update(s.snapshot)
+	if len(d.warnings) == 0 {
 		return draw.Wrap(theme.Muted, "There are no warnings now.", s.width)
 	}
 	const detailLines = 9

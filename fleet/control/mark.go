@@ -156,7 +156,8 @@ func (s Store) Revise(revise func(mark Mark) []Order) error {
 				continue
 			}
 			before := slices.Clone(mark.Orders)
-			if mark.Orders = revise(mark); len(mark.Orders) == 0 {
+			mark.Orders = revise(mark)
+			if len(mark.Orders) == 0 {
 				faults = append(faults, remove(s.path(marksDir, name)), remove(s.path(toldDir, name)))
 			} else if !slices.Equal(mark.Orders, before) {
 				faults = append(faults, s.unwritable(writeRecord(s.path(marksDir, name), mark)))

@@ -19,7 +19,8 @@ func (l listing) note(call Call) string {
 	var reason string
 	ended := endedTasks(call)
 	add := func(id, why string) {
-		if reason = why; !slices.Contains(ids, id) {
+		reason = why
+		if !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}

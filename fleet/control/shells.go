@@ -136,7 +136,8 @@ func growFamily(family map[int]proc.Identity, shell fleet.Shell, processes []pro
 				continue
 			}
 			running[process.PID], family[process.PID], grew = true, process.Identity, true
-			if alive = append(alive, process.Identity); !known {
+			alive = append(alive, process.Identity)
+			if !known {
 				fresh = append(fresh, process.Identity)
 			}
 		}

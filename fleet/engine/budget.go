@@ -127,7 +127,8 @@ func subtree(node fleet.Node, usd float64) limit {
 		spend = node.Agent.Tree
 	}
 	l := spendLimit(node.ID(), "of "+node.ID()+" and the agents under it", spend.SafeUSD, usd)
-	if l.undecided = node.Session.Loading; node.Session.Live() {
+	l.undecided = node.Session.Loading
+	if node.Session.Live() {
 		l.nodes = []fleet.Node{node}
 	}
 	return l
@@ -142,7 +143,8 @@ func (a accounts) session(family []*fleet.Session, usd float64) limit {
 	l := spendLimit("", "of this session", used, usd)
 	l.halts, l.reached = true, l.reached && len(family) > 0
 	for _, session := range family {
-		if l.undecided = l.undecided || session.Loading; session.Live() {
+		l.undecided = l.undecided || session.Loading
+		if session.Live() {
 			l.target, l.nodes = session.ID, append(l.nodes, fleet.Node{Session: session})
 		}
 	}
@@ -212,7 +214,8 @@ func (a accounts) unseen(sessions []*fleet.Session, since time.Time) float64 {
 		if entry.GapUSD == nil || counted[entry.Session] {
 			continue
 		}
-		if counted[entry.Session] = true; entry.At.Before(since) || !slices.Contains(sessions, session) {
+		counted[entry.Session] = true
+		if entry.At.Before(since) || !slices.Contains(sessions, session) {
 			continue
 		}
 		if gap, known := a.gap(session); known {

@@ -61,7 +61,8 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	ledger.Fired = nil
 	for _, l := range g.tally.limits(snapshot, state) {
 		announced := slices.Contains(before.Fired, l.key)
-		if undecided[l.key] = l.undecided; l.undecided && announced {
+		undecided[l.key] = l.undecided
+		if l.undecided && announced {
 			ledger.Fired = append(ledger.Fired, l.key)
 		}
 		if l.undecided || !l.reached {
@@ -90,7 +91,8 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	for _, notice := range g.waiting.news(snapshot) {
 		g.notifier.send(g.installer.Store, "waiting", notice.id, notice.text)
 	}
-	if g.ledger = &ledger; changed || !slices.Equal(ledger.Fired, before.Fired) || !slices.Equal(ledger.Paused, before.Paused) {
+	g.ledger = &ledger
+	if changed || !slices.Equal(ledger.Fired, before.Fired) || !slices.Equal(ledger.Paused, before.Paused) {
 		_ = g.installer.SaveLedger(ledger)
 	}
 }

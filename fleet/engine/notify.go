@@ -75,14 +75,16 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 		}
 		if session.Status == fleet.SessionWaiting {
 			// The session waits whenever one of its agents does, and that is no further news.
-			if waiting[session.ID] = true; len(nodes) == 0 {
+			waiting[session.ID] = true
+			if len(nodes) == 0 {
 				nodes, unnamed[session.ID] = append(nodes, fleet.Node{Session: session}), true
 			} else if w.unnamed[session.ID] { // it is seen to wait a moment before its agent is
 				w.waiting[nodes[0].ID()] = true
 			}
 		}
 		for _, node := range nodes {
-			if waiting[node.ID()] = true; !w.waiting[node.ID()] {
+			waiting[node.ID()] = true
+			if !w.waiting[node.ID()] {
 				news = append(news, waitNotice{node.ID(), node.Label() + " needs you"})
 			}
 		}

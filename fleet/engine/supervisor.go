@@ -93,7 +93,8 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 func (s *supervisor) markLateAgents(snapshot *fleet.Snapshot) {
 	for _, mark := range s.state.Marks {
 		order, killsAll := mark.KillsAll()
-		if order.KillsAll = false; !killsAll || order.Limit != "" { // a limit's are the guard's to mark
+		order.KillsAll = false
+		if !killsAll || order.Limit != "" { // a limit's are the guard's to mark
 			continue
 		}
 		for session := range snapshot.Live() {
@@ -140,7 +141,8 @@ func (s *supervisor) notice(snapshot *fleet.Snapshot) {
 	var texts []string
 	for _, entry := range s.state.Log {
 		if entry.At.After(s.noticed) {
-			if s.noticed = entry.At; isFiring(entry) {
+			s.noticed = entry.At
+			if isFiring(entry) {
 				texts = append(texts, noticeText(entry))
 			}
 		}

@@ -30,7 +30,8 @@ func (h *hooklessSessions) in(snapshot *fleet.Snapshot) map[string]string {
 		if !known || (working || check.cause != "") && snapshot.At.Sub(check.at) > hooksRecheck {
 			check = hooksCheck{hooksOff(session), snapshot.At}
 		}
-		if checks[session.ID] = check; check.cause != "" {
+		checks[session.ID] = check
+		if check.cause != "" {
 			causes[session.ID] = check.cause
 		}
 	}

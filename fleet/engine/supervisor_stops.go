@@ -54,7 +54,8 @@ func StopsOf(snapshot *fleet.Snapshot, ids []string) Stops {
 			asked[agent.ID] = true
 		}
 		if state := stopOf(node, nil); asked[node.ID()] && state != stopSeen {
-			if stops.Awaited = append(stops.Awaited, node); state == stopIgnored {
+			stops.Awaited = append(stops.Awaited, node)
+			if state == stopIgnored {
 				stops.Ignored = append(stops.Ignored, node)
 			}
 		}

@@ -15,7 +15,8 @@ import (
 
 // Resolve makes a path that a user typed absolute.
 func Resolve(dir, path string) string {
-	if path = expandHome(path); filepath.IsAbs(path) {
+	path = expandHome(path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

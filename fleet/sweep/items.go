@@ -140,7 +140,8 @@ func distinct(items []string) (unique, repeated []string, err error) {
 		if !utf8.ValidString(item) {
 			return nil, nil, fmt.Errorf("item %d, %q, is not UTF-8 text; save the list as UTF-8", i+1, item)
 		}
-		switch times[item]++; times[item] {
+		times[item]++
+		switch times[item] {
 		case 1:
 			unique = append(unique, item)
 		case 2:

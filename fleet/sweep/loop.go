@@ -166,7 +166,8 @@ func (l *loop) halt(event journal.Event) {
 // resize journals a change that an action makes to the width.
 func (l *loop) resize(action func()) {
 	before := l.slots.Width()
-	if action(); l.slots.Width() != before {
+	action()
+	if l.slots.Width() != before {
 		l.append(journal.Event{Type: journal.Narrowed, Width: l.slots.Width()})
 	}
 }

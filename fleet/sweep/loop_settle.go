@@ -69,7 +69,8 @@ func (l *loop) judge(t *turn, try *tries, job *journal.Job) (failure string, res
 		try.need = 2 * max(t.spent, t.lease.USD)
 	case outcome.Ending == worker.Passing, outcome.Ending == worker.Throttled:
 		l.breaker.Fault(t.index)
-		if try.faults++; try.faults <= l.plan.Spec.Retries {
+		try.faults++
+		if try.faults <= l.plan.Spec.Retries {
 			try.attempt++
 			return "", false, schedule.Backoff(try.faults)
 		} else if outcome.Ending == worker.Passing || !l.breaker.Shared() {

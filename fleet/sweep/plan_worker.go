@@ -53,7 +53,8 @@ func addWorker(ctx context.Context, plan *spec.Plan, step spec.Step) (err error)
 }
 
 func readSchema(step spec.Step, dir string) (text string, err error) {
-	switch text = step.Schema; {
+	text = step.Schema
+	switch {
 	case step.Count:
 		return countSchema, nil
 	case text == "":

@@ -33,7 +33,8 @@ func nextRound(s *journal.State) []journal.Shard {
 	for index := inputs.From; index < inputs.To; index++ {
 		job := &s.Jobs[index]
 		size := min(entryBytes, len(entryName(s, index))+job.Result.Length+len(job.Error)+100)
-		if filled += size; filled > shardBytes {
+		filled += size
+		if filled > shardBytes {
 			shards, filled = append(shards, journal.Shard{From: index}), size
 		}
 		shards[len(shards)-1].To = index + 1

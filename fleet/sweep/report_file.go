@@ -20,7 +20,8 @@ func (r *runner) writeReport() error {
 	event, err := r.writeReportLike(Resolve(r.plan.Dir, cmp.Or(r.plan.Spec.Report, reportName)))
 	if err != nil {
 		var second error
-		if event, second = r.writeReportLike(r.folder.path(reportName)); second != nil {
+		event, second = r.writeReportLike(r.folder.path(reportName))
+		if second != nil {
 			return errors.Join(err, second)
 		}
 	}

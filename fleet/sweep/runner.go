@@ -60,7 +60,8 @@ func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready f
 	defer hangUp()
 
 	l := newLoop(r)
-	if l.resume(first, r.plan.Spec.Wave); l.broken != nil {
+	l.resume(first, r.plan.Spec.Wave)
+	if l.broken != nil {
 		return l.broken
 	}
 	ready()

@@ -140,7 +140,8 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 		// Claude Code stops itself by its own prices. Those in config, and the one assumed for an
 		// unknown model, can be higher; a worker still running a tick after its loan is gone is stopped.
 		over := t.lease.USD > 0 && t.spent >= t.lease.USD
-		if unwritten = t.account(t.index, t.outcome.ReportedUSD); running && (over || unwritten != nil) {
+		unwritten = t.account(t.index, t.outcome.ReportedUSD)
+		if running && (over || unwritten != nil) {
 			stop(errOverLoan)
 		}
 		job := t.journal.Job(t.index)

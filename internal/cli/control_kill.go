@@ -26,7 +26,8 @@ func killCommand(a *app) *cobra.Command {
 			"the main thread free. It waits up to 30 s to see the stops; the kill stands either way.",
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			switch action.IDs, action.Kind = ids, fleet.ActKill; {
+			action.IDs, action.Kind = ids, fleet.ActKill
+			switch {
 			case all == (len(ids) > 0):
 				return usagef("give either the ids to kill or --all")
 			case action.Force && !action.Process:

@@ -57,7 +57,8 @@ func (f *sweepFollower) run(e *engine.Engine, view sweep.View) error {
 			err = view.Follow(ctx, progress)
 		}
 	}
-	if f.clearBar(); err != nil {
+	f.clearBar()
+	if err != nil {
 		return err
 	}
 	if !view.Piloted || ctx.Err() != nil {

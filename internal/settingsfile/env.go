@@ -30,7 +30,8 @@ func UnsetEnv(path, name string) error {
 	if env == nil || member(env, name) == nil {
 		return nil
 	}
-	if removeMember(env, name); len(env.Members) == 0 {
+	removeMember(env, name)
+	if len(env.Members) == 0 {
 		removeMember(f.top(), "env")
 	}
 	return f.Save()

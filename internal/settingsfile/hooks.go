@@ -84,7 +84,8 @@ func (f *File) RemoveHooks(match func(command string) bool) {
 		if !empties(&event.Value, emptyGroup) {
 			continue
 		}
-		if removeMember(events, keyOf(event)); len(events.Members) == 0 {
+		removeMember(events, keyOf(event))
+		if len(events.Members) == 0 {
 			removeMember(f.top(), "hooks")
 		}
 	}

@@ -165,7 +165,8 @@ func (l Line) ClipLeft(width int) Line {
 
 // Fit clips or pads the line to exactly width.
 func (l Line) Fit(width int) Line {
-	if l = l.Clip(width); l.Width() < width {
+	l = l.Clip(width)
+	if l.Width() < width {
 		return l.Then(Space(width - l.Width()))
 	}
 	return l

@@ -63,7 +63,8 @@ func (t *Tree) prune(row *Row) *Row {
 	for _, child := range row.children {
 		row.live, row.pinned = row.live || child.live, row.pinned || child.pinned
 	}
-	if row.Context = !t.settings.Filter.passes(row); row.Context && len(row.children) == 0 {
+	row.Context = !t.settings.Filter.passes(row)
+	if row.Context && len(row.children) == 0 {
 		return nil
 	}
 	return row
@@ -88,7 +89,8 @@ func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
 		row.Foldable = false
 	} else {
 		row.Foldable = row.Foldable || len(children) > 0
-		if row.Folded = row.Foldable && t.folded(row); row.Folded {
+		row.Folded = row.Foldable && t.folded(row)
+		if row.Folded {
 			return rows
 		}
 	}

@@ -102,7 +102,8 @@ func (t *Tree) Rows(snapshot *fleet.Snapshot) []*Row {
 		if !known {
 			rows = t.flatten(nil, t.prune(t.sessionRow(session, nil)))
 		}
-		if built[session] = rows; len(rows) > 0 {
+		built[session] = rows
+		if len(rows) > 0 {
 			tops = append(tops, rows[0])
 		}
 	}
@@ -138,7 +139,8 @@ func (t *Tree) sweepRows(snapshot *fleet.Snapshot) map[string]*Row {
 		if Live(node) {
 			t.pins[sweep.ID] = true
 		}
-		if rows[sweep.ID] = nil; t.settings.All || t.pins[sweep.ID] || t.recent && i < recentSweeps {
+		rows[sweep.ID] = nil
+		if t.settings.All || t.pins[sweep.ID] || t.recent && i < recentSweeps {
 			rows[sweep.ID] = new(t.newRow(node, nil))
 		}
 	}

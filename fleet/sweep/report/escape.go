@@ -31,7 +31,8 @@ func fenced(text string) string {
 	text = strings.TrimRight(safetext.Block(text), "\n")
 	longest, run := 2, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

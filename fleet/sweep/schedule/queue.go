@@ -99,7 +99,8 @@ func (q *Queue) BackingOff(now time.Time) (jobs int, wake time.Time) {
 		if !t.notBefore.After(now) {
 			continue
 		}
-		if jobs++; jobs == 1 || t.notBefore.Before(wake) {
+		jobs++
+		if jobs == 1 || t.notBefore.Before(wake) {
 			wake = t.notBefore
 		}
 	}

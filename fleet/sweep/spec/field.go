@@ -183,7 +183,8 @@ func list(name, usage, separator string, split func(string) []string, at func(*S
 func splitOn(text string, separates func(rune) bool) []string {
 	var values []string
 	for value := range strings.FieldsFuncSeq(text, separates) {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			values = append(values, value)
 		}
 	}

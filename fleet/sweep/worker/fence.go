@@ -47,7 +47,8 @@ func (f Fence) Judge(input io.Reader) error {
 
 func (f Fence) judgePath(cwd, path string) error {
 	refusal := fmt.Errorf("this worker may write only inside %s", f.Worktree)
-	if path = strings.TrimSpace(path); strings.HasPrefix(path, "~") {
+	path = strings.TrimSpace(path)
+	if strings.HasPrefix(path, "~") {
 		return refusal
 	} else if !filepath.IsAbs(path) {
 		path = cwd + "/" + path
