@@ -66,3 +66,8 @@ func TestAStopIsNotClaimedOfAnAgentThatIsStillUnread(t *testing.T) {
 		s.shows("0 of 2 stopped")
 	})
 }
+
+func TestEndedSweepsAreListedWhileNothingIsLive(t *testing.T) {
+	snapshot := &fleet.Snapshot{Sweeps: []*fleet.Sweep{{ID: "sw1", Name: "audit", Status: fleet.SweepCompleted}}}
+	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) { s.cursorOn("sweep audit") })
+}

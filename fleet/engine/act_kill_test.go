@@ -1,0 +1,26 @@
+package engine_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/fixture"
+	"fleettop/internal/testenv"
+	"fleettop/internal/xdg"
+)
+
+func TestKillAllReachesSessionsThatAreNotYetRead(t *testing.T) {
+	root, own := t.TempDir(), t.TempDir()
+	s := fixture.NewSession(t, root, "s1")
+	s.Register(os.Getpid(), "busy")
+	s.Spawn("a", "Check the cart.").Run("ls")
+	e := engine.New(engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}})
+	ask, err := e.Confirm(fleet.Action{Kind: fleet.ActKillAll})
+	testenv.Check(t, err)
+	if !ask.Needed || !strings.Contains(ask.Question, "Kill 1 running agent, freeze 1 session") {
+		t.Errorf("it asks %+v", ask)
+	}
+}
