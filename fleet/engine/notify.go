@@ -55,14 +55,11 @@ func isFiring(entry fleet.LogEntry) bool {
 type waitNotice struct{ id, text string }
 
 // waitWatcher notices the threads that begin to wait on the user.
-type waitWatcher struct {
-	waiting map[string]bool
-	unnamed map[string]bool // the sessions that wait with no agent known to
-}
+type waitWatcher struct{ waiting map[string]bool }
 
 func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 	var news []waitNotice
-	waiting, unnamed := map[string]bool{}, map[string]bool{}
+	waiting := map[string]bool{}
 	for session := range snapshot.Live() {
 		if session.Loading { // it has no title yet, and it is not known who waits
 			continue
@@ -77,9 +74,7 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 			// The session waits whenever one of its agents does, and that is no further news.
 			waiting[session.ID] = true
 			if len(nodes) == 0 {
-				nodes, unnamed[session.ID] = append(nodes, fleet.Node{Session: session}), true
-			} else if w.unnamed[session.ID] { // it is seen to wait a moment before its agent is
-				w.waiting[nodes[0].ID()] = true
+				nodes = append(nodes, fleet.Node{Session: session})
 			}
 		}
 		for _, node := range nodes {
@@ -89,6 +84,6 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 			}
 		}
 	}
-	w.waiting, w.unnamed = waiting, unnamed
+	w.waiting = waiting
 	return news
 }
