@@ -80,10 +80,12 @@ func (b *bench) scale(h *home) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	costs, err := medians(b.runs, h.uncached(h.usageByDay()), huge.uncached(huge.usageByDay()))
+	// Each folder is read just before its turn, since the other may have pushed it out of the system's file cache.
+	costs, err := medians(b.runs, h.uncached(h.usageByDay()), more.read, huge.uncached(huge.usageByDay()), less.read)
 	if err != nil {
 		return nil, err
 	}
+	costs = []cost{costs[0], costs[2]}
 	slower, larger := costs[1].time.Seconds()/costs[0].time.Seconds(), float64(costs[1].memory)/float64(costs[0].memory)
 	limit := 1.1 * float64(more.bytes) / float64(less.bytes)
 	return []row{{

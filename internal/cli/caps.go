@@ -133,7 +133,7 @@ func capsSetCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			index := slices.Index(names, strings.ToLower(args[0]))
 			if index < 0 {
-				return usagef(fmt.Sprintf("the caps that can be set are %s, not %q", strings.Join(names, ", "), args[0]))
+				return wrongUsage(fmt.Sprintf("the caps that can be set are %s, not %q", strings.Join(names, ", "), args[0]))
 			}
 			chosen := engine.SettableCaps()[index]
 			if err := chosen.Check(args[1]); err != nil {

@@ -25,12 +25,12 @@ func budgetCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			action := fleet.Action{Kind: fleet.ActBudget, IDs: args[:1], Then: fleet.BudgetAction(strings.ToLower(then))}
 			if !slices.Contains(fleet.BudgetActions(), action.Then) {
-				return usagef(fmt.Sprintf("--then is %q; use kill, pause, freeze or warn", then))
+				return wrongUsage(fmt.Sprintf("--then is %q; use kill, pause, freeze or warn", then))
 			}
 			if !strings.EqualFold(args[1], "off") {
 				usd, err := strconv.ParseFloat(strings.TrimPrefix(args[1], "$"), 64)
 				if err != nil || !(usd >= 0) || math.IsInf(usd, 0) {
-					return usagef(fmt.Sprintf("%q is not an amount; give dollars, as in 2.50, or off", args[1]))
+					return wrongUsage(fmt.Sprintf("%q is not an amount; give dollars, as in 2.50, or off", args[1]))
 				}
 				action.USD = &usd
 			}

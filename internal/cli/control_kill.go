@@ -29,9 +29,9 @@ func killCommand(a *app) *cobra.Command {
 			action.IDs, action.Kind = ids, fleet.ActKill
 			switch {
 			case all == (len(ids) > 0):
-				return usagef("give either the ids to kill or --all")
+				return wrongUsage("give either the ids to kill or --all")
 			case action.Force && !action.Process:
-				return usagef("--force goes only with --process")
+				return wrongUsage("--force goes only with --process")
 			case all:
 				action.Kind = fleet.ActKillAll
 			case action.Process:

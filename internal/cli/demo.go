@@ -23,7 +23,7 @@ func demoCommands(a *app) []*cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if len(a.claudeDirs) > 0 {
-				return usagef("the demo has a Claude folder of its own; leave out --claude-dir")
+				return wrongUsage("the demo has a Claude folder of its own; leave out --claude-dir")
 			}
 			if !headless && !isTerminal(os.Stdout) {
 				return errors.New("the demo needs a terminal; add --no-ui to run only its fleet")

@@ -26,7 +26,7 @@ const (
 // usageError is a mistake in a command's arguments that its own code finds.
 type usageError struct{ error }
 
-func usagef(message string) error { return usageError{errors.New(message)} }
+func wrongUsage(message string) error { return usageError{errors.New(message)} }
 
 // errReported fails a command that has already said why.
 var errReported = errors.New("failed")

@@ -56,7 +56,7 @@ type shownJSON struct {
 
 func (a *app) show(ctx context.Context, id string, opts showOptions) error {
 	if opts.tail < 0 {
-		return usagef("--tail takes a number from 0")
+		return wrongUsage("--tail takes a number from 0")
 	}
 	e, snapshot, err := a.load(ctx, engine.LiveProjects, id)
 	if err != nil {

@@ -67,7 +67,7 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 	s = spec.Default()
 	if len(args) == 1 {
 		if s, err = e.LoadSweepSpec(args[0]); err != nil && flags.spec.Glob != "" {
-			return s, usagef(fmt.Sprintf("%v\nIf the shell made that name from the glob, put quotes round the glob", err))
+			return s, wrongUsage(fmt.Sprintf("%v\nIf the shell made that name from the glob, put quotes round the glob", err))
 		} else if err != nil {
 			return s, err
 		}

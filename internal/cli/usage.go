@@ -34,7 +34,7 @@ func usageCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			by = strings.ToLower(by)
 			if !slices.Contains(groupings, by) {
-				return usagef(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
+				return wrongUsage(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
 			}
 			from, err := parseSince(since, time.Now())
 			if err != nil {

@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -22,6 +24,12 @@ var sharedDir string
 func Main(m *testing.M) { os.Exit(withSharedDir(m.Run)) }
 
 func withSharedDir(run func() int) int {
+	// Under nohup, or in a shell's background, the programs under test would inherit these as ignored.
+	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) {
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
+	}
 	sharedDir = os.Getenv(sharedDirVar)
 	if sharedDir != "" {
 		return run()
