@@ -11,7 +11,7 @@ import (
 
 const (
 	// guardBeat is how often the guard looks at limits that change with time alone, and at whether it is still needed.
-	guardBeat = 2 * time.Second
+	guardBeat = 4 * time.Second
 	// guardLinger keeps the guard through the moment at /clear when no session seems live.
 	guardLinger = 3 * time.Second
 )
@@ -67,6 +67,9 @@ func RunGuard(ctx context.Context, opts Options, ready func()) error {
 		}
 		beat, stop := context.WithTimeout(ctx, guardBeat)
 		if next, err := e.Next(beat, snapshot); err == nil {
+			for range everythingLive(snapshot) { // it was live until this change
+				lastLive = time.Now()
+			}
 			snapshot = next
 		}
 		stop()

@@ -7,10 +7,9 @@ import (
 )
 
 // paceCollector suits the garbage collector, until stop is called, to reading a history, where most
-// of the heap stays in use: it collects seldom while the heap is small, and lets a large one grow by only a fifth.
+// of the heap stays in use: it collects seldom while the heap is small, and keeps a large one from doubling.
 func paceCollector() (stop func()) {
-	const roomyHeap, leastPercent, mostPercent = 56 << 20, 20, 1200
-	usual, ticker, done := debug.SetGCPercent(mostPercent), time.NewTicker(5*time.Millisecond), make(chan struct{})
+	usual, ticker, done := debug.SetGCPercent(growthPercent(0)), time.NewTicker(5*time.Millisecond), make(chan struct{})
 	go func() {
 		live, seen := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, uint64(0)
 		for {
@@ -22,7 +21,7 @@ func paceCollector() (stop func()) {
 			metrics.Read(live)
 			if size := live[0].Value.Uint64(); size != seen {
 				seen = size
-				debug.SetGCPercent(min(max(int(100*roomyHeap/size)-100, leastPercent), mostPercent))
+				debug.SetGCPercent(growthPercent(size))
 			}
 		}
 	}()
@@ -31,4 +30,14 @@ func paceCollector() (stop func()) {
 		done <- struct{}{}
 		debug.SetGCPercent(usual)
 	}
+}
+
+// growthPercent is how far the heap may grow past what is live. It is least where the usual
+// history ends up, and more for a longer one, whose collections are dear.
+func growthPercent(live uint64) int {
+	const roomyHeap = 56 << 20
+	if live > 3*roomyHeap/2 {
+		return 50
+	}
+	return min(max(int(100*roomyHeap/max(live, 1))-100, 20), 1200)
 }
