@@ -16,12 +16,14 @@ type Hook struct {
 	Timeout int // in seconds; 0 for Claude Code's default
 }
 
-type hookGroup struct {
+// HookGroup is an entry under an event, as Claude Code's settings spell it.
+type HookGroup struct {
 	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []hookCommand `json:"hooks"`
+	Hooks   []HookCommand `json:"hooks"`
 }
 
-type hookCommand struct {
+// HookCommand is one hook of a HookGroup.
+type HookCommand struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
 	Timeout int    `json:"timeout,omitempty"`
@@ -35,7 +37,7 @@ func (f *File) Hooks() []Hook {
 	}
 	var hooks []Hook
 	for _, event := range events.Members {
-		var groups []hookGroup
+		var groups []HookGroup
 		_ = json.Unmarshal(event.Value.Pack(), &groups) // it keeps all that has the right shape
 		for _, group := range groups {
 			for _, command := range group.Hooks {
@@ -59,7 +61,7 @@ func (f *File) AddHook(hook Hook) error {
 	if !ok {
 		return f.refuse(fmt.Sprintf("has a hooks.%s that is not a list", hook.Event))
 	}
-	group, err := formatted(f, hookGroup{hook.Matcher, []hookCommand{{"command", hook.Command, hook.Timeout}}}, 3)
+	group, err := formatted(f, HookGroup{hook.Matcher, []HookCommand{{"command", hook.Command, hook.Timeout}}}, 3)
 	if err == nil {
 		f.addElement(groups, 3, group)
 	}
@@ -73,7 +75,7 @@ func (f *File) RemoveHooks(match func(command string) bool) {
 		return
 	}
 	matchCommand := func(value *hujson.Value) bool {
-		var command hookCommand
+		var command HookCommand
 		return json.Unmarshal(value.Pack(), &command) == nil && match(command.Command)
 	}
 	emptyGroup := func(value *hujson.Value) bool {

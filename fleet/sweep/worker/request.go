@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/settingsfile"
 )
 
 // opening starts every first prompt. It lets workers share a prompt cache, and keeps a prompt
@@ -96,22 +97,12 @@ func (r Request) Args() []string {
 	return args
 }
 
-type hookGroup struct {
-	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []hookCommand `json:"hooks"`
-}
-
-type hookCommand struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-}
-
 // settings returns the layer of settings that outranks the user's and the project's.
 func (r Request) settings() string {
 	var settings struct {
-		Env         map[string]string      `json:"env,omitempty"`
-		Hooks       map[string][]hookGroup `json:"hooks,omitempty"`
-		Permissions map[string][]string    `json:"permissions,omitempty"`
+		Env         map[string]string                   `json:"env,omitempty"`
+		Hooks       map[string][]settingsfile.HookGroup `json:"hooks,omitempty"`
+		Permissions map[string][]string                 `json:"permissions,omitempty"`
 	}
 	if r.Outside != "" {
 		path := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(r.Outside)
@@ -121,11 +112,11 @@ func (r Request) settings() string {
 		settings.Env = map[string]string{"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": strconv.Itoa(r.Depth)}
 	}
 	if r.Fence != "" {
-		settings.Hooks = map[string][]hookGroup{
+		settings.Hooks = map[string][]settingsfile.HookGroup{
 			// Status 2 refuses the call, so a fence that cannot run refuses everything.
-			"PreToolUse": {{fencedTools, []hookCommand{{"command", r.Fence + " || exit 2"}}}},
+			"PreToolUse": {{Matcher: fencedTools, Hooks: []settingsfile.HookCommand{{Type: "command", Command: r.Fence + " || exit 2"}}}},
 			// This one shows in the worker's output that hooks are on.
-			"SessionStart": {{"", []hookCommand{{"command", "echo " + hookProof + " >&2"}}}},
+			"SessionStart": {{Hooks: []settingsfile.HookCommand{{Type: "command", Command: "echo " + hookProof + " >&2"}}}},
 		}
 	}
 	text, _ := json.Marshal(settings) // strings always encode
