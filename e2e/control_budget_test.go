@@ -69,16 +69,15 @@ func TestControlSessionBudgetHoldsWithNoUI(t *testing.T) {
 		rig.awaitStatus("killed", ids...)
 		over := rig.spent() - budget
 		t.Logf("measured: %d requests over the budget, %.2f for each of %d agents", over, float64(over)/workers, workers)
-		if over < -1 || over > 2*workers {
+		if over < -1 || over > 2 {
 			t.Errorf("spent $%d on a budget of $%d", rig.spent(), budget)
 		}
-		rig.awaitTold("budget of this session is spent")
 
 		asked := time.Now()
 		rig.session.Submit("one more please")
-		rig.session.WaitText("Stopped by fleettop")
-		if len(rig.calls("late")) > 0 || len(rig.calls("worker").Since(asked)) > 0 {
-			t.Error("agents worked on a spent budget")
+		rig.session.WaitMatch(`one more please[\s\S]*Stopped by fleettop|Original prompt: one more please`)
+		if sent := rig.API.Turns().Since(asked); len(sent) > 0 {
+			t.Errorf("%d requests were sent on a spent budget", len(sent))
 		}
 		if result := rig.Run("fleettop", "unfreeze", rig.sessionID()); result.Code != 1 || !strings.Contains(result.Stderr, "fleettop budget") {
 			t.Errorf("unfreeze on a spent budget gave %v", result)
@@ -118,19 +117,19 @@ func TestControlBudgetSurvivesClearAndAKilledGuard(t *testing.T) {
 		t.Fatal("budget started no guard")
 	}
 	testenv.Check(t, proc.Signal(first, time.Time{}, syscall.SIGKILL))
-	cleared := rig.sessionID()
 	rig.clear()
 
 	rig.awaitStatus("killed", ids...)
-	if over := rig.spent() - budget; over < -1 || over > 4 {
+	if over := rig.spent() - budget; over < -1 || over > 2 {
 		t.Errorf("spent $%d on a budget of $%d", rig.spent(), budget)
 	}
+	asked := time.Now()
 	rig.session.Submit("one more please")
-	rig.session.WaitText("Stopped by fleettop")
-	if rig.sessionID() == cleared || len(rig.calls("late")) > 0 {
-		t.Errorf("session %s started an agent, or was not cleared", rig.sessionID())
+	rig.session.WaitText("Original prompt: one more please")
+	if sent := rig.API.Turns().Since(asked); len(sent) > 0 {
+		t.Errorf("the session that followed the /clear sent %d requests", len(sent))
 	}
-	rig.do("budget", rig.sessionID(), "off")
+	rig.do("budget", rig.List().Sessions[0].ID, "off")
 	rig.session.Submit("one more please, now")
 	rig.awaitMore("late", 2)
 }
@@ -139,7 +138,11 @@ func TestControlDayBudgetHoldsASessionStartedLater(t *testing.T) {
 	rig := controlNew(t, controlByHook, controlPricing(controlFlat(controlSpawn("worker", 2)...)))
 	rig.Setenv("CLAUDE_CODE_SUBAGENT_MODEL", controlPricedModel)
 	rig.do("budget", "day", "6")
-	testenv.WaitFor(t, "the guard to leave while nothing is live", func() bool { _, running := rig.guard(); return !running })
+	guard, running := rig.guard()
+	if !running {
+		t.Fatal("no guard waits for the sessions to come")
+	}
+	testenv.Check(t, proc.Signal(guard, time.Time{}, syscall.SIGKILL)) // as a restart of the machine does
 	rig.begin()
 	rig.awaitStatus("killed", rig.agents("worker", 2)...)
 	if spent := rig.spent(); spent < 5 || spent > 6+4 {

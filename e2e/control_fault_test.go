@@ -43,9 +43,9 @@ func TestControlDamagedStateNeverHarmsASession(t *testing.T) {
 		t.Errorf("doctor does not name the corrupt mark:\n%s", report)
 	}
 
-	testenv.Check(t, os.Remove(filepath.Join(state, "fleettop")))
+	testenv.Check(t, os.Remove(filepath.Join(state, "bin", "fleettop")))
 	rig.checkUnharmed()
-	rig.Write(filepath.Join(state, "fleettop"), "#!/bin/sh\necho panic >&2\nexit 2\n")
+	rig.Write(filepath.Join(state, "bin", "fleettop"), "#!/bin/sh\necho panic >&2\nexit 2\n")
 	rig.checkUnharmed()
 
 	rig.do("pause", id) // any action repairs the installation
@@ -56,7 +56,7 @@ func TestControlDamagedStateNeverHarmsASession(t *testing.T) {
 	rig.awaitStatus("killed", id)
 }
 
-func TestControlAFullDiskNeverHarmsASession(t *testing.T) {
+func TestControlAFullDiskHarmsNoSessionAndKeepsNoStopFromWorking(t *testing.T) {
 	rig := controlNew(t, controlByHook, controlFlat(controlBystander))
 	// The disk is a small tmpfs in a mount namespace that the session and the commands share.
 	testenv.Check(t, os.MkdirAll(rig.StateDir, 0o700))
@@ -72,19 +72,15 @@ func TestControlAFullDiskNeverHarmsASession(t *testing.T) {
 
 	rig.do("resume", id)
 	rig.checkUnharmed()
-	var result testenv.Result
-	testenv.WaitFor(t, "a freeze to meet the full disk", func() bool { // the plugin's reports can free a block
-		rig.Run("fleettop", "unfreeze", id)
+	for range 3 { // whatever is freed meanwhile is taken again
 		fill()
-		result = rig.Run("fleettop", "freeze", id, "--yes")
-		return result.Code != 0
-	})
-	if !strings.Contains(result.Stderr, "no space left") || !strings.Contains(result.Stderr, "--process") {
-		t.Errorf("on a full disk freeze gave %v", result)
+		rig.do("freeze", id)
+		rig.do("unfreeze", id)
 	}
 	rig.checkUnharmed()
-	rig.do("kill", "--process", rig.sessionID())
-	rig.session.Wait()
+	fill()
+	rig.do("kill", "--all")
+	rig.awaitStatus("killed", id)
 }
 
 func TestControlSeveralFleettopsActAtOnce(t *testing.T) {
@@ -103,8 +99,8 @@ func TestControlSeveralFleettopsActAtOnce(t *testing.T) {
 	rig.awaitStatus("killed", ids...)
 	rig.awaitSilence("worker")
 	rig.checkUnharmed()
-	if count := strings.Count(rig.Read(rig.Settings), "fleettop="); count != 6 {
-		t.Errorf("the settings hold %d of fleettop's hooks, want 6", count)
+	if count := strings.Count(rig.Read(rig.Settings), "fleettop_state="); count != 10 {
+		t.Errorf("the settings hold %d of fleettop's hooks, want 10", count)
 	}
 	rig.do("hooks", "uninstall")
 	if got := rig.Read(rig.Settings); got != original {
@@ -167,9 +163,6 @@ func TestControlNothingChangesWithoutLeave(t *testing.T) {
 		refused("--read-only", append(args, "--read-only")...)
 	}
 	refused("ls --all", "kill", "no-such-id", "--yes")
-	settings = "{\n  \"model\": \"opus\",\n}"
-	rig.Write(rig.Settings, settings)
-	refused("line 3", "kill", id, "--yes")
 	rig.awaitMore("bystander", 2)
 }
 

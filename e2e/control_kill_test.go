@@ -42,6 +42,7 @@ func controlCheckRunawayStops(rig *controlRig, ids []string, killed time.Time) {
 	if started := len(rig.calls("runaway").Agents()); started != 49 {
 		rig.t.Errorf("%d agents were started in all, want the first 49 alone", started)
 	}
+	rig.session.Submit("how is it going?") // by the hook, a killed agent that is held has not ended yet
 	rig.awaitTold("Do not restart")
 	all := rig.calls("runaway")
 	rig.t.Logf("measured: %d requests after the kill; the last began at %.1f s and ended at %.1f s",
@@ -235,15 +236,15 @@ func TestControlKillsAWorkflowRun(t *testing.T) {
 			rig := controlStart(t, route, controlFlat(controlWorkflow(script), controlBystander))
 			first := rig.agents("flow", 2)
 			if !route.plugin {
-				if offer := rig.Run("fleettop", "kill", "wf_").Stderr; !strings.Contains(offer, "kill --process") {
-					t.Errorf("the question does not offer to end the session: %s", offer)
+				if offer := rig.Run("fleettop", "kill", "wf_").Stderr; !strings.Contains(offer, "/reload-plugins") {
+					t.Errorf("the question does not say how to finish the kill at once: %s", offer)
 				}
 			}
 			rig.do("kill", "wf_")
 			rig.awaitSilence("flow")
 			rig.awaitStatus("killed", rig.agents("flow", 2)...)
 			later := rig.calls("flow").Where(func(c scriptedapi.Call) bool { return !slices.Contains(first, c.AgentID) })
-			if route.plugin && len(later) > 0 || !route.plugin && (len(later) != planned-2 || len(later.Agents()) != planned-2) {
+			if len(later) > 0 {
 				t.Errorf("%d agents started after the kill and made %d requests", len(later.Agents()), len(later))
 			}
 		})
@@ -314,7 +315,7 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 
 func TestControlKillsAParkedParentAndTellsItsOwn(t *testing.T) {
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
-		rig := controlStart(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
+		rig := controlNew(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
 			child, spawns := map[string]string{"elder": "doomed parent", "doomed parent": "doomed child"}[r.Prompt]
 			switch {
 			case spawns && r.Turn == 0:
@@ -324,14 +325,22 @@ func TestControlKillsAParkedParentAndTellsItsOwn(t *testing.T) {
 			}
 			return controlFlat(scriptedapi.Spawn("elder", "elder"), controlBystander)(r)
 		})
+		// The hook holds a killed agent that is woken, until Claude Code gives up on it.
+		rig.Setenv("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS", "5000")
+		rig.begin()
 		doomed := rig.agents("doomed", 2)
 		rig.awaitMore("doomed child", 2)
+		rig.awaitHook()
+		killed := time.Now()
 		rig.do("kill", doomed[0])
 		rig.awaitSilence("doomed")
 		rig.awaitStatus("killed", doomed...)
 		testenv.WaitFor(t, "the grandparent to be told", func() bool {
 			return slices.ContainsFunc(rig.calls("elder"), func(c scriptedapi.Call) bool { return strings.Contains(c.Latest, "Do not restart") })
 		})
+		if woken := rig.calls("doomed parent").Since(killed); len(woken) > 0 {
+			t.Errorf("the killed parent sent %d requests", len(woken))
+		}
 	})
 }
 

@@ -9,6 +9,8 @@ type ActionKind string
 const (
 	ActKill           ActionKind = "kill" // agents, workflow runs, sweeps, a sweep's worker, or all of a session's agents
 	ActKillAll        ActionKind = "kill-all"
+	ActHalt           ActionKind = "halt"    // a session's main thread
+	ActRelease        ActionKind = "release" // every freeze and halt that a person set
 	ActUnkill         ActionKind = "unkill"
 	ActPause          ActionKind = "pause"  // sweeps too
 	ActResume         ActionKind = "resume" // sweeps too: paused, stopped, interrupted or over budget
@@ -29,11 +31,13 @@ const BudgetDay = "day"
 type Action struct {
 	Kind    ActionKind
 	IDs     []string     // full ids or unique prefixes
+	All     bool         // with ActResume, ActUnfreeze or ActUnkill: everywhere, in place of IDs
 	Freeze  bool         // with ActKill: also freeze the sessions
 	Process bool         // with ActKillAll: end each session's process instead
 	Force   bool         // with ActEndProcess: SIGKILL, the last step
 	USD     *float64     // with ActBudget: the limit, or nil to remove it; with ActResume of a sweep: a new budget
-	Then    BudgetAction // with ActBudget
+	More    bool         // with ActBudget: USD is on top of what is spent
+	Then    BudgetAction // with ActBudget; empty for the default
 	Shells  []Shell      // with ActEndShells
 	By      string       // for the log: "ui", "cli" or a rule's name
 }
@@ -49,7 +53,8 @@ type Confirmation struct {
 // Outcome is what an action did. A stop is requested here and seen later, in a snapshot.
 type Outcome struct {
 	Message  string
-	Stopping []string // ids of the agents, runs and sweeps whose stop is still to be seen
+	Stopping []string // ids of the agents, runs, main threads and sweeps whose stop is still to be seen
+	Hint     string   // how the user can hasten those stops
 }
 
 // Shell is a command that a session started and that still runs.

@@ -43,6 +43,8 @@ type Agent struct {
 	ParentID    string // empty under the main thread
 	RunID       string // the workflow run that it, or its ancestor, belongs to
 	Phase       string // of that run
+	SpawnedBy   string // its parent, even if a /clear or a /resume has left that in another session
+	Account     string // of the session in which its subtree was started
 	Depth       int    // from 1
 	Kind        AgentKind
 	Type        string
@@ -53,7 +55,7 @@ type Agent struct {
 	Spans       []Span    // when it worked; several if it was revived
 	Children    []*Agent  // oldest first
 
-	Parked    bool // it only waits on background children
+	Parked    bool // it only waits on background children or commands
 	HoldsSlot bool // it counts against the concurrency cap
 
 	KillMarked  bool // a kill mark covers it, whether or not it has stopped

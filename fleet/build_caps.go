@@ -150,7 +150,7 @@ func (b *builder) findCaps() {
 	b.weigh(&s.Caps.Depth, &depthRule, latest[depthRule.refusal], layers)
 	b.weigh(&s.Caps.PerSession, &perSessionRule, latest[perSessionRule.refusal], layers)
 
-	if plugin := b.evidence.plugin(s.ID); plugin != nil && s.Live() {
+	if plugin := b.evidence.plugin(s); plugin != nil && s.Live() {
 		s.Caps.Concurrency, s.Caps.Depth = confirmed(s.Caps.Concurrency, plugin.Concurrency), confirmed(s.Caps.Depth, plugin.Depth)
 	}
 	if b.facts.Ultracode {

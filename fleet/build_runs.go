@@ -47,6 +47,9 @@ func (b *builder) gatherRuns() {
 
 func (r *runRecord) findEnd(notices []sessionfs.End) {
 	for _, notice := range notices {
+		if notice.Outcome == sessionfs.Waits {
+			continue
+		}
 		if r.end.Status == "" || !notice.Late && notice.Outcome != sessionfs.Abandoned {
 			r.end = verdict{statusOf[notice.Outcome], notice.At, notice.Error}
 		}
@@ -165,6 +168,8 @@ func (b *builder) judgeRun(run *Run) {
 		}
 	case !b.session.Live() || b.predatesProcess(last.UnixMilli()):
 		run.Status, run.Ended = Orphaned, last
+	case run.KillMarked && run.Running == 0 && b.evidence.held[run.ID]: // the hook holds each agent that it starts
+		run.Status, run.Ended = Killed, last
 	case run.KillMarked:
 		run.Status = Stopping
 	default:

@@ -34,7 +34,8 @@ func (m *Model) build(state *sessionState, now time.Time) *Session {
 	b.main = newConversation(state.main)
 	b.gatherAgents()
 	alive := state.process != nil && state.process.Liveness == proc.Alive
-	if (!alive || m.loading) && len(b.nodes) == 0 && (b.main.latest == nil || b.main.latest.Last == 0 && len(b.main.latest.Responses) == 0) {
+	blank := b.main.latest == nil || b.main.latest.Last == 0 && len(b.main.latest.Responses) == 0
+	if (!alive || m.loading) && len(b.nodes) == 0 && blank && !state.hasUnsavedSpend() {
 		return nil // nothing has happened in it, or nothing of it has been read
 	}
 
@@ -47,6 +48,8 @@ func (m *Model) build(state *sessionState, now time.Time) *Session {
 	b.gatherRuns()
 	b.judgeAgents()
 	b.buildRuns()
+	b.findAccounts()
+	b.addUnwritten()
 	b.addUp()
 	b.findCaps()
 	if b.session.Live() {
@@ -75,6 +78,17 @@ func (b *builder) describe() {
 		if t.Session != nil {
 			b.facts, opening = *t.Session, cmp.Or(opening, t.Opening)
 		}
+	}
+	if own := b.state.mainFile(); own != nil {
+		b.state.copied = own.Transcript.BeginsWithCopy() && b.ledger.isUnshared(own.Transcript.Responses[0].Key)
+		s.Loading = s.Loading || b.state.copied && b.state.process != nil && !b.world.AllRead()
+	} else if b.state.process != nil {
+		s.Loading = s.Loading || b.world.Reading() // it may be a resumed one, whose file is still to come
+	}
+	s.Cleared = b.facts.Cleared
+	if len(sources) == 0 && b.state.hasUnsavedSpend() {
+		opening = "(no transcript)"
+		b.describeByMeters()
 	}
 	if b.facts.HasCost {
 		s.ReportedCostUSD = new(b.facts.CostUSD)
@@ -106,10 +120,13 @@ func (b *builder) findStatus() {
 	s, p := b.session, b.state.process
 	switch {
 	case p != nil && p.Liveness == proc.Alive:
-		s.Process = &Process{Identity: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Tmux: p.Tmux}
+		s.Process = b.process(p)
+		for _, other := range b.state.others {
+			s.Others = append(s.Others, b.process(other))
+		}
 	case p != nil && p.Liveness == proc.Gone, !b.writtenLately():
 		return
-	case p == nil && (b.facts.Closed || b.wouldBeRegistered()):
+	case p == nil && (b.main.latest == nil && len(b.nodes) == 0 || b.facts.Closed || b.wouldBeRegistered()):
 		return
 	default:
 		b.state.volatile = true
@@ -124,6 +141,13 @@ func (b *builder) findStatus() {
 	}
 	if thread != nil && s.Status != SessionIdle {
 		s.Now = doing(thread)
+	}
+}
+
+func (b *builder) process(p *sessionfs.Registration) *Process {
+	return &Process{
+		Identity: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Tmux: p.Tmux,
+		Unattended: b.world.Reach(b.session.Root, b.session.Cwd, p).Unattended,
 	}
 }
 
@@ -154,27 +178,6 @@ func (b *builder) writtenLately() bool {
 		newest = max(newest, n.latest.Newest())
 	}
 	return b.now-newest < sessionfs.LiveWindow.Milliseconds()
-}
-
-func (b *builder) readMarks() {
-	s, evidence := b.session, &b.evidence
-	if !s.Live() {
-		return
-	}
-	s.Frozen, s.Halted, s.Pausing = evidence.covers(MarkFreeze, s), evidence.covers(MarkHalt, s), evidence.covers(MarkPause, s)
-	s.Held = s.Pausing && evidence.held[s.ID]
-	plugin := evidence.plugin(s.ID)
-	switch {
-	case s.SweepID != "":
-		s.Route = RouteWorker
-	case plugin != nil:
-		s.Route = RoutePlugin
-	case evidence.HookInstalled:
-		s.Route = RouteHook
-	}
-	if plugin != nil && plugin.CostUSD != nil {
-		s.ReportedCostUSD = plugin.CostUSD
-	}
 }
 
 // addUp totals the tree from its leaves.

@@ -24,7 +24,10 @@ type verdict struct {
 	error string
 }
 
-var statusOf = [...]Status{sessionfs.Completed: Completed, sessionfs.Failed: Failed, sessionfs.Killed: Killed, sessionfs.Abandoned: Orphaned}
+var statusOf = [...]Status{
+	sessionfs.Completed: Completed, sessionfs.Failed: Failed, sessionfs.Killed: Killed, sessionfs.Abandoned: Orphaned,
+	sessionfs.Waits: Running,
+}
 
 // judgeAgents gives each agent its status. Marks pass down the tree, and whether a parent is
 // still at work depends on its children.
@@ -88,6 +91,9 @@ func (b *builder) reportedEnd(n *node) verdict {
 // endOf returns the end that the files show, leaving aside an agent's children.
 func (b *builder) endOf(n *node) verdict {
 	thread, reported := n.latest, b.reportedEnd(n)
+	if n.waits = reported.Status == Running; n.waits {
+		reported = verdict{}
+	}
 	switch {
 	case thread.Phase == sessionfs.HookStopped, thread.Phase == sessionfs.Interrupted:
 		return verdict{Status: Killed, at: thread.PhaseAt}
@@ -133,14 +139,17 @@ func (b *builder) judge(n *node) {
 	}
 	if n.end.Status == "" && rests {
 		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < wakeGrace.Milliseconds()
-		n.Parked = working > 0 || waking
+		sleeps := n.waits || n.Kind == Teammate
+		n.Parked = working > 0 || waking || n.waits
 		switch {
-		case n.Parked:
-		case n.Kind != Teammate:
+		case sleeps && working == 0 && n.KillMarked && b.session.Route != RouteNone: // the gate lets nothing wake it
+			n.Parked, n.end = false, verdict{Status: Killed, at: max(n.killedAt, n.latest.PhaseAt)}
+		case !n.Parked && !sleeps:
 			n.end = verdict{Status: Completed, at: max(n.latest.PhaseAt, childEndedAt)}
-		case n.KillMarked: // it can never again get as far as a tool
-			n.end = verdict{Status: Killed, at: max(n.killedAt, n.latest.PhaseAt)}
 		}
+	}
+	if n.end.Status == "" && n.KillMarked && b.evidence.held[n.ID] { // it was woken, and the hook keeps it from asking
+		n.Parked, n.end = false, verdict{Status: Killed, at: max(n.killedAt, n.latest.Last)}
 	}
 
 	if n.end.Status != "" {
@@ -158,6 +167,9 @@ func (b *builder) judge(n *node) {
 	n.Status, n.Now = Running, doing(n.latest)
 	if n.Parked {
 		n.Now = waitsOn(max(working, 1))
+	}
+	if n.waits && working == 0 {
+		n.Now = "waits on a background command"
 	}
 	n.HoldsSlot = n.Kind == Subagent && n.RunID == "" && !n.Parked
 	switch {

@@ -23,6 +23,7 @@ type node struct {
 
 	killedAt int64 // of the earliest kill mark that covers it
 	end      verdict
+	waits    bool // on a background command of its own
 	visited  bool
 }
 
@@ -221,6 +222,7 @@ func (n *node) describe() {
 	if n.parent != nil {
 		n.ParentID, n.RunID = n.parent.ID, n.parent.RunID
 	}
+	n.SpawnedBy = cmp.Or(n.ParentID, n.meta.ParentID)
 	n.Type, n.Description = cmp.Or(n.meta.Type, spawn.Type), cmp.Or(n.meta.Description, spawn.Description)
 	if n.Type == "" && n.spawn != nil {
 		n.Type = "general-purpose"

@@ -62,7 +62,7 @@ func TestTheSourceOfTheConcurrencyCap(t *testing.T) {
 	layer("local settings", "5")
 	s.Call("Agent", "prompt", "y").Result("Concurrent subagent limit reached: 6 are already running", true)
 	expect("5", "local settings")
-	s.evidence.Plugins = []fleet.PluginReport{{SessionID: s.ID, Concurrency: fleet.Cap{Limit: new(3.0), Source: "plugin"}}}
+	s.evidence.Plugins = []fleet.PluginReport{{SessionID: s.ID, PID: os.Getpid(), Concurrency: fleet.Cap{Limit: new(3.0), Source: "plugin"}}}
 	expect("3", "plugin")
 	s.Attach("ultra_effort_enter")
 	expect("none", "ultracode")

@@ -28,7 +28,9 @@ func (b *builder) homeOf(c conversation, twins []*agentState) string {
 // unfinishedIn reports whether a session's own file lacks the end of an agent.
 func (b *builder) unfinishedIn(session *sessionState, id string, c conversation) bool {
 	for _, s := range session.main {
-		ended := slices.ContainsFunc(s.file.Transcript.Ends, func(end sessionfs.End) bool { return end.ID == id && end.At >= c.latest.ActiveAt })
+		ended := slices.ContainsFunc(s.file.Transcript.Ends, func(end sessionfs.End) bool {
+			return end.ID == id && end.Outcome != sessionfs.Waits && end.At >= c.latest.ActiveAt
+		})
 		if ended {
 			return false
 		}

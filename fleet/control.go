@@ -6,7 +6,6 @@ import "time"
 type Control struct {
 	HookInstalled bool
 	GuardRunning  bool
-	HooksOff      map[string]string // by id, why the hook does not run in a live session that has no other route
 	Budgets       []BudgetState
 	Rules         []RuleState
 	Quota         []QuotaWindow // empty unless a plugin reported it

@@ -14,6 +14,8 @@ type evidenceIndex struct {
 	marks     map[markKey]time.Time
 	onProcess map[processMark]time.Time
 	held      map[string]bool
+	before    ClearChain
+	cleared   map[string]bool // the sessions that were left by a /clear
 }
 
 type markKey struct {
@@ -43,6 +45,14 @@ func (m *Model) SetEvidence(evidence Evidence) {
 	for _, id := range evidence.Held {
 		index.held[id] = true
 	}
+	index.before, index.cleared = ClearChain{}, map[string]bool{}
+	for _, clear := range evidence.Clears {
+		index.before[clear.To], index.cleared[clear.From] = clear.From, true
+		if before.before[clear.To] == "" {
+			m.touchSession(clear.From)
+			m.touchSession(clear.To)
+		}
+	}
 	m.evidence = index
 
 	m.Touch((*Session).Live)
@@ -68,19 +78,26 @@ func (e *evidenceIndex) markedAt(kind MarkKind, target string) int64 {
 	return 0
 }
 
-// covers reports whether a session has a mark, on its id or on the process that it has kept through a /clear.
-func (e *evidenceIndex) covers(kind MarkKind, session *Session) bool {
+// sessionMarkedAt is markedAt for a session, whose mark is on its id or on the process that now runs it.
+func (e *evidenceIndex) sessionMarkedAt(kind MarkKind, session *Session) int64 {
 	if session.Process != nil {
-		if _, marked := e.onProcess[processMark{kind, session.Process.PID, session.Process.Start}]; marked {
-			return true
+		if at, marked := e.onProcess[processMark{kind, session.Process.PID, session.Process.Start}]; marked {
+			return max(at.UnixMilli(), 1)
 		}
 	}
-	return e.markedAt(kind, session.ID) != 0
+	return e.markedAt(kind, session.ID)
 }
 
-func (e *evidenceIndex) plugin(sessionID string) *PluginReport {
-	if i := slices.IndexFunc(e.Plugins, func(p PluginReport) bool { return p.SessionID == sessionID }); i >= 0 {
-		return &e.Plugins[i]
+// plugin returns the report of the plugin in a session's process.
+func (e *evidenceIndex) plugin(session *Session) *PluginReport {
+	at := slices.IndexFunc(e.Plugins, func(report PluginReport) bool {
+		if session.Process != nil {
+			return report.PID == session.Process.PID
+		}
+		return report.SessionID == session.ID
+	})
+	if at < 0 {
+		return nil
 	}
-	return nil
+	return &e.Plugins[at]
 }

@@ -29,6 +29,34 @@ func (n Node) ID() string {
 	return n.Session.ID
 }
 
+// IsSession reports whether the node is a session, and not something in one.
+func (n Node) IsSession() bool { return n.Sweep == nil && n.Agent == nil && n.Run == nil }
+
+// Stopped reports whether a node that was told to stop is seen to have. For a session with a person
+// at it, that is when its main thread's turn has ended.
+func (n Node) Stopped() bool {
+	switch {
+	case n.Sweep != nil:
+		return !n.Sweep.Live()
+	case !n.Session.Live():
+		return true
+	case n.Run != nil:
+		return n.Run.Status.Ended()
+	case n.Agent != nil:
+		return n.Agent.Status.Ended()
+	}
+	endsWhole := n.Session.SweepID != "" || n.Session.Process != nil && n.Session.Process.Unattended
+	return !endsWhole && !n.Session.MainAtWork
+}
+
+// IgnoresStop reports whether the node has run tools since a mark should have stopped it.
+func (n Node) IgnoresStop() bool {
+	if n.Agent != nil {
+		return n.Agent.KillIgnored && !n.Agent.Status.Ended()
+	}
+	return n.IsSession() && n.Session.HaltIgnored
+}
+
 // Thread is the node's conversation, or nil for a workflow run or a sweep.
 func (n Node) Thread() *Thread {
 	switch {

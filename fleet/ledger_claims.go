@@ -160,6 +160,12 @@ func (l *ledger) owns(s *source, key uint64) bool {
 	return !contested || owner.source == s
 }
 
+// isUnshared reports whether the response with a key is in one place alone.
+func (l *ledger) isUnshared(key uint64) bool {
+	_, contested := l.rivals[key]
+	return !contested
+}
+
 // fullest returns the fullest count of a response, and whether it counts at this claim.
 func (l *ledger) fullest(c claim) (claim, bool) {
 	if c.source.contested == 0 {

@@ -14,7 +14,7 @@ const (
 	MarkKill   MarkKind = "kill"
 	MarkPause  MarkKind = "pause"
 	MarkFreeze MarkKind = "freeze"
-	MarkHalt   MarkKind = "halt" // a spent budget stops a session's main thread at each tool call
+	MarkHalt   MarkKind = "halt" // stops a session's main thread, and refuses whatever would wake it
 )
 
 // Mark is a standing order on an agent, a workflow run or a session. It covers every
@@ -28,11 +28,18 @@ type Mark struct {
 
 // Evidence is what fleettop's own state adds to Claude Code's files.
 type Evidence struct {
-	Marks         []Mark
-	Held          []string // ids of the agents, or sessions for a main thread, that the hook is holding
-	Asking        []Question
-	Plugins       []PluginReport
-	HookInstalled bool
+	Marks       []Mark
+	Held        []string // ids of the agents, workflow runs, or sessions for a main thread, that the gate is holding
+	Asking      []Question
+	Plugins     []PluginReport
+	Clears      []Clear
+	HookedRoots []string // the Claude folders that have the hook
+}
+
+// Clear is a /clear, by which a process went on from one session to a new one.
+type Clear struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // Question is a permission prompt that the hook saw.
@@ -45,6 +52,8 @@ type Question struct {
 // PluginReport is the latest word from the plugin in a running session.
 type PluginReport struct {
 	SessionID   string
+	PID         int
+	Resting     bool     // the main thread has no turn under way
 	Concurrency Cap      // its Source is empty if the plugin could not tell
 	Depth       Cap      // likewise
 	CostUSD     *float64 // Claude Code's own total

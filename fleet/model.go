@@ -26,6 +26,7 @@ type Model struct {
 	registry sessionfs.Registry
 	loading  bool
 	evidence evidenceIndex
+	meters   meterIndex
 	workers  map[string]string // sweep ids by session id
 	sweeps   []*Sweep
 	restate  bool // something other than a session has changed
@@ -35,8 +36,20 @@ type Model struct {
 type World interface {
 	// Layers returns the settings in force for a session, highest first. process is nil unless it is alive.
 	Layers(root, cwd string, process *sessionfs.Registration) []Layer
+	// Reach says how a live session can be controlled. process is nil unless one is registered.
+	Reach(root, cwd string, process *sessionfs.Registration) Reach
+	// Reading reports whether any project is being read.
+	Reading() bool
+	// AllRead reports whether every project that could hold a fork's original has been read.
+	AllRead() bool
 	// Loading reports whether other files that bear on this one are still to come.
 	Loading(*sessionfs.File) bool
+}
+
+// Reach is what a session's process and settings say about controlling it.
+type Reach struct {
+	Unreachable string
+	Unattended  bool
 }
 
 // sessionState is all that the files say of one session.
@@ -46,10 +59,13 @@ type sessionState struct {
 	agents  map[string]*agentState
 	runs    []*sessionfs.File // journals and summaries
 	process *sessionfs.Registration
+	others  []*sessionfs.Registration // further live processes that have resumed it
+	meters  []*Meter
 
 	built    *Session
 	builtAt  time.Time
 	volatile bool // the passing of time alone can change it
+	copied   bool // it begins with responses whose original has not been found
 	unpriced []string
 	cuts     []Damage // where its tree had to be cut
 	briefs   briefs
@@ -69,23 +85,40 @@ func NewModel(prices *Prices, world World) *Model {
 		world: world, sessions: map[string]*sessionState{}, dirty: map[*sessionState]bool{},
 		shared: map[string][]*agentState{}, damage: map[string]Damage{},
 	}
+	m.meters = meterIndex{}
 	m.ledger = newLedger(prices, m.touchSource)
 	return m
 }
 
-// SessionSpend adds up the files of one session, its agents' too.
-func SessionSpend(files []*sessionfs.File, prices *Prices) Spend {
-	m := NewModel(prices, nil)
+// SessionSpend adds up one session alone: its files, its agents' too, and its meters.
+func SessionSpend(files []*sessionfs.File, meters []*Meter, prices *Prices) Spend {
+	m := NewModel(prices, NoWorld{})
 	for _, file := range files {
 		m.Apply(sessionfs.Change{New: file})
 	}
-	var sum Spend
-	m.eachSource(func(s *source) {
-		m.ledger.settle(s)
-		sum.Add(s.spend)
-	})
-	return sum
+	m.SetMeters(meters)
+	now := time.Now()
+	m.Update(now)
+	return m.Snapshot(now).Total
 }
+
+// NoWorld is the World of a model that has only its files, and has them all.
+type NoWorld struct{}
+
+// Layers finds no settings.
+func (NoWorld) Layers(string, string, *sessionfs.Registration) []Layer { return nil }
+
+// Reach finds nothing in the way.
+func (NoWorld) Reach(string, string, *sessionfs.Registration) Reach { return Reach{} }
+
+// Reading is never true.
+func (NoWorld) Reading() bool { return false }
+
+// AllRead is always true.
+func (NoWorld) AllRead() bool { return true }
+
+// Loading is never true.
+func (NoWorld) Loading(*sessionfs.File) bool { return false }
 
 func (m *Model) eachSource(visit func(*source)) {
 	for _, session := range m.order {
@@ -160,7 +193,10 @@ func (m *Model) Snapshot(now time.Time) *Snapshot {
 		slices.SortFunc(m.damaged, func(a, b Damage) int { return cmp.Compare(a.Path, b.Path) })
 	}
 	m.restate = false
-	snapshot := &Snapshot{At: now, Loading: m.loading, Sweeps: m.sweeps, Damage: slices.Clip(m.damaged), Sessions: make([]*Session, 0, len(m.order))}
+	snapshot := &Snapshot{
+		At: now, Loading: m.loading, Sweeps: m.sweeps, Clears: m.evidence.before,
+		Damage: slices.Clip(m.damaged), Sessions: make([]*Session, 0, len(m.order)),
+	}
 	for _, session := range m.order {
 		if session.built != nil {
 			snapshot.Sessions = append(snapshot.Sessions, session.built)
@@ -173,6 +209,19 @@ func (m *Model) Snapshot(now time.Time) *Snapshot {
 	snapshot.Unpriced = slices.Compact(snapshot.Unpriced)
 	return snapshot
 }
+
+// LacksOriginal reports whether a live session is a fork of one that has not been read.
+func (m *Model) LacksOriginal() bool {
+	for _, p := range m.registry.Processes {
+		if session := m.sessions[p.SessionID]; session != nil && session.copied {
+			return true
+		}
+	}
+	return false
+}
+
+// Knows reports whether the model has a file or a process of a session.
+func (m *Model) Knows(sessionID string) bool { return m.sessions[sessionID] != nil }
 
 // LivePlaces returns where the live sessions' files are, and of those the ones that have work going on.
 func (m *Model) LivePlaces() (live map[sessionfs.Place]bool, busy []sessionfs.Place) {

@@ -20,7 +20,7 @@ func (m *Model) session(id string) *sessionState {
 }
 
 func (s *sessionState) isEmpty() bool {
-	return len(s.main) == 0 && len(s.agents) == 0 && len(s.runs) == 0 && s.process == nil
+	return len(s.main) == 0 && len(s.agents) == 0 && len(s.runs) == 0 && s.process == nil && len(s.meters) == 0
 }
 
 func (m *Model) agent(session *sessionState, id string) *agentState {

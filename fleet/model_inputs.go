@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"fleettop/internal/proc"
 	"fleettop/sessionfs"
 )
 
@@ -34,14 +35,23 @@ func (m *Model) SetRegistry(registry sessionfs.Registry) {
 			processes[p.SessionID] = p
 		}
 	}
+	others := map[string][]*sessionfs.Registration{}
+	for i := range registry.Processes {
+		if p := &registry.Processes[i]; p != processes[p.SessionID] && p.Liveness == proc.Alive {
+			others[p.SessionID] = append(others[p.SessionID], p)
+		}
+	}
 	for _, p := range m.registry.Processes {
 		if session := m.sessions[p.SessionID]; session != nil && processes[p.SessionID] == nil {
 			m.setProcess(session, nil)
 		}
 	}
 	for id, p := range processes {
-		if session := m.session(id); session.process == nil || *session.process != *p {
+		session := m.session(id)
+		samePID := func(a, b *sessionfs.Registration) bool { return a.PID == b.PID }
+		if session.process == nil || *session.process != *p || !slices.EqualFunc(session.others, others[id], samePID) {
 			m.setProcess(session, p)
+			session.others = others[id]
 		}
 	}
 	m.registry = registry

@@ -17,6 +17,7 @@ import (
 
 // scene is one session's files with all else that the model is told.
 type scene struct {
+	fleet.NoWorld
 	*fixture.Session
 	t        *testing.T
 	evidence fleet.Evidence

@@ -139,6 +139,13 @@ func (p *Prices) USD(model string, tokens Tokens) (float64, bool) {
 	return rates.usd(tokens, 0), true
 }
 
+// SafeUSD is what a budget counts for one response: its cost, or for a model with no price its cost
+// at the highest known one. written1h is the part of the cache writes that lasts an hour.
+func (p *Prices) SafeUSD(model string, tokens Tokens, written1h int64) (usd float64, priced bool) {
+	rates := p.of(model)
+	return cmp.Or(rates, &p.highest).usd(tokens, written1h), rates != nil
+}
+
 func (p *price) usd(tokens Tokens, written1h int64) float64 {
 	usd := (float64(tokens.Input)*p.Input + float64(tokens.Output)*p.Output + float64(tokens.CacheRead)*p.CacheRead +
 		float64(tokens.CacheWrite-written1h)*p.CacheWrite + float64(written1h)*p.CacheWrite1h) / 1e6

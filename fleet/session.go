@@ -26,10 +26,17 @@ type Session struct {
 	Cwd        string
 	Version    string
 	Status     SessionStatus
-	Process    *Process // nil unless a process is known to be running it
-	ForkedFrom string   // the session whose history it copied
-	Loading    bool     // its project is still being read: its cost may be too high, and no rule may act
-	SweepID    string   // set when it is a sweep's worker
+	Process    *Process   // nil unless a process is known to be running it
+	Others     []*Process // further processes that have resumed it
+	ForkedFrom string     // the session whose history it copied
+	Loading    bool       // its project is still being read: its cost may be too high, and no rule may act
+	Cleared    bool       // it began with a /clear
+	SweepID    string     // set when it is a sweep's worker
+
+	// Account names what a limit counts as one session: the id of the first of those that /clear has joined.
+	Account string
+	// Linked is set when work has passed between it and another session, by /clear or /resume.
+	Linked bool
 
 	Agents   []*Agent // all, parents before their children
 	Children []*Agent // those directly under the main thread and in no workflow run, oldest first
@@ -43,11 +50,15 @@ type Session struct {
 	Caps            Caps
 	Warnings        []Warning
 
-	Route   Route // how an action reaches it
-	Frozen  bool  // a freeze mark keeps it from spawning
-	Halted  bool  // a spent budget stops its main thread
-	Pausing bool  // a pause mark covers it
-	Held    bool  // its main thread is seen to be held by that pause
+	Route       Route  // how an action reaches it
+	Unreachable string // why no hook or plugin can run in it; empty if one can
+
+	MainAtWork  bool // its main thread is not known to have ended its turn
+	HaltIgnored bool // its main thread has run tools since a halt should have stopped it
+	Frozen      bool // a freeze mark keeps it from spawning
+	Halted      bool // a halt mark stops its main thread
+	Pausing     bool // a pause mark covers it
+	Held        bool // its main thread is seen to be held by that pause
 }
 
 // Process is the operating-system process that runs a session.
@@ -56,10 +67,20 @@ type Process struct {
 	Started time.Time
 	JobID   string // set for a --bg session, which restarts when signalled
 	Tmux    string // its pane, as session:@window.%pane
+	// Unattended is set for a print run or an SDK's session, where a script waits for the exit status.
+	Unattended bool
 }
 
 // Live reports whether the session has not ended.
 func (s *Session) Live() bool { return s.Status != SessionEnded }
+
+// Processes lists the processes that are known to run the session.
+func (s *Session) Processes() []*Process {
+	if s.Process == nil {
+		return nil
+	}
+	return append([]*Process{s.Process}, s.Others...)
+}
 
 // Threads yields the main thread and then every agent's.
 func (s *Session) Threads() iter.Seq[*Thread] {

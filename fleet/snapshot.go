@@ -20,6 +20,9 @@ type Snapshot struct {
 	Damage   []Damage
 	Problems []Problem // faults of the watching itself
 	Control  Control
+	Clears   ClearChain
+	// MetersRead counts the meters' updates that its figures include.
+	MetersRead uint64
 }
 
 // Root is one Claude folder.

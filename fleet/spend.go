@@ -50,7 +50,9 @@ func (s *Spend) Add(other Spend) {
 // AddCharge adds one response to s.
 func (s *Spend) AddCharge(c *Charge) {
 	s.Tokens.Add(c.Tokens())
-	s.Responses++
+	if !c.Unwritten {
+		s.Responses++
+	}
 	s.USD += c.USD()
 	s.SafeUSD += c.SafeUSD
 	s.Unpriced = s.Unpriced || c.Unpriced
@@ -65,6 +67,7 @@ type Charge struct {
 	Model                                unique.Handle[string]
 	Input, Output, CacheRead, CacheWrite uint32
 	Unpriced, AtLeast                    bool
+	Unwritten                            bool // it is spend that a meter saw and no transcript holds, and has no tokens
 }
 
 // At is when the response was given.

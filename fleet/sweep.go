@@ -52,11 +52,12 @@ type Sweep struct {
 	Items     []SweepItem
 	Sessions  []string // ids of every worker's session, a planner's and a reducer's too
 
-	ToGo     *SweepEstimate // nil until an item has ended, and once all have
-	Piloted  bool           // it is paused after its pilot; resuming goes on
-	ResetsAt time.Time      // when the spent quota that halted it comes back; zero otherwise
-	Edits    bool           // its items leave branches, which can be applied
-	Summary  string         // the reduce step's answer
+	ToGo      *SweepEstimate // nil until an item has ended, and once all have
+	Abandoned bool           // its runner died, and may have left workers running
+	Piloted   bool           // it is paused after its pilot; resuming goes on
+	ResetsAt  time.Time      // when the spent quota that halted it comes back; zero otherwise
+	Edits     bool           // its items leave branches, which can be applied
+	Summary   string         // the reduce step's answer
 }
 
 // SweepEstimate is what the rest of a sweep will take if it goes as the ended items did.
@@ -79,6 +80,9 @@ type SweepItem struct {
 	Branch    string // holds its change
 	Diff      string // the size of that change, as in "2 files +10 -3"
 }
+
+// SweepVariable holds, in a worker's environment, the id of its sweep. It tells the gate that a runner can stop it.
+const SweepVariable = "FLEETTOP_SWEEP"
 
 // Live reports whether the sweep has a runner, and so may be spending.
 func (s *Sweep) Live() bool { return s.Ended.IsZero() }

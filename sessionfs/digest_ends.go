@@ -1,6 +1,9 @@
 package sessionfs
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // addNotification reads a <task-notification>. Only its head is Claude Code's own: the summary
 // and the result after it can quote anything.
@@ -17,8 +20,11 @@ func (g *digester) addNotification(text literal, at int64, late bool) {
 	if end.Outcome == 0 {
 		return
 	}
-	if summary, _, _ := tail.between("<summary>", "</summary>"); end.Outcome == Failed {
+	summary, _, _ := tail.between("<summary>", "</summary>")
+	if end.Outcome == Failed {
 		end.Error = summary.text(errorLimit)
+	} else if end.Outcome == Completed && bytes.HasSuffix(summary, []byte("is waiting on its own background work")) {
+		end.Outcome = Waits
 	}
 	// Versions such as 2.1.177 say "failed" where later ones say "stopped".
 	if strings.Contains(end.Error, "was running when the previous Claude Code process exited") {

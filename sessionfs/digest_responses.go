@@ -10,9 +10,12 @@ import (
 // shortMessageID is the length up to which a message id may be a gateway's constant.
 const shortMessageID = 12
 
+// pluginReplyPrefix begins the id of a reply that a plugin gave in place of the API.
+const pluginReplyPrefix = "msg_hook_"
+
 // addResponse counts the usage on an assistant line, and returns the response's key.
 func (g *digester) addResponse(thread *Thread, r *record, at int64) uint64 {
-	if !r.hasUsage || r.usage.model.is("<synthetic>") {
+	if !r.hasUsage || r.usage.model.is("<synthetic>") || r.messageID.hasPrefix(pluginReplyPrefix) {
 		return 0
 	}
 	response := g.newResponse(&r.usage, at)

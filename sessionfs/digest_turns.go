@@ -45,6 +45,8 @@ func (g *digester) addReply(thread *Thread, r *record, at int64) {
 		}
 	}
 	switch stop := string(r.stopReason); {
+	case r.messageID.hasPrefix(pluginReplyPrefix) && text.hasPrefix(StopText):
+		g.enter(thread, HookStopped, at)
 	case r.apiError:
 		g.enter(thread, APIError, at)
 		thread.Error = text.text(errorLimit)

@@ -23,7 +23,6 @@ type lineageMeta struct {
 	ParentAgentID string `json:"parentAgentId"`
 	ToolUseID     string `json:"toolUseId"`
 	SpawnDepth    *int   `json:"spawnDepth"`
-	Finished      bool   `json:"finished"`
 }
 
 // ReadLineage walks up from an agent of the session with the given transcript. Old versions do
@@ -41,7 +40,8 @@ func ReadLineage(transcript, agentID string, matters func(agentID string) bool) 
 		if filepath.Base(filepath.Dir(dir)) == "workflows" {
 			lineage.Run = filepath.Base(dir)
 		}
-		meta := readLineageMeta(metaPath(dir, id))
+		var meta lineageMeta
+		readRewritten(metaPath(dir, id), &meta)
 		if meta.ParentAgentID == "" && meta.ToolUseID != "" && (meta.SpawnDepth == nil || *meta.SpawnDepth > 1) {
 			meta.ParentAgentID = callerOf(dir, meta.ToolUseID, seen, matters)
 		}
@@ -55,7 +55,7 @@ func metaPath(dir, id string) string { return filepath.Join(dir, "agent-"+id+".m
 // folderOfAgent finds the folder of an agent's meta file. After /clear a workflow's agents stay in
 // the folder of the session before, so the project's other sessions are searched last.
 func folderOfAgent(transcript, id string) string {
-	holds := func(dir string) bool { return exists(metaPath(dir, id)) }
+	holds := func(dir string) bool { return exists(metaPath(dir, id)) || isStarting(dir, id) }
 	own := strings.TrimSuffix(transcript, ".jsonl")
 	if dir := filepath.Join(own, "subagents"); holds(dir) {
 		return dir
@@ -79,6 +79,17 @@ func folderOfAgent(transcript, id string) string {
 		}
 	}
 	return ""
+}
+
+// isStarting reports whether a workflow has just begun to start an agent, which has no meta file yet.
+func isStarting(dir, id string) bool {
+	if filepath.Base(filepath.Dir(dir)) != "workflows" {
+		return false
+	}
+	journal := filepath.Join(dir, "journal.jsonl")
+	stamp, err := statAt(anywhere, journal)
+	recent := err == nil && time.Since(time.Unix(0, stamp.Modified)) < time.Minute
+	return recent && fileHolds(journal, []byte(`"agentId":"`+id+`"`), make([]byte, 64<<10))
 }
 
 // agentFolders returns the folders in which a session keeps agents.
@@ -107,17 +118,15 @@ func agentsIn(dir string) []string {
 	return ids
 }
 
-// readLineageMeta tries again after a torn read, since the file is rewritten in place.
-func readLineageMeta(path string) lineageMeta {
-	var meta lineageMeta
+// readRewritten decodes a file that is rewritten in place, and so tries again after a torn read.
+func readRewritten[T any](path string, value *T) {
 	for range 3 {
 		data, err := os.ReadFile(path)
-		if err != nil || json.Unmarshal(data, &meta) == nil {
-			break
+		if err != nil || json.Unmarshal(data, value) == nil {
+			return
 		}
 		time.Sleep(2 * time.Millisecond)
 	}
-	return meta
 }
 
 // callerOf returns the agent in dir whose transcript holds a tool call, or "" for the main thread.

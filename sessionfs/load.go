@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -57,7 +58,8 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 	for _, p := range projects {
 		if len(p.live) > 0 && ctx.Err() == nil {
 			files := l.readLive(p)
-			enough := !p.wanted && !slices.ContainsFunc(files, func(f *File) bool { return f.needsKin(want.TreesOnly) })
+			needsKin := slices.ContainsFunc(files, func(f *File) bool { return f.needsKin(want.TreesOnly) })
+			enough := !p.wanted && !needsKin && !p.hasVisitingAgent(files)
 			deliver(Batch{project: p.project, files: files, enough: enough})
 			if enough {
 				continue
@@ -133,6 +135,23 @@ func (f *File) needsKin(treesOnly bool) bool {
 		return true
 	}
 	return !treesOnly && slices.ContainsFunc(t.Responses, func(r Response) bool { return r.At < t.Born || r.Flags&(Foreign|Copied) != 0 })
+}
+
+// hasVisitingAgent reports whether an agent has its meta file in another session's folder, as one
+// has that went on working through a /resume.
+func (p *project) hasVisitingAgent(files []*File) bool {
+	return slices.ContainsFunc(files, func(f *File) bool {
+		return f.Kind == AgentFile && p.get(strings.TrimSuffix(p.relative(f), ".jsonl")+".meta.json") == nil
+	})
+}
+
+// BeginsWithCopy reports whether a session's first response seems to come from another session.
+func (t *Transcript) BeginsWithCopy() bool {
+	if t.Session == nil || len(t.Responses) == 0 {
+		return false
+	}
+	first := t.Responses[0]
+	return first.At != 0 && first.At < t.Born || first.Flags&Copied != 0 || first.Flags&Foreign != 0 && !t.Session.Cleared
 }
 
 // ReadSession reads the files of one session, wherever under root they are.

@@ -148,11 +148,6 @@ func TestAnySplitIntoAppendsGivesTheSameFleet(t *testing.T) {
 	})
 }
 
-type noWorld struct{}
-
-func (noWorld) Layers(string, string, *sessionfs.Registration) []fleet.Layer { return nil }
-func (noWorld) Loading(*sessionfs.File) bool                                 { return false }
-
 func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := newScratch(t)
@@ -169,7 +164,7 @@ func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
 		}
 		slices.SortFunc(changes, func(a, b sessionfs.Change) int { return strings.Compare(a.New.Path, b.New.Path) })
 		build := func(changes []sessionfs.Change) string {
-			model := fleet.NewModel(fleet.NewPrices(nil), noWorld{})
+			model := fleet.NewModel(fleet.NewPrices(nil), fleet.NoWorld{})
 			for _, change := range changes {
 				model.Apply(change)
 				model.Update(time.Now())

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type Registration struct {
 	WaitingFor string `json:"waitingFor"`
 	Tmux       string `json:"tmux"`
 	JobID      string `json:"jobId"`
+	Entrypoint string `json:"entrypoint"`
 
 	Root     string        `json:"-"`
 	Liveness proc.Liveness `json:"-"`
@@ -105,4 +107,30 @@ func readRegistration(path string, entry registration) registration {
 		entry.Liveness = proc.Check(entry.Identity(), time.UnixMilli(entry.StartedAt))
 	}
 	return entry
+}
+
+// Prompting is when a running Claude Code was last given a prompt, in Unix milliseconds, or 0.
+type Prompting struct {
+	Recorded    bool // this version says when a person types
+	TypedAt     int64
+	ScheduledAt int64
+}
+
+// ReadPrompting reads a process's registration, for the hook, which is not told who wrote a prompt.
+func ReadPrompting(root string, pid int) Prompting {
+	var registered struct {
+		Version    string `json:"version"`
+		Entrypoint string `json:"entrypoint"`
+		PromptedAt int64  `json:"promptedAt"`
+		CronRuns   []struct {
+			RanAt int64 `json:"ranAt"`
+		} `json:"cronRuns"`
+	}
+	readRewritten(filepath.Join(registryDir(root), strconv.Itoa(pid)+".json"), &registered)
+	prompting := Prompting{TypedAt: registered.PromptedAt}
+	prompting.Recorded = registered.Entrypoint == "cli" && ParseVersion(registered.Version) >= Release(2, 1, 358)
+	for _, run := range registered.CronRuns {
+		prompting.ScheduledAt = max(prompting.ScheduledAt, run.RanAt)
+	}
+	return prompting
 }

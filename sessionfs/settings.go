@@ -18,9 +18,9 @@ type Settings struct {
 	Modified int64  // Unix milliseconds
 	Fault    string // why the layer could not be read; Claude Code then ignores it too
 
-	Env                   map[string]string
-	DisableAllHooks       *bool
-	AllowManagedHooksOnly bool // only managed settings can set it
+	Env               map[string]string
+	DisableAllHooks   *bool
+	UserHooksBarredBy string // the key by which managed settings keep the user's hooks from running
 }
 
 // The names of the layers, highest first.
@@ -74,6 +74,7 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 	if runtime.GOOS == "darwin" {
 		managed = "/Library/Application Support/ClaudeCode"
 	}
+	add(ManagedSettings, filepath.Join(root, "remote-settings.json")) // what the organisation's server sent
 	dropIns, _ := filepath.Glob(filepath.Join(managed, "managed-settings.d", "*.json"))
 	for _, path := range slices.Backward(dropIns) {
 		add(ManagedSettings, path)
@@ -89,8 +90,7 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 		add(FlagSettings, filepath.Join(cwd, value))
 	}
 
-	sources, limited := flagValue(commandLine, "--setting-sources")
-	uses := func(source string) bool { return !limited || strings.Contains(sources, source) }
+	uses := func(source string) bool { return readsSource(commandLine, source) }
 	user := filepath.Join(root, "settings.json")
 	if filepath.IsAbs(cwd) && uses("local") {
 		for _, path := range slices.Compact([]string{LocalSettingsPath(cwd), localSettingsIn(cwd)}) {
@@ -106,11 +106,20 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 	return layers
 }
 
+func readsSource(commandLine []string, source string) bool {
+	sources, limited := flagValue(commandLine, "--setting-sources")
+	return !limited || strings.Contains(sources, source)
+}
+
+// ReadsUserSettings reports whether a process with this command line reads the user's settings.json.
+func ReadsUserSettings(commandLine []string) bool { return readsSource(commandLine, "user") }
+
 func decodeSettings(name string, data []byte, readErr error) Settings {
 	var file struct {
 		Env                   map[string]json.RawMessage `json:"env"`
 		DisableAllHooks       *bool                      `json:"disableAllHooks"`
 		AllowManagedHooksOnly bool                       `json:"allowManagedHooksOnly"`
+		PluginOnly            json.RawMessage            `json:"strictPluginOnlyCustomization"` // true, or a list
 	}
 	err := readErr
 	if err == nil && strings.TrimSpace(string(data)) != "" {
@@ -119,9 +128,13 @@ func decodeSettings(name string, data []byte, readErr error) Settings {
 	if err != nil {
 		return Settings{Name: name, Fault: err.Error()}
 	}
-	layer := Settings{
-		Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks,
-		AllowManagedHooksOnly: file.AllowManagedHooksOnly && name == ManagedSettings,
+	layer := Settings{Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks}
+	switch pluginOnly := string(file.PluginOnly); {
+	case name != ManagedSettings:
+	case file.AllowManagedHooksOnly:
+		layer.UserHooksBarredBy = "allowManagedHooksOnly"
+	case pluginOnly == "true" || strings.Contains(pluginOnly, `"hooks"`):
+		layer.UserHooksBarredBy = "strictPluginOnlyCustomization"
 	}
 	for variable, raw := range file.Env {
 		value := string(raw) // Claude Code takes a number as its digits

@@ -135,6 +135,25 @@ func (s *Store) TakeUnloaded() []Unloaded {
 	return unloaded
 }
 
+// WakeAll has every project read, whatever was wanted at first.
+func (s *Store) WakeAll() {
+	for _, root := range s.roots {
+		for _, p := range listProjects(root) {
+			s.wake(s.projectAt(root, p.dir))
+		}
+	}
+}
+
+// LoadingAny reports whether any project is still being read.
+func (s *Store) LoadingAny() bool {
+	for _, p := range s.projects {
+		if p.state == loading {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Store) wake(p *storedProject) {
 	if p.state == outOfScope {
 		p.state = loading

@@ -87,7 +87,9 @@ func (s *surveyed) look(want Want) {
 		}
 		stamp, _ := statAt(dir, name)
 		modified := time.Unix(0, stamp.Modified)
-		s.wanted = s.wanted || !want.WrittenSince.IsZero() && !modified.Before(want.WrittenSince)
+		if since := want.WrittenSince; !s.wanted && !since.IsZero() && since.Sub(modified) < longestSilence {
+			s.wanted = !modified.Before(since) || s.hasAgentWrittenSince(group, since)
+		}
 		live := want.Sessions[group] || modified.After(liveSince) && hasRecordSince(dir, name, liveSince)
 		if !live && lookInside && time.Since(modified) < 12*time.Hour {
 			live = hasAgentRecordSince(dir, group, liveSince)
@@ -96,6 +98,23 @@ func (s *surveyed) look(want Want) {
 			s.live = append(s.live, group)
 		}
 	}
+}
+
+// longestSilence is how long agents are taken to be able to work on with no line from their main thread.
+const longestSilence = 7 * 24 * time.Hour
+
+func (s *surveyed) hasAgentWrittenSince(session string, since time.Time) bool {
+	for _, folder := range agentFolders(filepath.Join(s.dir, session)) {
+		for _, name := range namesIn(folder) {
+			if !strings.HasSuffix(name, ".jsonl") {
+				continue
+			}
+			if stamp, _ := statAt(anywhere, filepath.Join(folder, name)); stamp.Modified >= since.UnixNano() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func hasAgentRecordSince(dir descriptor, session string, since time.Time) bool {

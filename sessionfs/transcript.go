@@ -172,6 +172,7 @@ const (
 	Failed
 	Killed
 	Abandoned // the process that ran it went away
+	Waits     // no end yet: a background command of its own will wake it
 )
 
 // End is word from outside an agent or a workflow run that it ended.

@@ -40,9 +40,11 @@ func (m *Model) actionBindings() []binding {
 	bindings := []binding{
 		{keys: "x", help: "Kill the agent, workflow run or sweep, with all under it; on a session, all its agents", hint: "kill", why: cmp.Or(none, whyNotKill(node)), run: on(node, fleet.Action{Kind: fleet.ActKill})},
 		{keys: "X", help: "Kill every agent of the session, and freeze it", hint: "kill all", why: ended, run: on(session, fleet.Action{Kind: fleet.ActKill, Freeze: true})},
-		{keys: "!", help: "Kill and freeze every live session, and stop every sweep", run: func() tea.Cmd { return m.act(fleet.Action{Kind: fleet.ActKillAll, Freeze: true}) }},
+		{keys: "!", help: "Stop everything: kill, freeze and halt every live session, and stop every sweep", run: func() tea.Cmd { return m.act(fleet.Action{Kind: fleet.ActKillAll, Freeze: true}) }},
+		{keys: "U", help: "Undo every freeze and halt", run: func() tea.Cmd { return m.act(fleet.Action{Kind: fleet.ActRelease}) }},
+		{keys: "H", help: "Halt the session's main thread, until you type a prompt there", why: ended, run: on(session, fleet.Action{Kind: fleet.ActHalt})},
 		{keys: "u", help: "Lift a kill, so that the agent can be continued", hint: hintIf(killMarked(node), "unkill"), why: cmp.Or(none, noSession), run: on(node, fleet.Action{Kind: fleet.ActUnkill})},
-		{keys: "p", help: "Pause or resume", hint: string(pause), why: cmp.Or(none, whyNotPause(node)), run: on(node, fleet.Action{Kind: pause})},
+		{keys: "p", help: "Pause, or resume what is paused or halted", hint: string(pause), why: cmp.Or(none, whyNotPause(node)), run: on(node, fleet.Action{Kind: pause})},
 		{keys: "f", help: "Freeze or unfreeze the session's spawning", hint: string(freeze), why: ended, run: on(session, fleet.Action{Kind: freeze})},
 		{keys: "b", help: "Set a budget on the selection, its session or the day", hint: "budget", run: do(func() { m.open(m.budgetDialog(node)) })},
 		{keys: "s", help: "Start a new sweep", hint: "sweep", run: m.openForm},
@@ -91,7 +93,7 @@ func pauseAction(node fleet.Node) fleet.ActionKind {
 	case node.Agent != nil:
 		paused = node.Agent.Pausing
 	case node.Session != nil:
-		paused = node.Session.Pausing
+		paused = node.Session.Pausing || node.Session.Halted
 	}
 	if paused {
 		return fleet.ActResume
@@ -122,7 +124,7 @@ func (m *Model) take(action fleet.Action) tea.Cmd {
 			m.complain(capitalized(strings.TrimSpace(outcome.Message + "\n" + err.Error())))
 			return nil
 		}
-		m.say(capitalized(outcome.Message))
+		m.say(capitalized(strings.TrimSpace(outcome.Message + "\n" + outcome.Hint)))
 		m.stopping = map[string]bool{}
 		if len(outcome.Stopping) > 0 {
 			for _, id := range outcome.Stopping {
@@ -137,7 +139,7 @@ func (m *Model) take(action fleet.Action) tea.Cmd {
 
 func confirmDialog(kind fleet.ActionKind, ask fleet.Confirmation) *textDialog {
 	d := &textDialog{title: "Confirm", style: theme.Warn, width: dialogWidth}
-	if slices.Contains([]fleet.ActionKind{fleet.ActKill, fleet.ActKillAll, fleet.ActEndProcess, fleet.ActEndShells}, kind) {
+	if slices.Contains([]fleet.ActionKind{fleet.ActKill, fleet.ActKillAll, fleet.ActHalt, fleet.ActEndProcess, fleet.ActEndShells}, kind) {
 		d.style = theme.Danger
 	}
 	d.content = func(s scene) []draw.Line {

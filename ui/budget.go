@@ -2,8 +2,7 @@ package ui
 
 import (
 	"fmt"
-	"math"
-	"strconv"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,7 +14,7 @@ import (
 	"fleettop/ui/tree"
 )
 
-const budgetHint = "dollars, past spend included; off removes it"
+const budgetHint = "dollars in all; +20 for that much more; off removes it"
 
 // budgetTarget is something that a budget can be set on.
 type budgetTarget struct {
@@ -27,9 +26,9 @@ type budgetTarget struct {
 func (m *Model) budgetTargets(node fleet.Node) []budgetTarget {
 	var targets []budgetTarget
 	if node.Session != nil && node.Session.Live() {
-		targets = append(targets, budgetTarget{node.ID(), node.Label(), tree.Spend(node)})
+		targets = append(targets, budgetTarget{node.ID(), node.Label(), countedSpend(m.snapshot, node)})
 		if session := (fleet.Node{Session: node.Session}); session != node {
-			targets = append(targets, budgetTarget{session.ID(), session.Label(), tree.Spend(session)})
+			targets = append(targets, budgetTarget{session.ID(), session.Label(), countedSpend(m.snapshot, session)})
 		}
 	}
 	return append(targets, budgetTarget{fleet.BudgetDay, "each day, all sessions together", m.snapshot.SpendSince(fleet.Midnight(m.clock.now))})
@@ -40,19 +39,27 @@ func (m *Model) budgetDialog(node fleet.Node) dialog {
 		return m.sweepBudgetDialog(node)
 	}
 	targets, thens := m.budgetTargets(node), fleet.BudgetActions()
-	target, then := 0, 0
+	var target, then int
+	choose := func(next int) { // a target that has a limit starts with that limit's action
+		target = next % len(targets)
+		if budget := budgetOn(m.snapshot, targets[target].id); budget != nil {
+			then = slices.Index(thens, budget.Then)
+		}
+	}
+	choose(0)
 	return &promptDialog{
 		title: "Budget", hint: budgetHint,
 		keys: []binding{
 			{keys: "tab", hint: "then", run: do(func() { then = (then + 1) % len(thens) })},
-			{keys: "down", hint: hintIf(len(targets) > 1, "target"), run: do(func() { target = (target + 1) % len(targets) })},
-			{keys: "up", run: do(func() { target = (target + len(targets) - 1) % len(targets) })},
+			{keys: "down", hint: hintIf(len(targets) > 1, "target"), run: do(func() { choose(target + 1) })},
+			{keys: "up", run: do(func() { choose(target + len(targets) - 1) })},
 		},
 		above: func(s scene) []draw.Line {
 			f := facts{width: s.width, label: 7}
 			f.line("On", draw.Text(theme.Bold, targets[target].label))
 			spent := draw.Text(theme.Text, tree.Cost(targets[target].spent))
 			if budget := budgetOn(s.snapshot, targets[target].id); budget != nil {
+				spent = draw.Text(theme.Text, humanize.USD(budget.SpentUSD))
 				spent = spent.Add(theme.Muted, fmt.Sprintf(" of a budget of %s, then %s", humanize.USD(budget.LimitUSD), budget.Then))
 			}
 			f.line("Spent", spent)
@@ -60,11 +67,13 @@ func (m *Model) budgetDialog(node fleet.Node) dialog {
 			return f.lines
 		},
 		submit: func(text string) (tea.Cmd, error) {
-			usd, err := parseBudget(text)
+			amount, err := parseBudget(text)
 			if err != nil {
 				return nil, err
 			}
-			return m.act(fleet.Action{Kind: fleet.ActBudget, IDs: []string{targets[target].id}, USD: usd, Then: thens[then]}), nil
+			action := fleet.Action{Kind: fleet.ActBudget, IDs: []string{targets[target].id}, USD: amount.USD, More: amount.More}
+			action.Then = thens[then]
+			return m.act(action), nil
 		},
 	}
 }
@@ -77,26 +86,21 @@ func (m *Model) sweepBudgetDialog(node fleet.Node) dialog {
 			return draw.Wrap(theme.Text, about+hintIf(node.Sweep.Status == fleet.SweepOverBudget, " A higher budget resumes it."), s.width)
 		},
 		submit: func(text string) (tea.Cmd, error) {
-			usd, err := parseBudget(text)
+			amount, err := parseBudget(text)
 			if err != nil {
 				return nil, err
 			}
-			return m.act(fleet.Action{Kind: fleet.ActBudget, IDs: []string{node.ID()}, USD: usd}), nil
+			return m.act(fleet.Action{Kind: fleet.ActBudget, IDs: []string{node.ID()}, USD: amount.USD, More: amount.More}), nil
 		},
 	}
 }
 
-// parseBudget returns nil for "off".
-func parseBudget(text string) (*float64, error) {
-	text = strings.TrimSpace(text)
-	if strings.EqualFold(text, "off") {
-		return nil, nil
+func parseBudget(text string) (fleet.Amount, error) {
+	amount, err := fleet.ParseAmount(text)
+	if err == nil && amount.USD != nil && *amount.USD == 0 {
+		err = fmt.Errorf("%q is not an amount above zero; write dollars as in 2.50, or off", strings.TrimSpace(text))
 	}
-	usd, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
-	if err != nil || !(usd > 0) || math.IsInf(usd, 0) {
-		return nil, fmt.Errorf("%q is not an amount above zero; write dollars as in 2.50, or off", text)
-	}
-	return &usd, nil
+	return amount, err
 }
 
 // choices draws options side by side, with the chosen one in brackets.

@@ -71,7 +71,7 @@ func (p *detailsPane) writeOrigin(s scene, f *facts) {
 	if session.Process != nil {
 		pid = draw.Text(theme.Muted, "pid "+strconv.Itoa(session.Process.PID))
 	}
-	f.line("Session", draw.Join(" · ", draw.Text(theme.Text, tree.Project(session)), started, draw.Text(theme.Muted, session.Version), pid, sessionState(s.snapshot, session)))
+	f.line("Session", draw.Join(" · ", draw.Text(theme.Text, tree.Project(session)), started, draw.Text(theme.Muted, session.Version), pid, sessionState(session)))
 	if session.ForkedFrom != "" {
 		f.line("Fork of", draw.Text(theme.Text, originName(s.snapshot, session)))
 	}

@@ -163,7 +163,7 @@ func TestAKeyThatCannotActSaysWhy(t *testing.T) {
 		"2 X":             "a sweep is stopped with x",
 		"2 r":             "has not ended",
 		"2 t":             "not running in a tmux pane",
-		"b 'lots' enter":  "not an amount above zero",
+		"b 'lots' enter":  "is not an amount",
 		"/ 'cost>plenty'": "is not an amount",
 	} {
 		onScreen(t, 100, 24, busyEngine(), Options{}, func(s *screen) {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ func drawGauges(s scene, node fleet.Node) []draw.Line {
 	case node.Sweep != nil:
 		box.Title, lines = sweepTitle(node.Sweep), sweepGauges(inner, node.Sweep)
 	case node.Session != nil:
-		box.Title, box.Corner = sessionTitle(node.Session), sessionState(s.snapshot, node.Session)
+		box.Title, box.Corner = sessionTitle(node.Session), sessionState(node.Session)
 		if run := runOf(node); run != nil {
 			box.Title = draw.Text(theme.Bold, "workflow "+tree.Name(fleet.Node{Run: run})).Add(theme.Muted, " · "+tree.Project(node.Session))
 			lines = runGauges(inner, fleet.Node{Session: node.Session, Run: run}, node)
@@ -55,13 +56,13 @@ func sessionTitle(session *fleet.Session) draw.Line {
 }
 
 // sessionState names the marks on a session, and the route by which an action reaches it.
-func sessionState(snapshot *fleet.Snapshot, session *fleet.Session) draw.Line {
+func sessionState(session *fleet.Session) draw.Line {
 	if !session.Live() {
 		return draw.Text(theme.Muted, "ended")
 	}
 	route := draw.Text(theme.Muted, routeName(session.Route))
-	if snapshot.Control.HooksOff[session.ID] != "" {
-		route = draw.Text(theme.Warn, "hooks are off")
+	if session.Unreachable != "" {
+		route = draw.Text(theme.Warn, "cannot be reached")
 	}
 	return draw.Join(" · ", sessionMarks(session), route)
 }
@@ -161,6 +162,14 @@ func budgetOn(snapshot *fleet.Snapshot, id string) *fleet.BudgetState {
 	return tightest
 }
 
+// countedSpend is a node's spend as a budget counts it.
+func countedSpend(snapshot *fleet.Snapshot, node fleet.Node) fleet.Spend {
+	if !node.Session.Linked {
+		return tree.Spend(node)
+	}
+	return snapshot.Accounts().Of(node)
+}
+
 // spendGauge shows the budget of the selected agent if it has one, and otherwise whole's spend.
 func spendGauge(s scene, whole, selected fleet.Node) draw.Line {
 	var parts []draw.Line
@@ -170,6 +179,7 @@ func spendGauge(s scene, whole, selected fleet.Node) draw.Line {
 	if own := budgetOn(s.snapshot, selected.ID()); own != nil && selected.Agent != nil {
 		whole, budget, label = selected, own, "Subtree"
 	}
+	counted := countedSpend(s.snapshot, whole)
 	switch {
 	case budget != nil:
 		parts = append(parts, gauge(label, budget.SpentUSD/budget.LimitUSD, barWidth(s), spentOf(budget.SpentUSD, budget.LimitUSD)))
@@ -183,7 +193,10 @@ func spendGauge(s scene, whole, selected fleet.Node) draw.Line {
 		parts = append(parts, gauge(label, caps.BudgetUsed/limit, barWidth(s), spentOf(caps.BudgetUsed, limit)),
 			timeLeft(s, whole, limit-caps.BudgetUsed), draw.Text(theme.Muted, caps.BudgetUSD.Source))
 	default:
-		parts = append(parts, labelled("Spend", draw.Text(theme.Bold, tree.Cost(tree.Spend(whole)))).Add(theme.Muted, " (no budget)"))
+		parts = append(parts, labelled("Spend", draw.Text(theme.Bold, tree.Cost(counted))).Add(theme.Muted, " (no budget)"))
+	}
+	if math.Abs(counted.SafeUSD-tree.Spend(whole).SafeUSD) >= 0.005 {
+		parts = append(parts, draw.Text(theme.Muted, "across /clear and /resume"))
 	}
 	if whole.Session.Loading {
 		parts = slices.Insert(parts, 1, draw.Text(theme.Info, "loading, may fall"))

@@ -121,6 +121,7 @@ func (p *pulse) alerts() []draw.Line {
 	add(p.warnings, theme.Warn, "▲ "+humanize.Plural(p.warnings, "warning"), "w")
 	add(p.waiting, theme.Warn, fmt.Sprintf("%d waiting on you", p.waiting), "")
 	add(p.paused, theme.Info, fmt.Sprintf("%d paused", p.paused), "")
+	add(p.halted, theme.Info, fmt.Sprintf("%d halted", p.halted), "U")
 	return chips
 }
 

@@ -12,7 +12,6 @@ import (
 	"fleettop/internal/safetext"
 	"fleettop/theme"
 	"fleettop/ui/draw"
-	"fleettop/ui/tree"
 )
 
 // message is the answer to the last key. It stays above the footer until the next.
@@ -69,7 +68,7 @@ func (m *Model) followStops() {
 			continue
 		}
 		listed++
-		if tree.Live(node) {
+		if !node.Stopped() {
 			left++
 		}
 	}

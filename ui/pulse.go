@@ -20,7 +20,7 @@ type pulse struct {
 	second int64
 
 	sessions, running, waiting, stopping, paused int
-	killsIgnored, warnings                       int
+	killsIgnored, warnings, halted               int
 	busy                                         bool
 	perMinute                                    float64
 	spark                                        [sparkBars]float64
@@ -45,6 +45,9 @@ func (p *pulse) count(session *fleet.Session) {
 		p.running++
 	} else {
 		p.sessions++
+	}
+	if session.Halted {
+		p.halted++
 	}
 	asking, pausing := 0, 0
 	for _, agent := range session.Agents {

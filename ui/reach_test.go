@@ -50,9 +50,9 @@ func TestCopiesAndNoticesGoThroughTmux(t *testing.T) {
 
 func TestASessionWithHooksOffClaimsNoRoute(t *testing.T) {
 	snapshot := oneLiveSession()
-	snapshot.Control.HooksOff = map[string]string{"s1": "it was started with --bare"}
+	sessionByID(snapshot, "s1").Unreachable = "it was started with --bare"
 	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) {
-		s.shows("hooks are off")
+		s.shows("cannot be reached")
 		s.lacks("route: hook")
 		s.press("i")
 		s.shows("--bare")

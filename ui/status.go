@@ -58,12 +58,12 @@ func writeCaps(snapshot *fleet.Snapshot, session *fleet.Session, run *fleet.Run,
 	if model := caps.AgentModel; model.Model != "" {
 		f.text("Agents' model", theme.Text, overrideText(model)+", by "+model.Source)
 	}
-	if cause := snapshot.Control.HooksOff[session.ID]; cause != "" {
-		f.text("Route", theme.Warn, "none, since "+cause+": E ends the session")
+	if cause := session.Unreachable; cause != "" {
+		f.text("Route", theme.Warn, "none: "+cause+". E ends the session")
 	} else if session.Live() {
 		f.text("Route", theme.Text, map[fleet.Route]string{
 			fleet.RouteNone:   "none yet: the first action asks to install the hook",
-			fleet.RouteHook:   "hook: an agent stops at its next tool call",
+			fleet.RouteHook:   "hook: a reply or a command under way runs to its end",
 			fleet.RoutePlugin: "plugin: an agent's stream and shell are cut at once",
 			fleet.RouteWorker: "runner: the sweep stops its own workers",
 		}[session.Route])

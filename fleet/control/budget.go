@@ -4,30 +4,34 @@ import (
 	"errors"
 	"time"
 
-	"fleettop/fleet"
+	"fleettop/fleet/limit"
+	"fleettop/internal/record"
 )
 
-// Budget is a spend limit that a person set.
+// Budget is a spend limit as it is stored.
 type Budget struct {
-	Target string             `json:"target"` // a session, an agent, a workflow run, or fleet.BudgetDay
-	Host   Host               `json:"host,omitzero"`
-	USD    float64            `json:"usd"`
-	Then   fleet.BudgetAction `json:"then"`
-	At     time.Time          `json:"at"`
+	limit.Budget
+	Host Host      `json:"host,omitzero"`
+	At   time.Time `json:"at"`
 }
 
-// Key names the budget in the orders that it gives.
-func (b Budget) Key() string { return "budget " + b.Target }
+// Terms returns the budget as it is measured.
+func (b Budget) Terms() limit.Budget {
+	b.OnSession = b.Target == b.Host.Session
+	return b.Budget
+}
+
+func (s Store) budgetPath(target string) string { return s.Path(budgetsDir, record.FileName(target)) }
 
 // SetBudget stores a budget in place of any on the same target.
 func (s Store) SetBudget(budget Budget) error {
 	budget.At = time.Now()
-	return s.locked(func() error {
-		return errors.Join(s.unwritable(keepRecord(s.path(budgetsDir, fileName(budget.Target)), budget)), s.updateFlags())
+	return s.Locked(func() error {
+		return errors.Join(s.insist(func() error { return record.Keep(s.budgetPath(budget.Target), budget) }), s.updateFlags())
 	})
 }
 
 // RemoveBudget removes the budget on a target.
 func (s Store) RemoveBudget(target string) error {
-	return s.locked(func() error { return errors.Join(remove(s.path(budgetsDir, fileName(target))), s.updateFlags()) })
+	return s.Locked(func() error { return errors.Join(record.Remove(s.budgetPath(target)), s.updateFlags()) })
 }

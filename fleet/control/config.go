@@ -13,9 +13,9 @@ import (
 // saveTime is how long an editor may leave a file empty or missing while it saves.
 const saveTime = 300 * time.Millisecond
 
-// lastGood returns the config as it last parsed.
-func (s Store) lastGood() config.Config {
-	good, _, _ := config.Read(s.path(lastGoodFile))
+// LastGood returns the config as it last parsed.
+func (s Store) LastGood() config.Config {
+	good, _, _ := config.Read(s.Path(LastGoodFile))
 	return good
 }
 
@@ -23,7 +23,7 @@ func (s Store) lastGood() config.Config {
 func (s Store) Config(dir string) (config.Config, error) {
 	current, err := config.Load(dir)
 	if err != nil {
-		return s.lastGood(), err
+		return s.LastGood(), err
 	}
 	return current, nil
 }
@@ -31,36 +31,43 @@ func (s Store) Config(dir string) (config.Config, error) {
 // AdoptConfig keeps a copy of the config in dir if it parses, and arms the hook for its rules.
 // The copy's time tells the hook's shell command that the config has been looked at.
 func (s Store) AdoptConfig(dir string) error {
-	path, kept := config.Path(dir), s.path(lastGoodFile)
+	path, kept := config.Path(dir), s.Path(LastGoodFile)
 	current, text, fault := config.Read(path)
-	if fault == nil && len(current.Rules) < len(s.lastGood().Rules) {
+	if fault == nil && len(current.Rules) < len(s.LastGood().Rules) {
 		time.Sleep(saveTime) // or a half-saved file would displace the rules, and a typo in the whole one disarm them
 		_, text, fault = config.Read(path)
 	}
-	return s.locked(func() error {
+	return s.Locked(func() error {
 		old, err := os.ReadFile(kept)
 		if fault != nil {
 			text = old
 		}
 		if err != nil || !bytes.Equal(text, old) {
-			if err := atomicfile.Write(kept, text, atomicfile.Private); err != nil {
-				return s.unwritable(err)
+			if err := s.insist(func() error { return atomicfile.Write(kept, text, atomicfile.Private) }); err != nil {
+				return err
 			}
 		}
 		return errors.Join(s.stampConfig(path), s.updateFlags())
 	})
 }
 
+// FollowConfig adopts the installation's config if it has changed, for the times when no fleettop is open.
+func (s Store) FollowConfig() {
+	if dir := s.Setup().ConfigDir; dir != "" && !s.configAdopted(config.Path(dir)) {
+		s.Fault("adopt the config", s.AdoptConfig(dir))
+	}
+}
+
 func (s Store) stampConfig(path string) error {
 	if info, err := os.Stat(path); err == nil && !s.configAdopted(path) {
-		return os.Chtimes(s.path(lastGoodFile), info.ModTime(), info.ModTime())
+		return os.Chtimes(s.Path(LastGoodFile), info.ModTime(), info.ModTime())
 	}
 	return nil
 }
 
 // configAdopted reports whether the config at path is as AdoptConfig last saw it.
 func (s Store) configAdopted(path string) bool {
-	kept, err := os.Stat(s.path(lastGoodFile))
+	kept, err := os.Stat(s.Path(LastGoodFile))
 	if err != nil {
 		return false
 	}

@@ -3,42 +3,33 @@ package control
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/proc"
+	"fleettop/internal/record"
 	"fleettop/internal/testenv"
-	"fleettop/internal/xdg"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
-
-// rig is a session "s1" that this process runs, with the agents top > mid > leaf, other, and flow in the run wf_1.
+// rig is a store, and a session "s1" that this process runs.
 type rig struct {
-	Installer
-	t    testing.TB
-	root string
-	host Host
+	Store
+	t               testing.TB
+	root, configDir string
+	host            Host
 }
 
 func newRig(t testing.TB) rig {
-	dir := filepath.Join(t.TempDir(), `it's "odd" $HOME`)
+	dir := t.TempDir()
 	self, err := proc.Of(os.Getpid())
 	testenv.Check(t, err)
-	r := rig{Installer: NewInstaller(xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}), t: t, root: dir + "/claude"}
+	r := rig{Store: Open(dir + "/state"), t: t, root: dir + "/claude", configDir: dir + "/config"}
 	r.host = Host{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
 	r.write(r.host.Transcript, "")
-	for agent, meta := range map[string]string{
-		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`, "agent-leaf": `{"parentAgentId":"mid"}`,
-		"agent-other": `{"spawnDepth":1}`, "workflows/wf_1/agent-flow": `{}`,
-	} {
-		r.write(r.root+"/projects/p/s1/subagents/"+agent+".meta.json", meta)
-		r.write(r.root+"/projects/p/s1/subagents/"+agent+".jsonl", "")
-	}
 	return r
 }
 
@@ -52,14 +43,8 @@ func (r rig) mark(kind fleet.MarkKind, target string) Mark {
 
 func (r rig) place(marks ...Mark) { testenv.Check(r.t, r.Place(marks...)) }
 
-func (r rig) call(event, agent, tool string) Call {
-	return Call{Caller: Caller{"s1", r.host.Transcript, os.Getpid()}, Event: event, AgentID: agent, Tool: tool}
-}
-
-func (r rig) decide(call Call) Verdict { return r.Decide(r.t.Context(), call) }
-
 func TestOpensVersionOne(t *testing.T) {
-	state := NewInstaller(xdg.Dirs{State: "testdata/version1", Config: t.TempDir()}).Reader(nil).Read()
+	state := Open("testdata/version1").Reader(t.TempDir()).Read()
 	var got []string
 	for _, mark := range state.Marks {
 		_, all := mark.KillsAll()
@@ -83,12 +68,12 @@ func TestAMarkGoesWithItsLastOrder(t *testing.T) {
 	byBudget.Orders[0].Limit = "budget s1"
 	r.place(r.mark(fleet.MarkFreeze, "s1"), byBudget, byBudget)
 	for _, limit := range []string{"budget s1", ""} {
-		if marks := r.Marks(); len(marks) != 1 || !r.has(armedFlag) {
+		if marks := r.Marks(); len(marks) != 1 || !r.Has(ArmedFlag) {
 			t.Fatalf("before lifting %q the marks are %+v", limit, marks)
 		}
 		testenv.Check(t, r.Lift(func(_ Mark, order Order) bool { return order.Limit == limit }))
 	}
-	if marks := r.Marks(); len(marks) > 0 || r.has(armedFlag) {
+	if marks := r.Marks(); len(marks) > 0 || r.Has(ArmedFlag) {
 		t.Errorf("the marks are %+v, or the hook is still armed", marks)
 	}
 }
@@ -109,16 +94,16 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 	} {
 		mark := r.mark(fleet.MarkKill, target)
 		mark.Host, mark.Renewed = host, long
-		testenv.Check(t, writeRecord(r.path(marksDir, mark.name()), mark))
-		testenv.Check(t, writeRecord(r.path(budgetsDir, target), Budget{Target: target, Host: host, At: long}))
+		testenv.Check(t, record.Write(r.Path(MarksDir, mark.name()), mark))
+		testenv.Check(t, record.Write(r.Path(budgetsDir, target), Budget{Budget: limit.Budget{Target: target}, Host: host, At: long}))
 	}
-	testenv.Check(t, writeRecord(r.path(budgetsDir, "day"), Budget{Target: fleet.BudgetDay, At: long}))
+	testenv.Check(t, record.Write(r.Path(budgetsDir, "day"), Budget{Budget: limit.Budget{Target: fleet.BudgetDay}, At: long}))
 	testenv.Check(t, r.Tidy())
 	var kept []string
 	for _, mark := range r.Marks() {
 		kept = append(kept, mark.Target)
 	}
-	budgets := slices.Sorted(slices.Values(names(r.path(budgetsDir))))
+	budgets := slices.Sorted(slices.Values(record.Names(r.Path(budgetsDir))))
 	if !slices.Equal(kept, []string{"idle", "resumed"}) || !slices.Equal(budgets, []string{"day", "idle", "resumed"}) {
 		t.Errorf("kept the marks %v and the budgets %v", kept, budgets)
 	}
@@ -127,15 +112,15 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 func TestATypoKeepsTheLastGoodRules(t *testing.T) {
 	r := newRig(t)
 	adopt := func(text string) State {
-		r.write(r.dirs.Config+"/config.toml", text)
-		testenv.Check(t, r.AdoptConfig(r.dirs.Config))
-		return r.Reader(nil).Read()
+		r.write(r.configDir+"/config.toml", text)
+		testenv.Check(t, r.AdoptConfig(r.configDir))
+		return r.Reader(r.configDir).Read()
 	}
 	adopt("[[rule]]\nsession_usd = 5")
 	if state := adopt("[[rule]]\nsesion_usd = 9"); state.ConfigFault == nil || *state.Config.Rules[0].SessionUSD != 5 || !r.Guarded() || state.ConfigIsNew {
 		t.Errorf("after a typo the state is %+v", state)
 	}
-	if state := adopt("# no rules"); state.ConfigFault != nil || r.Guarded() || r.has(armedFlag) {
+	if state := adopt("# no rules"); state.ConfigFault != nil || r.Guarded() || r.Has(ArmedFlag) {
 		t.Errorf("with no rules the state is %+v", state)
 	}
 }
@@ -146,7 +131,7 @@ func TestQuotaIsTheLatestWindowAndNeverAnOldOne(t *testing.T) {
 		`{"kind":"five_hour","percentUsed":95,"resetsAt":"2027-01-02T09:00:00Z"},{"kind":"seven_day","percentUsed":11,"resetsAt":"2027-01-05T00:00:00Z"}`,
 		`{"kind":"five_hour"},{"kind":"seven_day","percentUsed":10,"resetsAt":"2027-01-05T00:00:00Z"}`,
 	} {
-		report, err := decodeRecord[Report]([]byte(`{"version":1,"data":{"rateLimits":[` + windows + `]}}`))
+		report, err := record.Decode[Report]([]byte(`{"version":1,"data":{"quota":[` + windows + `]}}`))
 		testenv.Check(t, err)
 		reports = append(reports, report)
 	}

@@ -5,15 +5,17 @@ import (
 	"strings"
 
 	"fleettop/fleet"
-	"fleettop/sessionfs"
+	"fleettop/fleet/limit"
+	"fleettop/internal/record"
 )
 
-// listing is the names of the marks at one moment, seen from one session. It opens only the
+// Listing is the names of the marks at one moment, seen from one session. It opens only the
 // files that concern that session, and takes a damaged one for no mark.
-type listing struct {
+type Listing struct {
 	store   Store
-	caller  Caller
-	anchor  string // of the caller's process
+	session string
+	pid     int    // of its process; 0 if unknown
+	anchor  string // of that process
 	entries []listed
 }
 
@@ -22,16 +24,10 @@ type listed struct {
 	name, target, anchor string
 }
 
-// Caller is the session on whose behalf a decision is made.
-type Caller struct {
-	SessionID  string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	PID        int    `json:"-"` // of its process; 0 if unknown
-}
-
-func (s Store) list(caller Caller) listing {
-	all := names(s.path(marksDir))
-	l := listing{store: s, caller: caller, anchor: processAnchor(caller.PID), entries: make([]listed, 0, len(all))}
+// List returns the marks as a session sees them.
+func (s Store) List(sessionID string, pid int) Listing {
+	all := record.Names(s.Path(MarksDir))
+	l := Listing{store: s, session: sessionID, pid: pid, anchor: processAnchor(pid), entries: make([]listed, 0, len(all))}
 	for _, name := range all {
 		kind, rest, _ := strings.Cut(name, ",")
 		target, anchor, _ := strings.Cut(rest, ",")
@@ -40,22 +36,31 @@ func (s Store) list(caller Caller) listing {
 	return l
 }
 
-func (l listing) open(entry listed) (Mark, bool) {
-	mark, err := readRecord[Mark](l.store.path(marksDir, entry.name))
+// Empty reports whether there is no mark at all.
+func (l Listing) Empty() bool { return len(l.entries) == 0 }
+
+// Marked reports whether there is a mark on an id.
+func (l Listing) Marked(id string) bool {
+	target := record.FileName(id)
+	return slices.ContainsFunc(l.entries, func(entry listed) bool { return entry.target == target })
+}
+
+func (l Listing) open(entry listed) (Mark, bool) {
+	mark, err := record.Read[Mark](l.store.Path(MarksDir, entry.name))
 	return mark, err == nil && mark.inForce()
 }
 
-// ours tells the caller's process from an earlier one that had its pid.
-func (l listing) ours(mark Mark) bool {
-	return mark.Host.Session == l.caller.SessionID || mark.Host.Process.PID == l.caller.PID && mark.Host.alive()
+// ours tells the session's process from an earlier one that had its pid.
+func (l Listing) ours(mark Mark) bool {
+	return mark.Host.Session == l.session || mark.Host.Process.PID == l.pid && mark.Host.Alive()
 }
 
-// onSession returns the marks of a kind on the session.
-func (l listing) onSession(kind fleet.MarkKind) []Mark {
+// OnSession returns the marks on the session, and those that have followed its process into it.
+func (l Listing) OnSession() []Mark {
 	var marks []Mark
-	session := fileName(l.caller.SessionID)
+	session := record.FileName(l.session)
 	for _, entry := range l.entries {
-		if entry.kind == kind && (entry.target == session || entry.anchor == l.anchor) {
+		if entry.kind != fleet.MarkKill && (entry.target == session || entry.anchor == l.anchor) {
 			if mark, ok := l.open(entry); ok && l.ours(mark) {
 				marks = append(marks, mark)
 			}
@@ -64,60 +69,61 @@ func (l listing) onSession(kind fleet.MarkKind) []Mark {
 	return marks
 }
 
-// lineage returns an agent, its ancestors and its workflow run: all whose marks cover it. It is
-// empty for the main thread.
-func (l listing) lineage(agentID string) []string {
-	if agentID == "" {
-		return nil
+// Orders returns the orders on a lineage, nearest first, and then those on the session.
+func (l Listing) Orders(lineage []string) []limit.Order {
+	var orders []limit.Order
+	add := func(mark Mark, subtree string) {
+		for _, order := range slices.Backward(mark.Orders) {
+			orders = append(orders, limit.Order{
+				Kind: mark.Kind, Subtree: subtree, KillsAll: order.KillsAll, ByLimit: order.Limit != "", Reason: order.Reason,
+			})
+		}
 	}
-	if len(l.entries) == 0 {
-		return []string{agentID}
-	}
-	lineage := sessionfs.ReadLineage(l.caller.Transcript, agentID, l.marked)
-	if lineage.Run != "" {
-		return append(lineage.Agents, lineage.Run)
-	}
-	return lineage.Agents
-}
-
-func (l listing) marked(id string) bool {
-	target := fileName(id)
-	return slices.ContainsFunc(l.entries, func(entry listed) bool { return entry.target == target })
-}
-
-// covering returns the nearest mark of a kind on a lineage or on the session.
-func (l listing) covering(kind fleet.MarkKind, lineage []string) (Mark, bool) {
 	for _, id := range lineage {
-		target := fileName(id)
+		target := record.FileName(id)
 		for _, entry := range l.entries {
-			if entry.kind == kind && entry.target == target {
-				if mark, ok := l.open(entry); ok {
-					return mark, true
-				}
+			if entry.target != target {
+				continue
+			}
+			if mark, ok := l.open(entry); ok {
+				add(mark, id)
 			}
 		}
 	}
-	if kind != fleet.MarkKill { // a kill is never on a session
-		if marks := l.onSession(kind); len(marks) > 0 {
-			return marks[0], true
-		}
+	for _, mark := range l.OnSession() {
+		add(mark, "")
 	}
-	return Mark{}, false
+	return orders
 }
 
-// stopped says whether the thread with this lineage must stop, and why.
-func (l listing) stopped(lineage []string) (reason string, stopped bool) {
-	if len(lineage) == 0 {
-		mark, halted := l.covering(fleet.MarkHalt, nil)
-		return mark.Reason(), halted
+// Kill is a kill directly under a thread, of which that thread is to be told.
+type Kill struct {
+	Mark
+	Told bool
+}
+
+// KillsUnder returns the kills of an agent's children or, with no id, of the main thread's. Unless
+// all is set, it leaves out those of which the thread has been told.
+func (l Listing) KillsUnder(agentID string, all bool) []Kill {
+	anchors := []string{record.FileName(agentID)}
+	if agentID == "" {
+		anchors = []string{record.FileName(l.session), l.anchor}
 	}
-	if mark, killed := l.covering(fleet.MarkKill, lineage); killed {
-		return mark.Reason(), true
-	}
-	for _, mark := range l.onSession(fleet.MarkFreeze) {
-		if order, ok := mark.KillsAll(); ok {
-			return order.Reason, true
+	var kills []Kill
+	for _, entry := range l.entries {
+		if entry.kind != fleet.MarkKill || !slices.Contains(anchors, entry.anchor) {
+			continue
+		}
+		told := l.store.Has(toldDir + "/" + entry.name)
+		if told && !all {
+			continue
+		}
+		if mark, ok := l.open(entry); ok && len(mark.Stop) > 0 && (agentID != "" || l.ours(mark)) {
+			kills = append(kills, Kill{mark, told})
 		}
 	}
-	return "", false
+	return kills
 }
+
+// NoteTold records that a kill's parent has been told of it.
+func (s Store) NoteTold(kill Kill) error { return s.createEmpty(toldDir, kill.name()) }

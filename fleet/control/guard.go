@@ -3,127 +3,145 @@ package control
 import (
 	"context"
 	"errors"
+	"net"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"fleettop/internal/atomicfile"
-	"fleettop/internal/config"
 	"fleettop/internal/detach"
-	"fleettop/internal/xdg"
+	"fleettop/internal/record"
 )
 
 // The hidden commands by which this binary is started again.
 const (
 	HookCommand  = "hook"  // STATE
-	RelayCommand = "relay" // STATE, then what the plugin asks
+	RelayCommand = "relay" // STATE ROOT
 	GuardCommand = "guard" // STATE CONFIG CACHE ROOT…
 )
 
 const (
+	// GuardSocket is the name of the socket on which the guard answers the gate.
+	GuardSocket    = "guard.sock"
 	guardLockFile  = "guard.lock"
 	guardStartFile = "guard.started"
-	guardLogFile   = "guard.log"
+	guardFailFile  = "guard.failed"
 	// guardRetry keeps a hundred hooks from each starting a guard while the first is on its way.
-	guardRetry = 2 * time.Second
+	guardRetry = time.Second
+	// failureLasts is how long requests pass at once after the guard could not be reached.
+	failureLasts = time.Minute
 )
 
-// Setup is what the hook needs to know, since it runs in Claude Code's environment and not in fleettop's.
-type Setup struct {
-	ConfigDir string   `json:"config_dir"`
-	CacheDir  string   `json:"cache_dir"`
-	Roots     []string `json:"roots"` // where the hook is installed
-}
-
-// Setup returns what the installer recorded; it is empty if nothing is installed.
-func (s Store) Setup() Setup {
-	setup, _ := readRecord[Setup](s.path(setupFile))
-	return setup
-}
-
 // Guarded reports whether there is a budget, a rule or a notify command for a guard to serve.
-func (s Store) Guarded() bool { return s.has(guardedFlag) }
+func (s Store) Guarded() bool { return s.Has(guardedFlag) }
 
 // GuardRunning reports whether a guard holds the lock.
 func (s Store) GuardRunning() bool {
-	lock := flock.New(s.path(guardLockFile), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(s.Path(guardLockFile), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	defer lock.Unlock()
 	return err == nil && !free
 }
 
-// GuardLock is the right to be the one guard.
-type GuardLock struct {
-	lock *flock.Flock
-	file os.FileInfo
+// GuardPost is the right to be the one guard, and the socket that goes with it.
+type GuardPost struct {
+	Listener net.Listener
+	lock     *flock.Flock
+	file     os.FileInfo
 }
 
-// ErrGuardRunning is the error of LockGuard when there is a guard already.
+// ErrGuardRunning is the error of TakeGuardPost when there is a guard already.
 var ErrGuardRunning = errors.New("a guard is already running")
 
-// LockGuard makes this process the guard.
-func (s Store) LockGuard(ctx context.Context) (GuardLock, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second) // long enough to outwait GuardRunning and a guard on its way out
-	defer cancel()
-	lock := flock.New(s.path(guardLockFile), flock.SetPermissions(atomicfile.Private))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return GuardLock{}, ErrGuardRunning
-	} else if err != nil {
-		return GuardLock{}, err
-	}
-	file, err := os.Stat(lock.Path())
-	return GuardLock{lock, file}, err
+// TakeGuardPost makes this process the guard, unless answers says that one is at work. One that has
+// the lock and does not answer is hung, or of an older fleettop: it loses its lock file, and so leaves.
+func (s Store) TakeGuardPost(answers func() bool) (GuardPost, error) {
+	var post GuardPost
+	err := s.Locked(func() (err error) {
+		path := s.Path(guardLockFile)
+		if s.GuardRunning() && answers() {
+			return ErrGuardRunning
+		}
+		if err := record.Remove(path); err != nil {
+			return err
+		}
+		post.lock = flock.New(path, flock.SetPermissions(atomicfile.Private))
+		if err := post.lock.Lock(); err != nil {
+			return err
+		}
+		if post.file, err = os.Stat(path); err != nil {
+			return err
+		}
+		if post.Listener, err = s.Listen(GuardSocket); err != nil {
+			return err
+		}
+		return errors.Join(record.Remove(s.Path(guardFailFile)), record.Remove(s.Path(guardStartFile)))
+	})
+	return post, err
 }
 
-// Held is false once the state folder has been deleted, after which another guard could start.
-func (g GuardLock) Held() bool {
+// Held is false once another guard has taken the post, or the state folder has been deleted.
+func (g GuardPost) Held() bool {
 	file, err := os.Stat(g.lock.Path())
 	return err == nil && os.SameFile(file, g.file)
 }
 
-// Release gives the lock up.
-func (g GuardLock) Release() { _ = g.lock.Unlock() }
+// Release gives the post up.
+func (g GuardPost) Release() { _ = g.lock.Unlock() }
 
-// StartGuard starts the guard if it is needed and not running, and waits until it has applied the limits once.
-func (s Store) StartGuard(ctx context.Context, dirs xdg.Dirs, roots []string) error {
-	return s.startGuard(ctx, Setup{dirs.Config, dirs.Cache, roots}, true)
+// StartGuard starts a guard and waits until it has applied the limits once, or found another at work.
+func (s Store) StartGuard(ctx context.Context, setup Setup) error {
+	return s.startGuard(ctx, setup, true)
 }
 
-// reviveGuard is StartGuard for the hook, which neither waits nor complains.
-func (s Store) reviveGuard(ctx context.Context) {
-	if s.Guarded() && age(s.path(guardStartFile)) > guardRetry {
-		_ = s.startGuard(ctx, s.Setup(), false)
+// ReviveGuard is StartGuard for the gate, which does not wait.
+func (s Store) ReviveGuard(ctx context.Context) error {
+	if age(s.Path(guardStartFile)) < guardRetry {
+		return nil
 	}
+	return s.startGuard(ctx, s.Setup(), false)
 }
 
 func (s Store) startGuard(ctx context.Context, setup Setup, wait bool) error {
-	if !s.Guarded() || len(setup.Roots) == 0 || s.GuardRunning() {
-		return nil
+	if len(setup.Roots) == 0 {
+		return errors.New("it is not recorded which Claude folders to guard; run `fleettop hooks install`")
 	}
-	_ = atomicfile.WriteVolatile(s.path(guardStartFile), nil, atomicfile.Private)
-	roots := slices.Concat(setup.Roots, s.Setup().Roots)
-	slices.Sort(roots)
+	s.Fault("note the guard's start", s.createEmpty(guardStartFile))
 	_, err := detach.Start(ctx, detach.Command{
-		Args:   append([]string{GuardCommand, s.stateDir(), setup.ConfigDir, setup.CacheDir}, slices.Compact(roots)...),
+		Args:   s.guardArgs(setup),
 		Dir:    "/",
-		Log:    s.path(guardLogFile),
+		Log:    s.Path(debugFile),
 		NoWait: !wait,
 	})
 	return err
 }
 
-// upkeep is what the hook does for the times when no fleettop is open.
-func (s Store) upkeep(ctx context.Context, event string) {
-	if event != PreToolUse && event != UserPromptSubmit {
-		return
-	}
-	if setup := s.Setup(); setup.ConfigDir != "" && !s.configAdopted(config.Path(setup.ConfigDir)) {
-		_ = s.AdoptConfig(setup.ConfigDir)
-	}
-	s.reviveGuard(ctx)
-	if event == UserPromptSubmit && s.has(armedFlag) && age(s.path(armedFlag)) > tidyEvery {
-		_ = s.Tidy()
-	}
+// NoteGuardFailed records that a request passed unjudged, and reports whether that is news.
+func (s Store) NoteGuardFailed() (news bool) {
+	news = !s.Has(guardFailFile)
+	s.Fault("note the guard's failure", s.createEmpty(guardFailFile))
+	return news
+}
+
+// GuardJustFailed reports whether the guard could not be reached a moment ago, and none has started since.
+func (s Store) GuardJustFailed() bool { return age(s.Path(guardFailFile)) < failureLasts }
+
+// NoteGuardAnswered takes back NoteGuardFailed.
+func (s Store) NoteGuardAnswered() {
+	s.Fault("note that the guard answers", record.Remove(s.Path(guardFailFile)))
+}
+
+// BecomeGuard replaces this process with a guard of the installed binary, for all the Claude folders that have the hook.
+func (s Store) BecomeGuard() error {
+	args := append([]string{"fleettop"}, s.guardArgs(s.Setup())...)
+	return syscall.Exec(s.Path(BinaryFile), args, os.Environ())
+}
+
+func (s Store) guardArgs(setup Setup) []string {
+	roots := slices.Concat(setup.Roots, s.Setup().Roots)
+	slices.Sort(roots)
+	return append([]string{GuardCommand, s.StateDir(), setup.ConfigDir, setup.CacheDir}, slices.Compact(roots)...)
 }

@@ -1,25 +1,30 @@
 package control
 
 import (
-	"context"
 	"crypto/rand"
+	"errors"
+	"io/fs"
 	"os"
 	"time"
 
+	"fleettop/fleet"
 	"fleettop/internal/proc"
+	"fleettop/internal/record"
 )
 
-const (
-	// holdTimeout is the timeout given to Claude Code, which lets the tool run when it passes.
-	holdTimeout = 24 * time.Hour
-	holdLimit   = holdTimeout - time.Minute
-	holdPoll    = 200 * time.Millisecond
-)
-
-// hold is the proof that a pause has caught a thread.
+// hold is the proof that the gate keeps a thread from going on.
 type hold struct {
 	ID   string        `json:"id"`
-	Hook proc.Identity `json:"hook"` // the proof is void once this process has gone
+	Run  string        `json:"run,omitempty"` // the workflow run that started it
+	Hook proc.Identity `json:"hook"`          // the proof is void once this process has gone
+}
+
+// Hold leaves proof that this process holds a thread, and returns the function that takes it away.
+func (s Store) Hold(thread, run string) (release func()) {
+	path := s.Path(heldDir, rand.Text())
+	self, err := proc.Of(os.Getpid())
+	s.Fault("show that a thread is held", errors.Join(err, record.Write(path, hold{thread, run, self})))
+	return func() { s.Fault("show that a thread is let go", record.Remove(path)) }
 }
 
 // question is a permission prompt that a thread put to the user.
@@ -29,37 +34,32 @@ type question struct {
 	At   time.Time `json:"at"`
 }
 
-// holder keeps one tool call waiting.
-type holder struct {
-	store   Store
-	call    Call
-	path    string
-	since   time.Time
-	session proc.Identity
+// NoteQuestion records who has put a permission prompt to the user.
+func (s Store) NoteQuestion(asked fleet.Question) error {
+	return record.Write(s.Path(askingDir, record.FileName(asked.ID)), question(asked))
 }
 
-// wait passes a moment, and reports whether the call can be held any longer.
-func (h *holder) wait(ctx context.Context) bool {
-	if h.path == "" {
-		h.path = h.store.path(heldDir, rand.Text())
-		h.since = time.Now().Round(0) // the wall clock, which goes on while the machine sleeps
-		h.session, _ = proc.Of(h.call.PID)
-		self, _ := proc.Of(os.Getpid())
-		_ = writeRecord(h.path, hold{h.call.thread(), self})
-	}
-	if h.call.PID != 0 {
-		h.store.reviveGuard(ctx) // only the guard lifts a rule's pause, and no other hook may be running to start it
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(holdPoll):
-		return time.Since(h.since) < holdLimit && proc.Check(h.session, time.Time{}) != proc.Gone
-	}
+// missedLimit bounds what is kept for one session, in bytes.
+const missedLimit = 64 << 10
+
+// KeepMissed keeps news that a session was not let hear, for when it works again.
+func (s Store) KeepMissed(sessionID, news string) error {
+	path := s.Path(missedDir, record.FileName(sessionID))
+	return s.Locked(func() error {
+		kept, _ := record.Read[string](path)
+		if len(kept)+len(news) > missedLimit {
+			return nil
+		}
+		return record.Write(path, kept+news+"\n")
+	})
 }
 
-func (h *holder) release() {
-	if h.path != "" {
-		_ = remove(h.path)
+// TakeMissed returns what KeepMissed kept, once.
+func (s Store) TakeMissed(sessionID string) (string, error) {
+	path := s.Path(missedDir, record.FileName(sessionID))
+	kept, err := record.Read[string](path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
 	}
+	return kept, errors.Join(err, record.Remove(path))
 }

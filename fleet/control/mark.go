@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
+	"fleettop/internal/record"
 )
 
 // Host is the session that a mark or a budget belongs to.
@@ -37,7 +39,8 @@ func (h Host) Is(session *fleet.Session) bool {
 
 func (h Host) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }
 
-func (h Host) alive() bool { return h.liveness() == proc.Alive }
+// Alive reports whether the process is proved to be running.
+func (h Host) Alive() bool { return h.liveness() == proc.Alive }
 
 // Mark is a standing order as it is stored.
 type Mark struct {
@@ -47,10 +50,9 @@ type Mark struct {
 	At     time.Time      `json:"at"`
 	Orders []Order        `json:"orders"` // the mark goes with its last order
 
-	Parent  string              `json:"parent,omitempty"` // of a killed agent; empty for the main thread
-	Stop    []string            `json:"stop,omitempty"`   // the tasks that the plugin is to stop, parents first
-	Below   map[string][]string `json:"below,omitempty"`  // the children of each agent that the kill found at work
-	Renewed time.Time           `json:"renewed"`          // when it was last placed
+	Parent  string    `json:"parent,omitempty"` // of a killed agent; empty for the main thread
+	Stop    []string  `json:"stop,omitempty"`   // the tasks that the plugin is to stop, parents first
+	Renewed time.Time `json:"renewed"`          // when it was last placed
 }
 
 // Order is one party's reason for a mark.
@@ -61,6 +63,12 @@ type Order struct {
 	// spawned while the others were marked.
 	KillsAll bool `json:"kills_all,omitempty"`
 }
+
+// ByPerson reports whether no limit gave the order.
+func (o Order) ByPerson() bool { return o.Limit == "" }
+
+// Same reports whether two marks are stored as one.
+func (m Mark) Same(other Mark) bool { return m.name() == other.name() }
 
 // OnSession reports whether the mark's target is a session.
 func (m Mark) OnSession() bool { return m.Target == m.Host.Session }
@@ -81,9 +89,10 @@ func (m Mark) Reason() string {
 	return m.Orders[len(m.Orders)-1].Reason
 }
 
-// inForce is false for a pause whose process has ended, or a resumed session would hang unexplained.
+// inForce is false for a pause or a halt whose process has ended, or a resumed session would not work, unexplained.
 func (m Mark) inForce() bool {
-	return len(m.Orders) > 0 && (m.Kind != fleet.MarkPause || m.Host.liveness() != proc.Gone)
+	endsWithProcess := m.Kind == fleet.MarkPause || m.Kind == fleet.MarkHalt
+	return len(m.Orders) > 0 && (!endsWithProcess || m.Host.liveness() != proc.Gone)
 }
 
 // name is "kind,target,anchor", so that the hook finds what concerns it from a listing alone. The
@@ -92,21 +101,31 @@ func (m Mark) name() string {
 	var anchor string
 	switch {
 	case m.Kind == fleet.MarkKill && m.Parent != "":
-		anchor = fileName(m.Parent)
+		anchor = record.FileName(m.Parent)
 	case m.Kind != fleet.MarkKill && !m.OnSession():
 	case m.Host.Process.PID != 0:
 		anchor = processAnchor(m.Host.Process.PID)
 	default:
-		anchor = fileName(m.Host.Session)
+		anchor = record.FileName(m.Host.Session)
 	}
-	return string(m.Kind) + "," + fileName(m.Target) + "," + anchor
+	return string(m.Kind) + "," + record.FileName(m.Target) + "," + anchor
 }
 
 func processAnchor(pid int) string { return "pid=" + strconv.Itoa(pid) }
 
 // Marks returns the marks in force.
 func (s Store) Marks() []Mark {
-	return slices.DeleteFunc(readFolder[Mark](s.path(marksDir)), func(m Mark) bool { return !m.inForce() })
+	marks, _ := new(MarkReader).Read(s)
+	return marks
+}
+
+// MarkReader reads the marks again and again, decoding only those that changed.
+type MarkReader struct{ folder record.Folder[Mark] }
+
+// Read returns the marks in force, and the paths of those that cannot be read.
+func (r *MarkReader) Read(store Store) (marks []Mark, damaged []string) {
+	marks, damaged = r.folder.Read(store.Path(MarksDir))
+	return slices.DeleteFunc(marks, func(mark Mark) bool { return !mark.inForce() }), damaged
 }
 
 // limitHolds reports whether a limit has left a mark that only the guard will lift.
@@ -117,20 +136,19 @@ func (s Store) limitHolds() bool {
 }
 
 // Place stores marks, each with one order. A mark that is already there keeps its time and the
-// orders of other parties.
+// orders of other parties. One that cannot be stored does not keep the rest from it.
 func (s Store) Place(marks ...Mark) error {
 	if len(marks) == 0 {
 		return nil
 	}
-	return s.locked(func() error {
-		if err := s.setFlag(armedFlag, true); err != nil {
-			return err
-		}
+	defer s.wakeRelays()
+	return s.Locked(func() error {
+		fault := s.setFlag(ArmedFlag, true)
 		now := time.Now()
 		for _, mark := range marks {
-			path := s.path(marksDir, mark.name())
+			path := s.Path(MarksDir, mark.name())
 			mark.At, mark.Renewed = now, now
-			if old, err := readRecord[Mark](path); err == nil && old.inForce() {
+			if old, err := record.Read[Mark](path); err == nil && old.inForce() {
 				order := mark.Orders[0]
 				if at := slices.IndexFunc(old.Orders, func(o Order) bool { return o.Limit == order.Limit }); at >= 0 {
 					order.KillsAll = order.KillsAll || old.Orders[at].KillsAll
@@ -138,29 +156,32 @@ func (s Store) Place(marks ...Mark) error {
 				}
 				mark.At, mark.Orders = old.At, append(old.Orders, order)
 			}
-			if err := writeRecord(path, mark); err != nil {
-				return s.unwritable(err)
-			}
+			fault = cmp.Or(fault, s.writeMark(mark))
 		}
-		return nil
+		return fault
 	})
+}
+
+func (s Store) writeMark(mark Mark) error {
+	return s.insist(func() error { return record.Write(s.Path(MarksDir, mark.name()), mark) })
 }
 
 // Revise lets revise replace the orders of each mark, and lifts the marks that are left with none.
 func (s Store) Revise(revise func(mark Mark) []Order) error {
-	return s.locked(func() error {
+	defer s.wakeRelays()
+	return s.Locked(func() error {
 		var faults []error
-		for _, name := range names(s.path(marksDir)) {
-			mark, err := readRecord[Mark](s.path(marksDir, name))
+		for _, name := range record.Names(s.Path(MarksDir)) {
+			mark, err := record.Read[Mark](s.Path(MarksDir, name))
 			if err != nil {
 				continue
 			}
 			before := slices.Clone(mark.Orders)
 			mark.Orders = revise(mark)
 			if len(mark.Orders) == 0 {
-				faults = append(faults, remove(s.path(marksDir, name)), remove(s.path(toldDir, name)))
+				faults = append(faults, record.Remove(s.Path(MarksDir, name)), record.Remove(s.Path(toldDir, name)))
 			} else if !slices.Equal(mark.Orders, before) {
-				faults = append(faults, s.unwritable(writeRecord(s.path(marksDir, name), mark)))
+				faults = append(faults, s.writeMark(mark))
 			}
 		}
 		return errors.Join(append(faults, s.updateFlags())...)

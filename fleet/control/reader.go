@@ -5,15 +5,17 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/limit"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
+	"fleettop/internal/record"
 )
 
 const recentLog = 200
 
-// State is everything in the store at one moment, with the config and the installation.
+// State is everything in the store at one moment, with the config.
 type State struct {
-	Evidence     fleet.Evidence
+	Evidence     fleet.Evidence // less HookedRoots, which the store cannot tell
 	Marks        []Mark
 	Budgets      []Budget
 	Ledger       Ledger
@@ -24,51 +26,61 @@ type State struct {
 	ConfigFault  error // set when Config is the last that parsed
 	ConfigIsNew  bool  // AdoptConfig has yet to see it
 	GuardRunning bool
+	GuardFailed  bool // the gate could not reach it, and let requests pass
+}
+
+// Terms returns the limits that are set.
+func (s *State) Terms() limit.Terms {
+	terms := limit.Terms{Rules: s.Config.Rules, Quota: s.Quota}
+	for _, budget := range s.Budgets {
+		terms.Budgets = append(terms.Budgets, budget.Terms())
+	}
+	return terms
 }
 
 // Reader reads the state again and again, decoding only what changed. It writes nothing.
 type Reader struct {
-	installer Installer
-	roots     []string
+	store     Store
+	configDir string
 
-	marks    folder[Mark]
-	budgets  folder[Budget]
-	held     folder[hold]
-	asking   folder[question]
-	reports  folder[Report]
-	settings []cached[Installation] // by root
-	ledger   cached[Ledger]
-	log      cached[[]fleet.LogEntry]
-	config   cached[config.Config]
+	marks   MarkReader
+	budgets record.Folder[Budget]
+	held    record.Folder[hold]
+	asking  record.Folder[question]
+	reports record.Folder[Report]
+	ledger  record.Cached[Ledger]
+	log     record.Cached[[]fleet.LogEntry]
+	config  record.Cached[config.Config]
 }
 
-// Reader returns a reader of the state and of the installation in these Claude folders.
-func (i Installer) Reader(roots []string) *Reader {
-	return &Reader{installer: i, roots: roots, settings: make([]cached[Installation], len(roots))}
-}
+// Reader returns a reader of the store, and of the config in a folder.
+func (s Store) Reader(configDir string) *Reader { return &Reader{store: s, configDir: configDir} }
 
 // Dirs names the folders in which a change calls for Read again.
 func (r *Reader) Dirs() []string {
-	i := r.installer
-	return []string{i.dir, i.path(marksDir), i.path(budgetsDir), i.path(heldDir), i.path(askingDir), i.path(pluginsDir), i.dirs.Config}
+	dirs := []string{r.store.dir, r.configDir}
+	for _, name := range []string{MarksDir, budgetsDir, heldDir, askingDir, GatesDir, clearsDir} {
+		dirs = append(dirs, r.store.Path(name))
+	}
+	return dirs
 }
 
 // Read returns the present state.
 func (r *Reader) Read() State {
-	i := r.installer
+	s := r.store
 	var state State
-	marks, damagedMarks := r.marks.read(i.path(marksDir))
-	budgets, damagedBudgets := r.budgets.read(i.path(budgetsDir))
-	state.Marks = slices.DeleteFunc(marks, func(mark Mark) bool { return !mark.inForce() })
-	state.Budgets, state.Damaged = budgets, slices.Concat(damagedMarks, damagedBudgets)
-	state.Ledger, _ = r.ledger.get(i.path(ledgerFile), func(string) (Ledger, error) { return i.Ledger(), nil })
-	state.Log, _ = r.log.get(i.path(logFile), func(string) ([]fleet.LogEntry, error) { return i.Log(recentLog), nil })
-	configFile := config.Path(i.dirs.Config)
-	state.Config, state.ConfigFault = r.config.get(configFile, func(string) (config.Config, error) { return i.Config(i.dirs.Config) })
-	state.ConfigIsNew = !i.configAdopted(configFile)
-	state.GuardRunning = i.GuardRunning()
+	marks, damagedMarks := r.marks.Read(s)
+	budgets, damagedBudgets := r.budgets.Read(s.Path(budgetsDir))
+	state.Marks, state.Damaged = marks, slices.Concat(damagedMarks, damagedBudgets)
+	state.Budgets = slices.DeleteFunc(budgets, func(budget Budget) bool { return budget.Lapsed(time.Now()) })
+	state.Ledger, _ = r.ledger.Get(s.Path(ledgerFile), record.Read[Ledger])
+	state.Log, _ = r.log.Get(s.Path(logFile), func(string) ([]fleet.LogEntry, error) { return s.Log(recentLog), nil })
+	configFile := config.Path(r.configDir)
+	state.Config, state.ConfigFault = r.config.Get(configFile, func(string) (config.Config, error) { return s.Config(r.configDir) })
+	state.ConfigIsNew = !s.configAdopted(configFile)
+	state.GuardRunning, state.GuardFailed = s.GuardRunning(), s.Has(guardFailFile)
 
-	reports, _ := r.reports.read(i.path(pluginsDir))
+	reports, _ := r.reports.Read(s.Path(GatesDir))
 	reports = slices.DeleteFunc(reports, func(report Report) bool { return !report.current() })
 	state.Quota = quota(reports, time.Now())
 	state.Evidence = r.evidence(state.Marks, reports)
@@ -76,8 +88,8 @@ func (r *Reader) Read() State {
 }
 
 func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
-	i := r.installer
-	var evidence fleet.Evidence
+	s := r.store
+	evidence := fleet.Evidence{Clears: s.clears()}
 	for _, mark := range marks {
 		shown := fleet.Mark{Kind: mark.Kind, Target: mark.Target, At: mark.At}
 		if mark.OnSession() {
@@ -85,22 +97,22 @@ func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
 		}
 		evidence.Marks = append(evidence.Marks, shown)
 	}
-	holds, _ := r.held.read(i.path(heldDir))
+	holds, _ := r.held.Read(s.Path(heldDir))
 	for _, held := range holds {
-		if proc.Check(held.Hook, time.Time{}) == proc.Alive {
-			evidence.Held = append(evidence.Held, held.ID)
+		if proc.Check(held.Hook, time.Time{}) != proc.Alive {
+			continue
+		}
+		evidence.Held = append(evidence.Held, held.ID)
+		if held.Run != "" {
+			evidence.Held = append(evidence.Held, held.Run)
 		}
 	}
-	questions, _ := r.asking.read(i.path(askingDir))
+	questions, _ := r.asking.Read(s.Path(askingDir))
 	for _, asked := range questions {
 		evidence.Asking = append(evidence.Asking, fleet.Question(asked))
 	}
 	for _, report := range reports {
 		evidence.Plugins = append(evidence.Plugins, report.evidence())
-	}
-	for at, root := range r.roots {
-		status, _ := r.settings[at].get(SettingsPath(root), i.settingsStatus)
-		evidence.HookInstalled = evidence.HookInstalled || status.Hook && i.has(binaryFile)
 	}
 	return evidence
 }

@@ -60,6 +60,11 @@ func FindShells(sessions []*fleet.Session) (map[string][]fleet.Shell, error) {
 // originOf returns the session from whose Bash tool a process descends, or "" for any other process.
 func originOf(pid int) string {
 	environ, _ := proc.Environ(pid)
+	return ToolSession(environ)
+}
+
+// ToolSession is originOf for an environment.
+func ToolSession(environ []string) string {
 	var origin string
 	byTool := false
 	for _, variable := range environ {

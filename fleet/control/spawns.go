@@ -8,7 +8,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
-	"fleettop/sessionfs"
+	"fleettop/internal/record"
 )
 
 // spawnSettles is how long a spawn that was let through may take to show in the session's folder.
@@ -20,37 +20,36 @@ type spawnCount struct {
 	Recent []time.Time `json:"recent"` // those of the last minute
 }
 
-// countSpawn holds a session to the rules that freeze it at a number of agents. The guard alone
+// CountSpawn holds a session to the rules that freeze it at a number of agents. The guard alone
 // would be too late: one reply can start dozens of agents before the first of them is on disk.
-func (s Store) countSpawn(caller Caller) (reason string, refused bool) {
-	if !s.has(guardedFlag) {
+func (s Store) CountSpawn(process proc.Identity, onDisk func() int) (reason string, refused bool) {
+	if !s.Guarded() {
 		return "", false
 	}
-	rules := slices.DeleteFunc(s.lastGood().Rules, func(rule config.Rule) bool {
+	rules := slices.DeleteFunc(s.LastGood().Rules, func(rule config.Rule) bool {
 		return rule.Agents == nil && rule.SpawnsPerMinute == nil || rule.Action() != string(fleet.ThenFreeze)
 	})
 	if len(rules) == 0 {
 		return "", false
 	}
-	key := caller.SessionID
-	if process, err := proc.Of(caller.PID); err == nil {
-		key = fmt.Sprint(process.PID, "-", process.Start)
-	}
-	path := s.path(spawnsDir, fileName(key))
-	_ = s.locked(func() error { // a fault lets the spawn through, and leaves the rule to the guard
-		count, _ := readRecord[spawnCount](path)
+	path := s.Path(spawnsDir, processName(process))
+	err := s.Locked(func() error {
+		count, _ := record.Read[spawnCount](path)
 		if age(path) > spawnSettles {
 			count.Total = 0 // Claude Code may have refused some of those that were counted
 		}
-		count.Total = max(count.Total, len(sessionfs.ListAgents(caller.Transcript)))
+		count.Total = max(count.Total, onDisk())
 		count.Recent = slices.DeleteFunc(count.Recent, func(at time.Time) bool { return time.Since(at) > time.Minute })
 		for _, rule := range rules {
-			if rule.Agents != nil && count.Total >= int(*rule.Agents) || rule.SpawnsPerMinute != nil && len(count.Recent) >= int(*rule.SpawnsPerMinute) {
+			tooMany := rule.Agents != nil && count.Total >= int(*rule.Agents)
+			tooFast := rule.SpawnsPerMinute != nil && len(count.Recent) >= int(*rule.SpawnsPerMinute)
+			if tooMany || tooFast {
 				reason, refused = fmt.Sprintf("The user's rule %q has reached its limit.", rule.Title()), true
 				return nil
 			}
 		}
-		return writeRecord(path, spawnCount{count.Total + 1, append(count.Recent, time.Now())})
+		return record.Write(path, spawnCount{count.Total + 1, append(count.Recent, time.Now())})
 	})
+	s.Fault("count a spawn", err) // the spawn goes through, and the rule is left to the guard
 	return reason, refused
 }

@@ -1,12 +1,11 @@
-// Package control reaches into running Claude Code sessions: the marks that say what must stop,
-// the hook and the plugin that obey them, and the installer of those two.
+// Package control is the store of what must stop: marks, budgets and the log, and what the gate
+// and the guard tell each other through files.
 package control
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -14,29 +13,33 @@ import (
 	"github.com/gofrs/flock"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/record"
 )
 
-// The entries of a store's folder.
+// The entries of a store's folder. The hook's shell command looks at those that are exported.
 const (
-	marksDir   = "marks"
-	toldDir    = "told" // an empty file for each kill of which the agent's parent has been told
+	MarksDir   = "marks"
+	GatesDir   = "gates" // a Report for each process that has the plugin, named by its pid
+	toldDir    = "told"  // an empty file for each kill of which the agent's parent has been told
 	heldDir    = "held"
 	askingDir  = "asking"
-	pluginsDir = "plugins"
 	budgetsDir = "budgets"
 	spawnsDir  = "spawns"
-	backupsDir = "backups"
+	clearsDir  = "clears"
+	leavingDir = "leaving"
+	missedDir  = "missed"
 
-	binaryFile   = "fleettop"
-	setupFile    = "setup.json"
-	ledgerFile   = "ledger.json"
-	lastGoodFile = "last-good.toml"
-	logFile      = "log.jsonl"
-	armedFlag    = "armed"   // without it the hook's shell command does not start the binary
+	BinaryFile   = "bin/fleettop"
+	LastGoodFile = "last-good.toml"
+	ArmedFlag    = "armed"   // without it the hook's shell command does not start the binary on tool calls
 	guardedFlag  = "guarded" // the guard has work to do
+	setupFile    = "installation.json"
+	ledgerFile   = "ledger.json"
+	logFile      = "log.jsonl"
 )
 
-const lockPatience = 10 * time.Second
+// lockPatience is far longer than any change takes, unless its process is suspended.
+const lockPatience = 3 * time.Second
 
 // Store is fleettop's control state on disk. Any number of processes may share it.
 type Store struct{ dir string }
@@ -44,34 +47,38 @@ type Store struct{ dir string }
 // Open returns the store in fleettop's state folder. It touches nothing.
 func Open(stateDir string) Store { return Store{filepath.Join(stateDir, "control")} }
 
-func (s Store) stateDir() string { return filepath.Dir(s.dir) }
+// StateDir is the state folder that holds the store.
+func (s Store) StateDir() string { return filepath.Dir(s.dir) }
 
-func (s Store) path(parts ...string) string {
+// Path is where an entry of the store is.
+func (s Store) Path(parts ...string) string {
 	return filepath.Join(append([]string{s.dir}, parts...)...)
 }
 
-func (s Store) has(name string) bool {
-	_, err := os.Stat(s.path(name))
+// Has reports whether an entry exists.
+func (s Store) Has(name string) bool {
+	_, err := os.Stat(s.Path(name))
 	return err == nil
 }
 
-// locked runs change while no other process changes the store.
-func (s Store) locked(change func() error) error {
+// Locked runs change while no other process changes the store. A process that is suspended with
+// the lock must not keep anything from being stopped, so after a while change runs all the same.
+func (s Store) Locked(change func() error) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return s.unwritable(err)
+		return Unwritable(err)
 	}
-	// The lock is on the folder, so that a mark can be lifted even when the disk is full.
+	// The lock is on the folder, so that it can be taken even when the disk is full.
 	lock := flock.New(s.dir, flock.SetFlag(os.O_RDONLY))
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s; if another fleettop is suspended, resume or end it: %w", s.dir, err)
-	}
+	_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+	s.Fault("take the store's lock", err)
 	defer lock.Unlock()
 	return change()
 }
 
-func (s Store) unwritable(err error) error {
+// Unwritable explains a failure to write to the store, if there was one.
+func Unwritable(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -81,27 +88,29 @@ func (s Store) unwritable(err error) error {
 
 // updateFlags tells the hook whether it has anything to do. The caller holds the lock.
 func (s Store) updateFlags() error {
-	good := s.lastGood()
-	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || len(names(s.path(budgetsDir))) > 0 || s.limitHolds()
-	return errors.Join(s.setFlag(guardedFlag, guarded), s.setFlag(armedFlag, guarded || len(names(s.path(marksDir))) > 0))
+	good := s.LastGood()
+	hasBudget := len(record.Names(s.Path(budgetsDir))) > 0
+	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || hasBudget || s.limitHolds()
+	armed := guarded || len(record.Names(s.Path(MarksDir))) > 0
+	return errors.Join(s.setFlag(guardedFlag, guarded), s.setFlag(ArmedFlag, armed))
 }
 
 func (s Store) setFlag(name string, on bool) error {
 	if !on {
-		return remove(s.path(name))
+		return record.Remove(s.Path(name))
 	}
-	if s.has(name) {
+	if s.Has(name) {
 		return nil
 	}
-	return s.unwritable(os.WriteFile(s.path(name), nil, atomicfile.Private))
+	return s.createEmpty(name)
 }
 
-// remove deletes a file that need not exist.
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+// createEmpty makes a file whose name says it all.
+func (s Store) createEmpty(parts ...string) error {
+	path := s.Path(parts...)
+	return s.insist(func() error {
+		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, atomicfile.Private))
+	})
 }
 
 // age is the time since a file changed, and very long if there is no such file.

@@ -3,52 +3,64 @@ package control
 import (
 	"errors"
 	"os"
-	"slices"
+	"path/filepath"
 	"time"
 
+	"fleettop/fleet"
+	"fleettop/fleet/meter"
 	"fleettop/internal/proc"
+	"fleettop/internal/record"
 )
 
 const (
 	// longGone is how long a session's marks and budgets wait for it to be resumed.
-	longGone  = 7 * 24 * time.Hour
-	tidyEvery = 24 * time.Hour
+	longGone   = 7 * 24 * time.Hour
+	clearsLast = 90 * 24 * time.Hour
+	tidyEvery  = 24 * time.Hour
 )
+
+const tidiedFile = "tidied"
+
+// TidyDaily is Tidy for the gate, which is run far more often than that is needed.
+func (s Store) TidyDaily() {
+	if age(s.Path(tidiedFile)) > tidyEvery {
+		s.Fault("tidy the store", s.Tidy())
+	}
+}
 
 // Tidy clears away what belongs to long-gone sessions, and what crashed processes left.
 func (s Store) Tidy() error {
 	if _, err := os.Stat(s.dir); err != nil {
 		return nil
 	}
-	_ = touch(s.path(armedFlag))
-	var faults []error
+	faults := []error{s.createEmpty(tidiedFile), touch(s.Path(tidiedFile))}
 	clearAway := func(dir string, stale func(path string) bool) {
-		for _, name := range names(s.path(dir)) {
-			if path := s.path(dir, name); stale(path) {
-				faults = append(faults, remove(path))
+		for _, name := range record.Names(s.Path(dir)) {
+			if path := s.Path(dir, name); stale(path) {
+				faults = append(faults, record.Remove(path))
 			}
 		}
 	}
-	ledger := s.Ledger()
+	clears := s.clears()
 	clearAway(budgetsDir, func(path string) bool {
-		budget, err := readRecord[Budget](path)
-		return err == nil && budget.Host.Session != "" && budget.Host.longGone(budget.At) &&
-			!slices.ContainsFunc(ledger.Related(budget.Host), func(entry LedgerEntry) bool { return !entry.longGone(entry.At) })
+		budget, err := record.Read[Budget](path)
+		return err == nil && (budget.Lapsed(time.Now()) || budget.Host.Session != "" && budget.longGone(clears))
 	})
-	clearAway(marksDir, func(path string) bool {
-		_, err := readRecord[Mark](path)
+	clearAway(MarksDir, func(path string) bool {
+		_, err := record.Read[Mark](path)
 		return err != nil && age(path) > longGone
 	})
 	clearAway(heldDir, func(path string) bool {
-		held, _ := readRecord[hold](path)
+		held, _ := record.Read[hold](path)
 		return proc.Check(held.Hook, time.Time{}) != proc.Alive
 	})
-	clearAway(pluginsDir, func(path string) bool {
-		report, _ := readRecord[Report](path)
-		return !report.current()
-	})
-	for _, dir := range []string{askingDir, spawnsDir} {
+	for _, dir := range []string{askingDir, spawnsDir, leavingDir, missedDir} {
 		clearAway(dir, func(path string) bool { return age(path) > longGone })
+	}
+	clearAway(clearsDir, func(path string) bool { return age(path) > clearsLast })
+	faults = append(faults, s.DropStaleReports(), meter.NewStore(s.StateDir()).Tidy())
+	if s.Has(setupFile) {
+		faults = append(faults, s.FillBallast())
 	}
 	return errors.Join(append(faults, s.Lift(func(mark Mark, _ Order) bool {
 		return !mark.inForce() || mark.Host.longGone(mark.Renewed)
@@ -56,5 +68,20 @@ func (s Store) Tidy() error {
 }
 
 func (h Host) longGone(since time.Time) bool {
-	return time.Since(since) > longGone && age(h.Transcript) > longGone && !h.alive()
+	return time.Since(since) > longGone && age(h.Transcript) > longGone && !h.Alive()
+}
+
+// longGone reports whether the budget's session is, and so are those that followed it by /clear.
+func (b Budget) longGone(clears []fleet.Clear) bool {
+	chain := fleet.ClearChain{}
+	for _, clear := range clears {
+		chain[clear.To] = clear.From
+	}
+	for later := range chain {
+		transcript := filepath.Join(filepath.Dir(b.Host.Transcript), later+".jsonl")
+		if chain.Account(later) == chain.Account(b.Host.Session) && age(transcript) <= longGone {
+			return false
+		}
+	}
+	return b.Host.longGone(b.At)
 }

@@ -1,15 +1,16 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 )
 
 // step is an action on one target, worked out but not yet taken.
@@ -25,14 +26,16 @@ type step struct {
 // planner works out the steps of one action from one snapshot.
 type planner struct {
 	engine    *Engine
-	installer control.Installer
+	installer claude.Installer
 	snapshot  *fleet.Snapshot
 	action    fleet.Action
+	// installFaults holds, by Claude folder, why the hook could not be installed. It is filled before any step is taken.
+	installFaults map[string]error
 }
 
 // Confirm says what to ask before an action, or why it cannot be taken. It changes nothing.
 func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
-	p := e.planner(e.snapshotFor(action), action)
+	p := e.planner(action)
 	steps, err := p.plan()
 	if err != nil {
 		return fleet.Confirmation{}, err
@@ -49,11 +52,7 @@ func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
 		confirmation.Question = p.killAllQuestion()
 	}
 	for _, root := range rootsOf(steps) {
-		status, err := p.installer.Status(root)
-		if err != nil {
-			return fleet.Confirmation{}, fmt.Errorf("%w (`fleettop kill --process SESSION` needs no hook)", err)
-		}
-		if !status.Consented {
+		if status, _ := p.installer.Status(root); !status.Consented { // a step says if broken settings keep it from working
 			confirmation.Needed, confirmation.Consent = true, append(confirmation.Consent, p.consent(root)...)
 		}
 	}
@@ -62,7 +61,13 @@ func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
 
 // Do takes an action that the user has confirmed, installing the hook first if it needs one.
 func (e *Engine) Do(ctx context.Context, action fleet.Action) (fleet.Outcome, error) {
-	return e.planner(e.snapshotFor(action), action).do(ctx)
+	p := e.planner(action)
+	steps, err := p.plan()
+	if err != nil {
+		return fleet.Outcome{}, err
+	}
+	defer e.Refresh()
+	return p.takeAll(ctx, steps)
 }
 
 // snapshotFor returns the fleet to act on. An order to stop everything can come before the
@@ -70,48 +75,62 @@ func (e *Engine) Do(ctx context.Context, action fleet.Action) (fleet.Outcome, er
 func (e *Engine) snapshotFor(action fleet.Action) *fleet.Snapshot {
 	snapshot := e.Snapshot()
 	if action.Kind == fleet.ActKillAll && snapshot.Loading {
-		opts := e.opts
-		opts.Scope = LiveTrees
-		snapshot, _ = New(opts).Load(context.Background()) // only a context's end fails it
+		return e.readAfresh(LiveTrees)
+	}
+	if action.Kind == fleet.ActBudget && snapshot.Loading { // what is spent so far decides what it means
+		return e.readAfresh(Today)
 	}
 	return snapshot
 }
 
-func (e *Engine) planner(snapshot *fleet.Snapshot, action fleet.Action) planner {
-	return planner{e, control.NewInstaller(e.opts.Dirs), snapshot, action}
+func (e *Engine) readAfresh(scope Scope) *fleet.Snapshot {
+	opts := e.opts
+	opts.Scope = scope
+	snapshot, _ := New(opts).Load(context.Background()) // only a context's end fails it
+	return snapshot
 }
 
-// do takes every step that it can: one that fails does not keep the others from being taken.
-func (p planner) do(ctx context.Context) (fleet.Outcome, error) {
-	steps, err := p.plan()
-	if err != nil {
-		return fleet.Outcome{}, err
+func (e *Engine) planner(action fleet.Action) planner {
+	installer := e.Installer()
+	if action.Kind == fleet.ActInstallHooks {
+		installer = e.installerWithOwnConfig()
 	}
-	defer p.engine.Refresh()
-	installFaults := map[string]error{}
+	return planner{e, installer, e.snapshotFor(action), action, map[string]error{}}
+}
+
+// takeAll takes every step that it can. Neither the failure nor the slowness of one holds up another.
+func (p planner) takeAll(ctx context.Context, steps []step) (fleet.Outcome, error) {
+	outcomes, faults := make([]fleet.Outcome, len(steps)), make([]error, len(steps))
+	var taking sync.WaitGroup
+	take := func(wanted func(step) bool) {
+		for i, s := range steps {
+			if wanted(s) {
+				taking.Go(func() {
+					outcomes[i], faults[i] = s.take(ctx)
+					p.record(s.target, outcomes[i], faults[i])
+				})
+			}
+		}
+	}
+	take(func(s step) bool { return len(s.roots) == 0 })
 	for _, root := range rootsOf(steps) {
-		installFaults[root] = p.install(root)
+		p.installFaults[root] = p.install(root)
 	}
+	take(func(s step) bool { return len(s.roots) > 0 })
+	taking.Wait()
+
 	var total fleet.Outcome
-	var messages []string
-	var faults []error
-	for _, s := range steps {
-		var outcome fleet.Outcome
-		var err error
-		for _, root := range s.roots {
-			err = cmp.Or(err, installFaults[root])
-		}
-		if err == nil {
-			outcome, err = s.take(ctx)
-			p.record(s.target, outcome, err)
-		}
-		messages = addNew(messages, outcome.Message)
+	var messages, hints, failures []string
+	for i, outcome := range outcomes {
+		messages, hints = addNew(messages, outcome.Message), addNew(hints, outcome.Hint)
 		total.Stopping = append(total.Stopping, outcome.Stopping...)
-		if !slices.Contains(faults, err) {
-			faults = append(faults, err)
+		if faults[i] != nil && slices.Contains(failures, faults[i].Error()) {
+			faults[i] = nil
+		} else if faults[i] != nil {
+			failures = append(failures, faults[i].Error())
 		}
 	}
-	total.Message = strings.Join(messages, "\n")
+	total.Message, total.Hint = strings.Join(messages, "\n"), strings.Join(hints, "\n")
 	return total, errors.Join(faults...)
 }
 
@@ -119,6 +138,9 @@ func (p planner) do(ctx context.Context) (fleet.Outcome, error) {
 func (p planner) plan() ([]step, error) {
 	if p.engine.opts.ReadOnly {
 		return nil, ErrReadOnly
+	}
+	if p.engine.opts.ByAgent && loosens(p.action.Kind) {
+		return nil, ErrByAgent
 	}
 	switch kind := p.action.Kind; {
 	case kind == fleet.ActInstallHooks:
@@ -128,105 +150,80 @@ func (p planner) plan() ([]step, error) {
 	case kind == fleet.ActEndShells:
 		return p.endShellsSteps()
 	case kind == fleet.ActKillAll:
-		return p.killAllSteps()
+		return p.killAllSteps(), nil
+	case kind == fleet.ActRelease, p.action.All && len(liftedBy(kind)) > 0:
+		return []step{p.liftEverywhereStep()}, nil
 	case len(p.action.IDs) == 0:
 		return nil, fmt.Errorf("%s needs the id of something to act on", kind)
 	}
+	return p.stepsOnIDs()
+}
+
+// stepsOnIDs plans nothing if an id is wrong. A target that is known, and cannot be acted on, spares no other.
+func (p planner) stepsOnIDs() ([]step, error) {
 	var steps []step
+	var faults []error
 	for _, id := range p.action.IDs {
-		s, err := p.stepFor(id)
+		var s step
+		var err error
+		if p.action.Kind == fleet.ActBudget && strings.EqualFold(id, fleet.BudgetDay) {
+			s, err = p.dayBudgetStep()
+		} else if node, unknown := p.snapshot.Find(id); unknown != nil {
+			return nil, unknown
+		} else {
+			s, err = p.stepOn(node)
+			s.target = node.ID()
+		}
+		if slices.ContainsFunc(steps, func(other step) bool { return other.target == s.target }) {
+			continue
+		}
 		if err != nil {
-			return nil, err
+			s, faults = failing(s.target, err), append(faults, err)
 		}
-		if !slices.ContainsFunc(steps, func(other step) bool { return other.target == s.target }) {
-			steps = append(steps, s)
-		}
+		steps = append(steps, s)
+	}
+	if len(faults) == len(steps) {
+		return nil, errors.Join(faults...)
 	}
 	return steps, nil
 }
 
-func (p planner) stepFor(id string) (step, error) {
-	if p.action.Kind == fleet.ActBudget && strings.EqualFold(id, fleet.BudgetDay) {
-		return p.budgetStep(control.Budget{Target: fleet.BudgetDay}, "today's spend", p.engine.readableRoots(p.snapshot))
-	}
-	node, err := p.snapshot.Find(id)
-	if err != nil {
-		return step{}, err
-	}
-	s, err := p.stepOn(node)
-	s.target = node.ID()
-	return s, err
-}
-
 func (p planner) stepOn(node fleet.Node) (step, error) {
-	if node.Sweep != nil || isSession(node) && node.Session.SweepID != "" {
+	if node.Sweep != nil || node.IsSession() && node.Session.SweepID != "" {
 		return p.sweepStep(node)
 	}
 	switch p.action.Kind {
 	case fleet.ActKill:
 		return p.killStep(node)
+	case fleet.ActHalt:
+		return p.haltStep(node)
 	case fleet.ActPause:
 		return p.markStep(node, fleet.MarkPause)
 	case fleet.ActFreeze:
 		return p.markStep(node, fleet.MarkFreeze)
-	case fleet.ActUnkill:
-		return p.liftStep(node, fleet.MarkKill)
-	case fleet.ActResume:
-		return p.liftStep(node, fleet.MarkPause)
-	case fleet.ActUnfreeze:
-		return p.liftStep(node, fleet.MarkFreeze)
+	case fleet.ActUnkill, fleet.ActResume, fleet.ActUnfreeze:
+		return p.liftStep(node)
 	case fleet.ActBudget:
-		return p.budgetStep(control.Budget{Target: node.ID(), Host: control.HostOf(node.Session)}, node.Label(), []string{node.Session.Root})
+		return p.nodeBudgetStep(node)
 	case fleet.ActEndProcess:
 		return p.endProcessStep(node)
 	}
 	return step{}, fmt.Errorf("%s does not apply to %s", p.action.Kind, node.Label())
 }
 
-// sweepStep hands an action on a sweep, or on one of its workers, to the sweep's runner.
-func (p planner) sweepStep(node fleet.Node) (step, error) {
-	action, sweep, worker := p.action, node.Sweep, ""
-	if action.Kind == fleet.ActKillAll || action.Kind == fleet.ActEndProcess {
-		action.Kind = fleet.ActKill
-	}
-	if sweep == nil {
-		owner, err := p.snapshot.Find(node.Session.SweepID)
-		if err != nil {
-			return step{}, err
-		}
-		sweep, worker = owner.Sweep, node.Session.ID
-	}
-	s := step{target: node.ID(), ask: action.Kind == fleet.ActKill}
-	switch {
-	case s.ask && worker != "":
-		s.question = fmt.Sprintf("Kill the worker %q of sweep %q?", node.Session.Title, sweep.Name)
-	case s.ask:
-		s.question = fmt.Sprintf("Stop %s and all its workers?", node.Label())
-		s.notes = []string{"A stopped sweep keeps its results and can be resumed."}
-	}
-	s.take = func(ctx context.Context) (fleet.Outcome, error) {
-		message, err := p.engine.actOnSweep(ctx, action, sweep, worker)
-		if err != nil || action.Kind != fleet.ActKill {
-			return fleet.Outcome{Message: message}, err
-		}
-		return fleet.Outcome{Message: message, Stopping: []string{node.ID()}}, nil
-	}
-	return s, nil
-}
-
-// record logs a step. A log that cannot be written never fails the action.
 func (p planner) record(target string, outcome fleet.Outcome, err error) {
 	entry := fleet.LogEntry{By: p.action.By, Action: p.action.Kind, Target: target, Reason: "asked for by the user", Outcome: outcome.Message}
+	if p.engine.opts.ByAgent {
+		entry.Reason = "asked for by an agent"
+	}
 	if err != nil {
 		entry.Outcome = "failed: " + err.Error()
 	}
-	_ = p.installer.Record(entry)
-	p.engine.supervisor.stops.follow(entry, outcome.Stopping)
+	p.installer.Record(entry)
+	p.engine.FollowStops(entry, outcome.Stopping)
 }
 
-func isSession(node fleet.Node) bool {
-	return node.Sweep == nil && node.Agent == nil && node.Run == nil
-}
+func (p planner) state() control.State { return p.installer.Reader(p.installer.Dirs().Config).Read() }
 
 func rootsOf(steps []step) []string {
 	var roots []string
@@ -249,4 +246,10 @@ func addNew(list []string, texts ...string) []string {
 // says is the work of a step that has nothing to do.
 func says(message string) func(context.Context) (fleet.Outcome, error) {
 	return func(context.Context) (fleet.Outcome, error) { return fleet.Outcome{Message: message}, nil }
+}
+
+// failing is the step for a target that cannot be acted on, among others that can.
+func failing(target string, err error) step {
+	fail := func(context.Context) (fleet.Outcome, error) { return fleet.Outcome{}, err }
+	return step{target: target, notes: []string{err.Error()}, take: fail}
 }

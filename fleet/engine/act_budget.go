@@ -7,75 +7,173 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/gate"
+	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
 )
 
+// budgeting is a change to the budget on one target.
+type budgeting struct {
+	planner
+	budget   control.Budget
+	label    string
+	roots    []string
+	measured limit.Limit      // the target, with what it has spent
+	replaced []control.Budget // one set before /clear names the earlier session
+	standing []limit.Limit    // the budgets and rules on the same spend
+}
+
+func (p planner) dayBudgetStep() (step, error) {
+	day := control.Budget{Budget: limit.Budget{Target: fleet.BudgetDay}}
+	s, err := p.budgetStep(day, "today's spend", p.engine.readableRoots(p.snapshot))
+	s.target = fleet.BudgetDay
+	return s, err
+}
+
+func (p planner) nodeBudgetStep(node fleet.Node) (step, error) {
+	budget := control.Budget{Budget: limit.Budget{Target: node.ID()}, Host: control.HostOf(node.Session)}
+	return p.budgetStep(budget, node.Label(), []string{node.Session.Root})
+}
+
+func (p planner) measureOne(budget control.Budget) limit.Limit {
+	return p.measure(limit.Terms{Budgets: []limit.Budget{budget.Terms()}})[0]
+}
+
 // budgetStep sets, changes or removes the budget on a target.
 func (p planner) budgetStep(budget control.Budget, label string, roots []string) (step, error) {
-	state := p.state()
-	accounts := new(tally).accounts(p.snapshot, state)
-	// A budget set before /clear names the earlier session, and this one replaces it.
-	replaced := slices.DeleteFunc(state.Budgets, func(old control.Budget) bool {
-		return old.Target != budget.Target && accounts.ofBudget(old).target != budget.Target
-	})
+	b, state := budgeting{planner: p, budget: budget, label: label, roots: roots, measured: p.measureOne(budget)}, p.state()
+	b.standing = slices.DeleteFunc(p.measure(state.Terms()), func(l limit.Limit) bool { return !l.Dollars || l.Scope != b.measured.Scope })
+	b.replaced = slices.DeleteFunc(state.Budgets, func(old control.Budget) bool { return p.measureOne(old).Scope != b.measured.Scope })
 	if p.action.USD == nil {
-		if len(replaced) == 0 {
-			return step{target: budget.Target, take: says(label + " has no budget; a rule in " + p.engine.configPath() + " is changed there")}, nil
-		}
-		return step{target: budget.Target, take: func(context.Context) (fleet.Outcome, error) {
-			return fleet.Outcome{Message: "removed the budget on " + label}, p.dropBudgets(replaced, "")
-		}}, nil
+		return b.removal()
 	}
+	if err := b.setTerms(); err != nil {
+		return step{}, err
+	}
+	return b.setting()
+}
 
-	budget.USD, budget.Then = *p.action.USD, cmp.Or(p.action.Then, fleet.ThenKill)
-	if !(budget.USD >= 0) || math.IsInf(budget.USD, 0) {
-		return step{}, fmt.Errorf("%v is not a budget; give an amount in dollars, or off", budget.USD)
+func (b *budgeting) removal() (step, error) {
+	if len(b.replaced) == 0 {
+		return step{take: says(b.label + " has no budget; a rule in " + b.engine.configPath() + " is changed there")}, nil
 	}
-	if !slices.Contains(fleet.BudgetActions(), budget.Then) {
-		return step{}, fmt.Errorf("a budget cannot %q; use kill, pause, freeze or warn", budget.Then)
+	if b.engine.opts.ByAgent {
+		return step{}, ErrByAgent
 	}
-	l := accounts.ofBudget(budget)
-	terms := fmt.Sprintf("a budget of %s on %s (%s spent), then %s", humanize.USD(budget.USD), label, humanize.USD(l.used), budget.Then)
-	s := step{target: budget.Target, question: "Set " + terms + "?", ask: l.reached, roots: roots}
-	if l.reached {
-		s.notes = []string{fmt.Sprintf("That is already spent, so it will %s at once.", budget.Then)}
+	return step{take: func(ctx context.Context) (fleet.Outcome, error) {
+		return fleet.Outcome{Message: "removed the budget on " + b.label}, errors.Join(b.dropReplaced(""), b.applyLimits(ctx))
+	}}, nil
+}
+
+// setTerms fills in the amount and the action. More from now keeps the action of the limit that it raises.
+func (b *budgeting) setTerms() error {
+	usd, then := *b.action.USD, b.action.Then
+	if !(usd >= 0) || math.IsInf(usd, 0) {
+		return fmt.Errorf("%v is not a budget; give an amount in dollars, or off", usd)
 	}
-	var warnings []string
-	for _, node := range l.nodes {
-		if route, warning := routeOf(node.Session); route == fleet.RouteNone {
-			warnings = addNew(warnings, fmt.Sprintf("It cannot hold %s. %s", node.Label(), warning))
+	if b.action.More {
+		usd += b.measured.Used
+		if acting := slices.DeleteFunc(slices.Clone(b.standing), func(l limit.Limit) bool { return l.Then == fleet.ThenWarn }); len(acting) > 0 {
+			then = cmp.Or(then, slices.MinFunc(acting, func(x, y limit.Limit) int { return cmp.Compare(x.Max, y.Max) }).Then)
+		} else if len(b.replaced) > 0 {
+			then = cmp.Or(then, b.replaced[0].Then)
 		}
 	}
-	s.notes = append(s.notes, warnings...)
+	b.budget.USD, b.budget.Then = usd, cmp.Or(then, fleet.ThenKill)
+	if !slices.Contains(fleet.BudgetActions(), b.budget.Then) {
+		return fmt.Errorf("a budget cannot %q; use kill, pause, freeze or warn", b.budget.Then)
+	}
+	if b.action.More && b.measured.Everything() && len(b.standing) > 0 { // tomorrow is held as it would have been
+		b.budget.Today = &limit.Allowance{USD: usd, Until: fleet.Midnight(time.Now().AddDate(0, 0, 1)), Alone: true}
+		if len(b.replaced) > 0 {
+			old := b.replaced[0]
+			b.budget.USD, b.budget.Today.Alone = old.USD, old.Today != nil && old.Today.Alone
+		}
+	}
+	return nil
+}
+
+func (b *budgeting) setting() (step, error) {
+	l := b.measureOne(b.budget)
+	loosened := func(old limit.Limit) bool {
+		return old.Then != fleet.ThenWarn && (l.Max > old.Max || l.Then != old.Then && l.Then != fleet.ThenKill)
+	}
+	if b.engine.opts.ByAgent && slices.ContainsFunc(b.standing, loosened) {
+		return step{}, ErrByAgent
+	}
+	terms := fmt.Sprintf("a budget of %s on %s (%s spent), then %s", humanize.USD(l.Max), b.label, humanize.USD(l.Used), l.Then)
+	terms += b.besideRules()
+	s := step{question: "Set " + terms + "?", ask: l.Reached, roots: b.roots}
+	if l.Reached {
+		s.notes = []string{fmt.Sprintf("That is already spent, so it will %s at once.", l.Then)}
+	}
+	for _, gap := range Gaps([]limit.Limit{l}) {
+		s.notes = append(s.notes, gap.What+".")
+	}
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
-		if err := p.installer.SetBudget(budget); err != nil {
+		if err := b.installer.SetBudget(b.budget); err != nil {
 			return fleet.Outcome{}, err
 		}
-		if l.reached { // the guard replaces what the old one set, with no gap
-			replaced = slices.DeleteFunc(replaced, func(old control.Budget) bool { return old.Target == budget.Target })
+		faults := []error{b.dropReplaced(b.budget.Target), b.applyLimits(ctx)}
+		for _, node := range l.Nodes {
+			if err := b.unreached(node.Session); err != nil && l.Then != fleet.ThenWarn {
+				faults = append(faults, fmt.Errorf("the budget does not hold while %w", err))
+			}
 		}
-		faults := []error{p.dropBudgets(replaced, budget.Target), p.installer.StartGuard(ctx, p.engine.opts.Dirs, p.engine.opts.Roots)}
-		for _, warning := range warnings {
-			faults = append(faults, errors.New(warning))
+		for _, root := range b.roots {
+			if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
+				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], errNoHook)))
+			}
 		}
 		return fleet.Outcome{Message: "set " + terms}, errors.Join(faults...)
 	}
 	return s, nil
 }
 
-// dropBudgets removes budgets, other than the one on keep, and lifts all that they set except the kills.
-func (p planner) dropBudgets(budgets []control.Budget, keep string) error {
-	var faults []error
-	for _, budget := range budgets {
-		if budget.Target != keep {
-			faults = append(faults, p.installer.RemoveBudget(budget.Target))
+var errNoHook = errors.New("the hook is not installed; run `fleettop hooks install`")
+
+// besideRules says what becomes of the rules on the same spend.
+func (b *budgeting) besideRules() string {
+	var rules []string
+	for _, l := range b.standing {
+		if strings.HasPrefix(l.By, limit.RulePrefix) {
+			rules = addNew(rules, "the "+l.By)
 		}
-		faults = append(faults, p.installer.Lift(func(mark control.Mark, order control.Order) bool {
-			return mark.Kind != fleet.MarkKill && order.Limit == budget.Key()
-		}))
+	}
+	var text string
+	switch {
+	case len(rules) > 0 && b.measured.Everything() && b.budget.Today == nil:
+		text = ", beside " + strings.Join(rules, " and ")
+	case len(rules) > 0:
+		text = ", in place of " + strings.Join(rules, " and ")
+	}
+	if b.budget.Today != nil {
+		text += ", until midnight"
+	}
+	return text
+}
+
+// dropReplaced removes the budgets that were on the target, other than the one on keep.
+func (b *budgeting) dropReplaced(keep string) error {
+	var faults []error
+	for _, old := range b.replaced {
+		if old.Target != keep {
+			faults = append(faults, b.installer.RemoveBudget(old.Target))
+		}
 	}
 	return errors.Join(faults...)
+}
+
+// applyLimits returns once the guard holds to the limits as they now are, and has lifted what no longer applies.
+func (p planner) applyLimits(ctx context.Context) error {
+	err := gate.NewClient(p.installer.Store).Apply(ctx, p.engine.guardSetup(p.installer))
+	if err != nil {
+		return fmt.Errorf("no limit holds, since the guard cannot be started: %w", err)
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/sessionfs"
 )
 
@@ -17,8 +17,8 @@ func (p planner) consent(root string) []string {
 		events = append(events, hook.Event)
 	}
 	return []string{
-		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", control.SettingsPath(root), strings.Join(events, ", ")),
-		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", control.PluginPath(root)),
+		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", claude.SettingsPath(root), strings.Join(events, ", ")),
+		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", claude.PluginPath(root)),
 	}
 }
 
@@ -26,10 +26,13 @@ func (p planner) consent(root string) []string {
 func (p planner) install(root string) error {
 	before, _ := p.installer.Status(root)
 	err := p.installer.Install(root)
+	if p.action.Kind == fleet.ActInstallHooks { // its own step logs it
+		return err
+	}
+	p.action.Kind = fleet.ActInstallHooks
 	if err != nil {
 		p.record(root, fleet.Outcome{}, err)
-	} else if !before.Consented && p.action.Kind != fleet.ActInstallHooks {
-		p.action.Kind = fleet.ActInstallHooks
+	} else if !before.Consented {
 		p.record(root, fleet.Outcome{Message: "installed the hook and the plugin"}, nil)
 	}
 	return err
@@ -55,15 +58,20 @@ func (p planner) installSteps() ([]step, error) {
 		before, _ := p.installer.Status(root)
 		steps = append(steps, step{
 			target: root, question: "Install fleettop's hook and plugin?", roots: []string{root},
-			take: func(context.Context) (fleet.Outcome, error) {
-				after, err := p.installer.Status(root)
+			take: func(ctx context.Context) (fleet.Outcome, error) {
+				after, _ := p.installer.Status(root)
+				if fault := p.installFaults[root]; fault != nil && after.Plugin {
+					return fleet.Outcome{Message: "the plugin is installed in " + root + ", but the hook is not"}, fault
+				} else if fault != nil {
+					return fleet.Outcome{}, fault
+				}
 				message := "installed in " + root + ". Running sessions get the hook within seconds, and the plugin when they restart or on /reload-plugins"
 				if !after.Plugin {
-					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, control.PluginPath(root))
+					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, claude.PluginPath(root))
 				} else if before == after {
 					message = "already installed in " + root
 				}
-				return fleet.Outcome{Message: message}, err
+				return fleet.Outcome{Message: message}, p.applyLimits(ctx)
 			},
 		})
 	}
@@ -73,7 +81,7 @@ func (p planner) installSteps() ([]step, error) {
 func (p planner) uninstallSteps() []step {
 	var steps []step
 	for _, root := range p.engine.opts.Roots {
-		if status, err := p.installer.Status(root); err == nil && status == (control.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
+		if status, err := p.installer.Status(root); err == nil && status == (claude.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
 			steps = append(steps, step{target: root, take: says("nothing is installed in " + root)})
 			continue
 		}

@@ -20,7 +20,7 @@ func TestKillAllReachesSessionsThatAreNotYetRead(t *testing.T) {
 	e := engine.New(engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}})
 	ask, err := e.Confirm(fleet.Action{Kind: fleet.ActKillAll})
 	testenv.Check(t, err)
-	if !ask.Needed || !strings.Contains(ask.Question, "Kill 1 running agent, freeze 1 session") {
+	if !ask.Needed || !strings.Contains(ask.Question, "Kill 1 running agent, halt and freeze 1 session") {
 		t.Errorf("it asks %+v", ask)
 	}
 }

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"fleettop/fleet"
 	"fleettop/internal/humanize"
@@ -20,40 +24,63 @@ import (
 const exitPatience = 10 * time.Second
 
 func (p planner) endProcessStep(node fleet.Node) (step, error) {
-	session, process := node.Session, node.Session.Process
+	session := node.Session
 	switch {
-	case !isSession(node):
+	case !node.IsSession():
 		return step{}, fmt.Errorf("%s has no process of its own; to end its whole session, give the session's id, %s", node.Label(), fleet.ShortID(session.ID))
 	case !session.Live():
 		return step{}, fmt.Errorf("%s has already ended, so nothing was signalled", node.Label())
-	case process == nil || proc.Check(process.Identity, process.Started) != proc.Alive:
+	}
+	processes := slices.DeleteFunc(session.Processes(), func(process *fleet.Process) bool {
+		return proc.Check(process.Identity, process.Started) != proc.Alive
+	})
+	if len(processes) == 0 {
 		return step{}, fmt.Errorf("%s was not signalled, since %w. End it where it runs", node.Label(), proc.ErrUnproven)
 	}
-	s := step{
-		ask:      true,
-		question: fmt.Sprintf("End %s (pid %d) and its %s?", node.Label(), process.PID, humanize.Plural(session.Active, "running agent")),
-		notes:    []string{"It can be continued later with `claude --resume`."},
+	var pids []string
+	for _, process := range processes {
+		pids = append(pids, "pid "+strconv.Itoa(process.PID))
 	}
-	if session.Active == 0 {
-		s.question = fmt.Sprintf("End %s (pid %d)?", node.Label(), process.PID)
+	s := step{ask: true, question: fmt.Sprintf("End %s (%s)", node.Label(), strings.Join(pids, " and "))}
+	if session.Active > 0 {
+		s.question += " and its " + humanize.Plural(session.Active, "running agent")
 	}
-	end := func(context.Context) error { return proc.Signal(process.Identity, process.Started, syscall.SIGTERM) }
-	if process.JobID != "" {
-		end = func(ctx context.Context) error { return p.engine.stopJob(ctx, process) }
-	} else if p.action.Force {
+	s.question += "?"
+	s.notes = []string{"It can be continued later with `claude --resume`."}
+	if p.action.Force && processes[0].JobID == "" {
 		s.notes = []string{"SIGKILL leaves its shells running, and its terminal may need `reset`."}
-		end = func(context.Context) error { return proc.Signal(process.Identity, process.Started, syscall.SIGKILL) }
 	}
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
-		if err := end(ctx); err != nil && !errors.Is(err, proc.ErrGone) {
-			return fleet.Outcome{}, err
+		var ending errgroup.Group
+		for _, process := range processes {
+			ending.Go(func() error { return p.endProcess(ctx, node, process) })
 		}
-		if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.Identity, process.Started) == proc.Gone }) {
-			return fleet.Outcome{}, fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL", node.Label(), fleet.ShortID(session.ID))
+		if err := ending.Wait(); err != nil {
+			return fleet.Outcome{}, err
 		}
 		return fleet.Outcome{Message: node.Label() + " has ended"}, nil
 	}
 	return s, nil
+}
+
+func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet.Process) error {
+	var err error
+	switch {
+	case process.JobID != "":
+		err = p.engine.stopJob(ctx, process)
+	case p.action.Force:
+		err = proc.Signal(process.Identity, process.Started, syscall.SIGKILL)
+	default:
+		err = proc.Signal(process.Identity, process.Started, syscall.SIGTERM)
+	}
+	if err != nil && !errors.Is(err, proc.ErrGone) {
+		return err
+	}
+	if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.Identity, process.Started) == proc.Gone }) {
+		return fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL",
+			node.Label(), fleet.ShortID(node.ID()))
+	}
+	return nil
 }
 
 // stopJob ends a --bg session, which would be restarted if it were signalled. It runs the

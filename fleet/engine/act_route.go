@@ -3,50 +3,52 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"fleettop/fleet"
-	"fleettop/internal/proc"
-	"fleettop/sessionfs"
+	"fleettop/fleet/control/claude"
 )
 
-// routeOf says how a mark will reach a session once the hook is installed, and what stands in its way.
-func routeOf(session *fleet.Session) (route fleet.Route, warning string) {
-	if session.Route == fleet.RoutePlugin {
-		return fleet.RoutePlugin, ""
+const reloadHint = "Typing /reload-plugins in the session finishes the kill at once."
+
+// routeOf says how a mark will reach a session once the hook is installed.
+func routeOf(session *fleet.Session) fleet.Route {
+	if session.Unreachable != "" {
+		return fleet.RouteNone
 	}
-	if cause := hooksOff(session); cause != "" {
-		return fleet.RouteNone, fmt.Sprintf("Hooks are off in this session (%s). Stop its agents in Claude Code with /tasks, "+
-			"or end it with `fleettop kill --process %s`.", cause, fleet.ShortID(session.ID))
-	}
-	if session.Process == nil {
-		return fleet.RouteHook, "This session's process cannot be seen from here. If it runs in a container or on another machine, run fleettop there."
-	}
-	return fleet.RouteHook, ""
+	return cmp.Or(session.Route, fleet.RouteHook)
 }
 
-// hooksOff names the flag or the setting that keeps a session from running the user's hooks, if there is one.
-func hooksOff(session *fleet.Session) string {
-	var commandLine []string
-	if session.Process != nil {
-		commandLine, _ = proc.Cmdline(session.Process.PID)
+// unreachable says why no mark can reach a session and what can be done instead, or returns nil if one can.
+func unreachable(session *fleet.Session) error {
+	if session.Unreachable == "" {
+		return nil
 	}
-	for _, flag := range []string{"--bare", "--safe-mode"} {
-		if slices.Contains(commandLine, flag) {
-			return "it was started with " + flag
-		}
+	return fmt.Errorf("%s cannot be reached: %s. Or else %s", fleet.Node{Session: session}.Label(), session.Unreachable, claude.WayOut(session))
+}
+
+// unreached is unreachable for a step that is being taken, by when it is known whether the hook could be installed.
+func (p planner) unreached(session *fleet.Session) error {
+	if fault := p.installFaults[session.Root]; fault != nil && session.Route == fleet.RouteNone && session.Unreachable == "" {
+		return fmt.Errorf("%s cannot be reached: %w. Or else %s", fleet.Node{Session: session}.Label(), fault, claude.WayOut(session))
 	}
-	layers := sessionfs.ReadSettings(session.Root, session.Cwd, commandLine)
-	isUsers := func(layer sessionfs.Settings) bool { return layer.Name == sessionfs.UserSettings }
-	if slices.ContainsFunc(layers, func(layer sessionfs.Settings) bool { return layer.AllowManagedHooksOnly }) {
-		return "managed settings have allowManagedHooksOnly"
+	return unreachable(session)
+}
+
+// routeWarnings are what a confirmation must say of a session before anything is marked in it.
+func routeWarnings(session *fleet.Session) []string {
+	if err := unreachable(session); err != nil {
+		return []string{err.Error() + "."}
 	}
-	if !slices.ContainsFunc(layers, isUsers) && slices.ContainsFunc(sessionfs.ReadSettings(session.Root, "", nil), isUsers) {
-		return "its --setting-sources leaves out user"
+	if session.Process == nil && session.Route != fleet.RoutePlugin {
+		return []string{"This session's process cannot be seen from here. If it runs in a container or on another machine, run fleettop there."}
 	}
-	at := slices.IndexFunc(layers, func(layer sessionfs.Settings) bool { return layer.DisableAllHooks != nil })
-	if at >= 0 && *layers[at].DisableAllHooks {
-		return "disableAllHooks is set in " + cmp.Or(layers[at].Path, layers[at].Name)
+	return nil
+}
+
+// hastening says how the user can make a stop by the hook take effect at once, if they can.
+func hastening(session *fleet.Session) string {
+	if routeOf(session) == fleet.RouteHook && claude.TakesPlugin(session) {
+		return reloadHint
 	}
 	return ""
 }

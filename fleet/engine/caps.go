@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
 	"fleettop/internal/settingsfile"
 	"fleettop/sessionfs"
 )
@@ -68,7 +67,7 @@ func (e *Engine) ClaudeVersion(ctx context.Context) (path, version string, err e
 // CapsIn returns the caps that a new session in dir would have, leaving aside its environment.
 func (e *Engine) CapsIn(ctx context.Context, dir string) fleet.Caps {
 	_, version, _ := e.ClaudeVersion(ctx) // without one, the latest version's defaults stand
-	return fleet.CapsFor(version, new(layerCache).get(e.opts.Roots[0], dir, nil))
+	return fleet.CapsFor(version, new(layerCache).get(e.opts.Roots[0], dir, nil).layers)
 }
 
 // SetCap writes a cap into the local settings of the project in dir. It returns what it did,
@@ -95,7 +94,7 @@ func (e *Engine) SetCap(ctx context.Context, dir string, c SettableCap, value st
 	if err != nil {
 		return nil, err
 	}
-	_ = control.Open(e.opts.Dirs.State).Record(fleet.LogEntry{At: time.Now(), By: "cli", Action: "set-cap", Target: c.Name, Outcome: did})
+	e.Installer().Record(fleet.LogEntry{At: time.Now(), By: "cli", Action: "set-cap", Target: c.Name, Outcome: did})
 	if value == CapUnset {
 		return []string{did}, nil
 	}
@@ -127,7 +126,7 @@ func (e *Engine) capCaveats(ctx context.Context, dir string, c SettableCap) []st
 	if i := slices.IndexFunc(layers, func(l sessionfs.Settings) bool { return l.Env[c.Variable] != "" }); i >= 0 && layers[i].Path != path {
 		caveats = append(caveats, fmt.Sprintf("The %s in %s set it too, and win.", layers[i].Name, layers[i].Path))
 	}
-	if !c.Counts && !fleet.CapsFor("", new(layerCache).get(e.opts.Roots[0], dir, nil)).AgentModel.Forced {
+	if !c.Counts && !fleet.CapsFor("", new(layerCache).get(e.opts.Roots[0], dir, nil).layers).AgentModel.Forced {
 		caveats = append(caveats, "It is only a default: a spawn that names a model keeps it, unless "+fleet.ModelForceVariable+" is 1.")
 	}
 	return caveats

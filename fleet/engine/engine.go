@@ -29,6 +29,7 @@ type Options struct {
 	Dirs     xdg.Dirs
 	Scope    Scope
 	ReadOnly bool
+	ByAgent  bool   // it runs inside an agent's tool call
 	Guard    bool   // this engine is the guard
 	Claude   string // the Claude Code that sweeps run by default; empty for the one on PATH
 	WorkDir  string // where sweeps run by default; empty for the current folder
@@ -47,6 +48,7 @@ type Engine struct {
 
 	latest  atomic.Pointer[publication]
 	refresh chan struct{}
+	metered chan struct{}
 }
 
 // publication is a snapshot, with a channel that closes when there is a later one.
@@ -57,7 +59,8 @@ type publication struct {
 
 // New returns an engine that has read nothing yet.
 func New(opts Options) *Engine {
-	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts), refresh: make(chan struct{}, 1)}
+	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts)}
+	e.refresh, e.metered = make(chan struct{}, 1), make(chan struct{}, 1)
 	e.follower = newFollower(e)
 	first := &fleet.Snapshot{At: time.Now(), Loading: true}
 	for _, root := range opts.Roots {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/meter"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
 	"fleettop/sessionfs"
@@ -22,6 +24,14 @@ type follower struct {
 	model  *fleet.Model
 	layers layerCache
 	prices map[string]config.Price
+	meters *meter.Book
+
+	scope      Scope // that of the options, or as much more as the limits need
+	widened    bool  // every project is wanted after all
+	reading    bool  // some project is being read
+	firstLoad  bool  // it runs, and its first load is under way
+	stateRead  bool  // since the last snapshot
+	metersRead uint64
 
 	roots      []fleet.Root
 	registered map[string]bool // the sessions that have a process
@@ -30,14 +40,26 @@ type follower struct {
 }
 
 func newFollower(e *Engine) *follower {
-	f := &follower{Engine: e, store: sessionfs.NewStore(e.opts.Roots, e.opts.Dirs.Cache)}
+	f := &follower{Engine: e, store: sessionfs.NewStore(e.opts.Roots, e.opts.Dirs.Cache), scope: e.opts.Scope}
+	f.meters = meter.NewBook(meter.NewStore(e.opts.Dirs.State))
 	f.model = fleet.NewModel(fleet.NewPrices(nil), f)
 	return f
 }
 
 // Layers is part of fleet.World.
 func (f *follower) Layers(root, cwd string, process *sessionfs.Registration) []fleet.Layer {
-	return f.layers.get(root, cwd, process)
+	return f.layers.get(root, cwd, process).layers
+}
+
+// Reach is part of fleet.World.
+func (f *follower) Reach(root, cwd string, process *sessionfs.Registration) fleet.Reach {
+	if process != nil && process.Liveness != proc.Alive {
+		if cause := claude.Elsewhere(process); cause != "" {
+			return fleet.Reach{Unreachable: cause}
+		}
+		process = nil
+	}
+	return f.layers.get(root, cwd, process).reach
 }
 
 // Loading is part of fleet.World.
@@ -53,6 +75,15 @@ func (f *follower) loadOnce(ctx context.Context) {
 		f.apply(f.store.Flush())
 		f.pollLayers()
 	}
+	f.load(ctx)
+	for f.widen() {
+		f.load(ctx)
+	}
+	f.publishIfChanged(true)
+}
+
+// load reads the projects that are waiting to be read, and at first those in scope.
+func (f *follower) load(ctx context.Context) {
 	batches := make(chan sessionfs.Batch, 8)
 	want, first, unloaded := f.want(), !f.begun, f.store.TakeUnloaded()
 	go func() {
@@ -63,21 +94,14 @@ func (f *follower) loadOnce(ctx context.Context) {
 		}
 		f.store.LoadProjects(ctx, unloaded, deliver)
 	}()
+	f.noteReading(true)
 	for batch := range batches {
 		f.adopt(batch)
 		f.model.Build(time.Now())
 	}
 	f.begun = true
-	f.publishIfChanged(true)
-}
-
-// want turns the engine's scope into the projects to load.
-func (f *follower) want() sessionfs.Want {
-	want := sessionfs.Want{All: f.opts.Scope == Everything, Sessions: f.registered, LiveFirst: f.watcher != nil, TreesOnly: f.opts.Scope == LiveTrees}
-	if f.opts.Scope == Today {
-		want.WrittenSince = fleet.Midnight(time.Now())
-	}
-	return want
+	f.noteReading(false)
+	f.model.Build(time.Now())
 }
 
 func (f *follower) adopt(batch sessionfs.Batch) {
@@ -115,6 +139,8 @@ func (f *follower) readState() {
 		f.prices = prices
 		f.model.SetPrices(fleet.NewPrices(prices))
 	}
+	f.readMeters()
+	f.stateRead = true
 }
 
 func (f *follower) readRegistry() {
@@ -139,13 +165,16 @@ func (f *follower) publishIfChanged(force bool) bool {
 	now, last := time.Now(), f.Snapshot()
 	var snapshot *fleet.Snapshot
 	changed := f.model.Update(now)
+	// The guard acts on the state too, and releases reservations by the count of meters.
+	force = force || f.opts.Guard && (f.stateRead || f.metersRead != last.MetersRead)
+	f.stateRead = false
 	if changed || force {
 		snapshot = f.model.Snapshot(now)
 	} else {
 		snapshot = new(*last)
 		snapshot.At = now
 	}
-	snapshot.Roots, snapshot.Problems = f.roots, f.problems()
+	snapshot.Roots, snapshot.Problems, snapshot.MetersRead = f.roots, f.problems(), f.metersRead
 	snapshot.Control = f.supervisor.review(snapshot, f.watcher != nil)
 	if changed || force || !slices.Equal(snapshot.Roots, last.Roots) ||
 		!slices.Equal(snapshot.Problems, last.Problems) || !reflect.DeepEqual(snapshot.Control, last.Control) {

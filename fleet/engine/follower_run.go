@@ -41,7 +41,7 @@ func (f *follower) run(ctx context.Context) {
 	f.readRegistry()
 	loaded := make(chan struct{}, 1)
 	if want := f.want(); !f.begun {
-		f.begun = true
+		f.begun, f.firstLoad, f.reading = true, true, true
 		f.model.SetLoading(true)
 		go func() {
 			f.store.Load(ctx, want, f.deliverer(ctx))
@@ -70,10 +70,11 @@ func (f *follower) run(ctx context.Context) {
 			case <-ready:
 			case <-f.refresh:
 				f.watchState()
+			case <-f.metered:
 			case batch := <-f.batches:
 				f.adopt(batch)
 			case <-loaded:
-				f.sweeps.recentOnly = recentOnly
+				f.sweeps.recentOnly, f.firstLoad = recentOnly, false
 				f.watchState()
 				f.model.SetLoading(false)
 			case <-poll.C:
@@ -97,7 +98,14 @@ func (f *follower) deliverer(ctx context.Context) func(sessionfs.Batch) {
 // step reads what has changed and publishes it.
 func (f *follower) step(ctx context.Context) {
 	f.takeEvents()
+	f.takeMeters(f.meters.Merged())
 	f.apply(f.store.Flush())
+	f.noteReading(f.firstLoad || f.store.LoadingAny())
+	f.model.Build(time.Now())
+	if f.widen() {
+		f.noteReading(f.store.LoadingAny())
+		f.model.Touch((*fleet.Session).Live)
+	}
 	if unloaded := f.store.TakeUnloaded(); len(unloaded) > 0 {
 		go f.store.LoadProjects(ctx, unloaded, f.deliverer(ctx))
 	}
@@ -145,7 +153,7 @@ func within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/")
 // watchState reads fleettop's own state, having first made sure to hear of later changes.
 func (f *follower) watchState() {
 	for range 2 { // reading can name more folders, such as a new sweep's
-		dirs := slices.Concat(f.supervisor.watchDirs(), f.sweeps.watchDirs())
+		dirs := f.watchDirs()
 		same := slices.Equal(dirs, f.stateDirs)
 		for _, dir := range f.stateDirs {
 			if !same && !slices.Contains(dirs, dir) {
@@ -157,10 +165,14 @@ func (f *follower) watchState() {
 		}
 		f.stateDirs = dirs
 		f.readState()
-		if slices.Equal(dirs, slices.Concat(f.supervisor.watchDirs(), f.sweeps.watchDirs())) {
+		if slices.Equal(dirs, f.watchDirs()) {
 			return
 		}
 	}
+}
+
+func (f *follower) watchDirs() []string {
+	return slices.Concat(f.supervisor.watchDirs(), f.sweeps.watchDirs(), []string{string(f.meters.Store())})
 }
 
 // poll looks for what no event tells: a process that died, an edit to a project's settings, and

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
 	"fleettop/internal/proc"
 	"fleettop/sessionfs"
 )
@@ -24,10 +25,12 @@ type layerKey struct {
 type layerEntry struct {
 	commandLine []string
 	environment []fleet.Layer
+	offAtStart  string // why its process runs no hook, whatever the settings say
 	layers      []fleet.Layer
+	reach       fleet.Reach
 }
 
-func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) []fleet.Layer {
+func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) *layerEntry {
 	key := layerKey{root: root, cwd: cwd}
 	if process != nil {
 		key.process = process.Identity()
@@ -39,14 +42,16 @@ func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) []fl
 			entry.commandLine, _ = proc.Cmdline(process.PID) // another user's cannot be read, and defaults then stand
 			variables, _ := proc.Environ(process.PID)
 			entry.environment = []fleet.Layer{environmentLayer(variables)}
+			entry.offAtStart = claude.HooksOffAtStart(entry.commandLine, variables)
+			entry.reach.Unattended = claude.Unattended(process.Entrypoint, entry.commandLine)
 		}
-		entry.layers = entry.read(key)
+		entry.read(key)
 		if c.entries == nil {
 			c.entries = map[layerKey]*layerEntry{}
 		}
 		c.entries[key] = entry
 	}
-	return entry.layers
+	return entry
 }
 
 // isCapVariable keeps everything else, such as API keys, out of memory.
@@ -64,9 +69,12 @@ func environmentLayer(variables []string) fleet.Layer {
 	return layer
 }
 
-func (e *layerEntry) read(key layerKey) []fleet.Layer {
+// read reads the settings, and reports whether that changed anything.
+func (e *layerEntry) read(key layerKey) (changed bool) {
 	var layers []fleet.Layer
-	for _, settings := range sessionfs.ReadSettings(key.root, key.cwd, e.commandLine) {
+	all := sessionfs.ReadSettings(key.root, key.cwd, e.commandLine)
+	unreachable := cmp.Or(e.offAtStart, claude.HooksOffBySettings(all))
+	for _, settings := range all {
 		maps.DeleteFunc(settings.Env, func(name, _ string) bool { return !isCapVariable(name) })
 		layer := fleet.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env}
 		if settings.Fault != "" {
@@ -74,7 +82,10 @@ func (e *layerEntry) read(key layerKey) []fleet.Layer {
 		}
 		layers = append(layers, layer)
 	}
-	return append(layers, e.environment...)
+	layers = append(layers, e.environment...)
+	changed = unreachable != e.reach.Unreachable || !reflect.DeepEqual(layers, e.layers)
+	e.layers, e.reach.Unreachable = layers, unreachable
+	return changed
 }
 
 // refresh reads the live sessions' settings again, and reports whether any changed.
@@ -90,8 +101,7 @@ func (c *layerCache) refresh(snapshot *fleet.Snapshot) bool {
 	changed := false
 	for key, entry := range c.entries {
 		if live[key] {
-			layers := entry.read(key)
-			changed, entry.layers = changed || !reflect.DeepEqual(layers, entry.layers), layers
+			changed = entry.read(key) || changed
 		} else if key.process != (proc.Identity{}) {
 			delete(c.entries, key)
 		}

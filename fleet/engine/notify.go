@@ -1,64 +1,37 @@
 package engine
 
 import (
-	"context"
 	"fmt"
-	"os/exec"
 	"strings"
-	"sync"
-	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
-	"fleettop/internal/safetext"
+	"fleettop/fleet/control/gate"
+	"fleettop/fleet/limit"
 )
 
-const notifyTimeout = 30 * time.Second
+// ByGuard names the guard in the log, where it tells the user of something other than a limit that fired.
+const ByGuard = "the guard"
 
-// notifier runs the user's notify command. Only the guard has one, so it runs once however many UIs are open.
-type notifier struct {
-	command string
-	running sync.WaitGroup
-}
-
-// send passes the text in the environment, where no shell reads it as a command.
-func (n *notifier) send(store control.Store, event, id, text string) {
-	command := n.command
-	if command == "" {
-		return
-	}
-	n.running.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), notifyTimeout)
-		defer cancel()
-		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-		cmd.Env = append(cmd.Environ(), "FLEETTOP_EVENT="+event, "FLEETTOP_ID="+safetext.Line(id), "FLEETTOP_MESSAGE="+safetext.Line(text))
-		cmd.WaitDelay = time.Second
-		if output, err := cmd.CombinedOutput(); err != nil {
-			outcome := fmt.Sprintf("the notify command failed (%v): %.200s", err, strings.TrimSpace(string(output)))
-			_ = store.Record(fleet.LogEntry{By: "guard", Action: "notify", Target: id, Reason: text, Outcome: outcome})
-		}
-	})
-}
-
-func (n *notifier) wait() { n.running.Wait() }
-
-// noticeText tells of a limit that fired.
-func noticeText(entry fleet.LogEntry) string {
+// NoticeText tells of an entry that the user is to be notified of.
+func NoticeText(entry fleet.LogEntry) string {
 	return fmt.Sprintf("%s Outcome: %s", entry.Reason, entry.Outcome)
 }
 
-// isFiring tells the entries that announce a limit from the rest of the log.
-func isFiring(entry fleet.LogEntry) bool {
-	return entry.Reason != "" && (strings.HasPrefix(entry.By, budgetPrefix) || strings.HasPrefix(entry.By, rulePrefix))
+// isNotice tells those entries from the rest of the log.
+func isNotice(entry fleet.LogEntry) bool {
+	byLimit := strings.HasPrefix(entry.By, limit.BudgetPrefix) || strings.HasPrefix(entry.By, limit.RulePrefix)
+	return entry.Reason != "" && (byLimit || entry.By == ByGuard || entry.By == gate.FailureBy)
 }
 
-type waitNotice struct{ id, text string }
+// WaitNotice tells of a thread that has begun to wait on the user.
+type WaitNotice struct{ ID, Text string }
 
-// waitWatcher notices the threads that begin to wait on the user.
-type waitWatcher struct{ waiting map[string]bool }
+// WaitWatcher notices the threads that begin to wait on the user.
+type WaitWatcher struct{ waiting map[string]bool }
 
-func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
-	var news []waitNotice
+// News returns those that were not waiting in the last snapshot.
+func (w *WaitWatcher) News(snapshot *fleet.Snapshot) []WaitNotice {
+	var news []WaitNotice
 	waiting := map[string]bool{}
 	for session := range snapshot.Live() {
 		if session.Loading { // it has no title yet, and it is not known who waits
@@ -80,7 +53,7 @@ func (w *waitWatcher) news(snapshot *fleet.Snapshot) []waitNotice {
 		for _, node := range nodes {
 			waiting[node.ID()] = true
 			if !w.waiting[node.ID()] {
-				news = append(news, waitNotice{node.ID(), node.Label() + " needs you"})
+				news = append(news, WaitNotice{node.ID(), node.Label() + " needs you"})
 			}
 		}
 	}

@@ -8,6 +8,9 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/limit"
+	"fleettop/internal/xdg"
 )
 
 const (
@@ -19,14 +22,15 @@ const (
 // methods. It shows budgets and rules, and the guard alone applies them.
 type supervisor struct {
 	opts      Options
-	installer control.Installer
+	installer claude.Installer
 	reader    *control.Reader
+	hooks     *claude.HookReader
 	state     control.State
+	problems  []fleet.Problem // of the installation
 	stops     stopLog
-	tally     tally
-	hookless  hooklessSessions
+	measurer  limit.Measurer
 
-	waiting  waitWatcher
+	waiting  WaitWatcher
 	notices  []fleet.Notice
 	noticed  time.Time // the log up to here has been turned into notices
 	late     map[string]bool
@@ -35,8 +39,14 @@ type supervisor struct {
 }
 
 func newSupervisor(opts Options) *supervisor {
-	installer := control.NewInstaller(opts.Dirs)
-	return &supervisor{opts: opts, installer: installer, reader: installer.Reader(opts.Roots), noticed: time.Now(), late: map[string]bool{}}
+	s := &supervisor{opts: opts, noticed: time.Now(), late: map[string]bool{}}
+	s.useDirs(opts.Dirs)
+	return s
+}
+
+func (s *supervisor) useDirs(dirs xdg.Dirs) {
+	s.installer = claude.NewInstaller(dirs)
+	s.reader, s.hooks = s.installer.Reader(dirs.Config), s.installer.HookReader()
 }
 
 // watchDirs names the folders in which a change calls for evidence again. They need not exist.
@@ -45,7 +55,13 @@ func (s *supervisor) watchDirs() []string { return s.reader.Dirs() }
 // evidence reads the state. It is called at the start, after a change in watchDirs, on Refresh
 // and on the slow poll.
 func (s *supervisor) evidence() fleet.Evidence {
+	dirs := controlDirs(s.opts)
+	if dirs != s.installer.Dirs() {
+		s.useDirs(dirs)
+	}
 	s.state = s.reader.Read()
+	s.state.Evidence.HookedRoots = s.hooks.Hooked(s.opts.Roots)
+	s.problems = otherConfig(s.opts.Dirs, dirs)
 	return s.state.Evidence
 }
 
@@ -61,28 +77,26 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 		s.notice(snapshot)
 	}
 	view := fleet.Control{
-		HookInstalled: s.state.Evidence.HookInstalled,
+		HookInstalled: len(s.state.Evidence.HookedRoots) > 0,
 		GuardRunning:  s.state.GuardRunning,
-		Rules:         ruleStates(snapshot, s.state),
+		Rules:         ruleStates(s.state),
 		Quota:         s.state.Quota,
-		Alerts:        alerts(snapshot, s.state),
+		Alerts:        append(alerts(snapshot, s.state), s.problems...),
 		Notices:       s.notices,
 		Log:           s.state.Log,
 	}
 	if s.opts.Guard { // it measures the limits itself, and has nobody to show them to
 		return view
 	}
-	view.HooksOff = s.hookless.in(snapshot)
-	for _, l := range s.tally.limits(snapshot, s.state) {
-		for _, problem := range l.beyondReach(view.HooksOff) {
-			if !slices.Contains(view.Alerts, problem) {
-				view.Alerts = append(view.Alerts, problem)
-			}
-		}
-		if l.dollars {
+	limits := s.measurer.Measure(snapshot, s.state.Terms(), time.Now())
+	for _, gap := range Gaps(limits) {
+		view.Alerts = append(view.Alerts, gap.Problem)
+	}
+	for _, l := range limits {
+		if l.Dollars && !l.Dormant {
 			view.Budgets = append(view.Budgets, fleet.BudgetState{
-				Target: l.target, LimitUSD: l.max, SpentUSD: l.used, Then: l.then, Source: l.by,
-				Fired: l.reached && slices.Contains(s.state.Ledger.Fired, l.key),
+				Target: l.Target, LimitUSD: l.Max, SpentUSD: l.Used, Then: l.Then, Source: l.By,
+				Fired: l.Reached && slices.Contains(s.state.Ledger.Fired, l.Key),
 			})
 		}
 	}
@@ -101,7 +115,8 @@ func (s *supervisor) markLateAgents(snapshot *fleet.Snapshot) {
 			for _, agent := range session.Children {
 				if mark.Host.Is(session) && !agent.KillMarked && !agent.Status.Ended() && !s.late[agent.ID] {
 					s.late[agent.ID] = true
-					_ = s.installer.Place(killOf(fleet.Node{Session: session, Agent: agent}, control.Order{Reason: killedByUser}).marks...)
+					kill := control.PlanKill(fleet.Node{Session: session, Agent: agent}, control.Order{Reason: killedByUser})
+					s.installer.Fault("mark a late agent as killed", s.installer.Place(kill.Marks...))
 				}
 			}
 		}
@@ -114,25 +129,26 @@ func (s *supervisor) keepUp(snapshot *fleet.Snapshot) {
 	first, config := s.upkeptAt.IsZero(), s.state.Config
 	guarded := len(config.Rules) > 0 || config.Notify.Command != "" || len(s.state.Budgets) > 0
 	live := len(snapshot.Sessions) > 0 && snapshot.Sessions[0].Live()
-	adopt := !s.opts.Guard && s.state.ConfigIsNew && (guarded || s.state.Evidence.HookInstalled)
+	adopt := !s.opts.Guard && s.state.ConfigIsNew && (guarded || len(s.state.Evidence.HookedRoots) > 0)
 	start := !s.opts.Guard && guarded && live && !s.state.GuardRunning
 	if !first && (!adopt && !start || time.Since(s.upkeptAt) < upkeepRetry) || !s.upkeep.CompareAndSwap(false, true) {
 		return
 	}
 	s.upkeptAt = time.Now()
-	go func() { // whatever fails here shows as a rule that is not armed, or in doctor
+	installer := s.installer
+	go func() {
 		defer s.upkeep.Store(false)
 		if first && !s.opts.Guard {
-			_ = s.installer.Repair(s.opts.Roots)
+			installer.Fault("bring the state folder up to date", installer.Repair(s.opts.Roots))
 		}
 		if first {
-			_ = s.installer.Tidy()
+			installer.Fault("tidy the store", installer.Tidy())
 		}
 		if adopt {
-			_ = s.installer.AdoptConfig(s.opts.Dirs.Config)
+			installer.Fault("adopt the config", installer.AdoptConfig(installer.Dirs().Config))
 		}
-		if start {
-			_ = s.installer.StartGuard(context.Background(), s.opts.Dirs, s.opts.Roots)
+		if start && installer.Guarded() {
+			installer.Fault("start the guard", installer.StartGuard(context.Background(), guardSetup(installer, s.opts.Roots)))
 		}
 	}()
 }
@@ -142,13 +158,13 @@ func (s *supervisor) notice(snapshot *fleet.Snapshot) {
 	for _, entry := range s.state.Log {
 		if entry.At.After(s.noticed) {
 			s.noticed = entry.At
-			if isFiring(entry) {
-				texts = append(texts, noticeText(entry))
+			if isNotice(entry) {
+				texts = append(texts, NoticeText(entry))
 			}
 		}
 	}
-	for _, news := range s.waiting.news(snapshot) {
-		texts = append(texts, news.text)
+	for _, news := range s.waiting.News(snapshot) {
+		texts = append(texts, news.Text)
 	}
 	if terminal := s.state.Config.Notify.Terminal; terminal != nil && !*terminal {
 		return

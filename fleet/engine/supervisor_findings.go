@@ -7,7 +7,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/internal/config"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
 )
 
@@ -24,8 +25,6 @@ func wrong(topic, what, fix string) Finding {
 	return Finding{topic, false, fleet.Problem{What: what, Fix: fix}}
 }
 
-func (e *Engine) configPath() string { return config.Path(e.opts.Dirs.Config) }
-
 // alerts are the faults that the user should see without asking.
 func alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
 	var problems []fleet.Problem
@@ -39,49 +38,50 @@ func alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
 	for _, path := range state.Damaged {
 		problems = append(problems, fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
 	}
-	if len(state.Budgets) > 0 && !state.Evidence.HookInstalled {
+	if len(state.Budgets) > 0 && !anyRoute(state) {
 		problems = append(problems, fleet.Problem{What: "a budget is set, but the hook that enforces it is not installed", Fix: "run `fleettop hooks install`"})
 	}
-	for session := range snapshot.Live() {
-		for _, agent := range session.Agents {
-			if agent.KillIgnored && !agent.Status.Ended() {
-				problems = append(problems, DidNotTake(fleet.Node{Session: session, Agent: agent}))
-				break
-			}
-		}
+	if state.GuardFailed && (len(state.Budgets) > 0 || len(state.Config.Rules) > 0) {
+		problems = append(problems, fleet.Problem{
+			What: "the guard could not be reached, so requests pass whatever the limits",
+			Fix:  "`fleettop log --debug` says why; `fleettop hooks install` repairs it",
+		})
+	}
+	for _, gap := range IgnoredStops(snapshot) {
+		problems = append(problems, gap.Problem)
 	}
 	return problems
 }
 
 // InstallFindings says what is installed in each Claude folder and, after Load, which route each live session has.
 func (e *Engine) InstallFindings() []Finding {
-	installer := control.NewInstaller(e.opts.Dirs)
+	installer := e.Installer()
 	var findings []Finding
 	for _, root := range e.opts.Roots {
-		settings := control.SettingsPath(root)
+		settings := claude.SettingsPath(root)
 		switch status, err := installer.Status(root); {
 		case err != nil:
-			findings = append(findings, wrong("hook", err.Error(), "no kill can work until that file can be edited"))
+			findings = append(findings, wrong("hook", err.Error(), "until that file can be edited, only sessions with the plugin can be stopped"))
 		case !status.Consented:
 			findings = append(findings, fine("hook", "not installed in "+settings+"; the first kill offers it, as does `fleettop hooks install`"))
 		case !status.Hook:
 			findings = append(findings, wrong("hook", "in "+settings+", but out of date or without its binary", "run `fleettop hooks install`"))
 		case !status.Plugin:
 			findings = append(findings, fine("hook", "installed in "+settings),
-				wrong("plugin", "missing or out of date in "+control.PluginPath(root), "run `fleettop hooks install`"))
+				wrong("plugin", "missing or out of date in "+claude.PluginPath(root), "run `fleettop hooks install`"))
 		default:
-			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+control.PluginPath(root)))
+			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+claude.PluginPath(root)))
 		}
 	}
 	for session := range e.Snapshot().Live() {
 		name := fleet.ShortID(session.ID) + " " + fleet.Node{Session: session}.Label()
-		switch route, warning := routeOf(session); {
-		case route == fleet.RouteNone:
-			findings = append(findings, wrong("route", name+" cannot be reached", warning))
+		switch {
+		case session.Unreachable != "":
+			findings = append(findings, wrong("route", name+" cannot be reached: "+session.Unreachable, claude.WayOut(session)))
 		case session.Route == fleet.RoutePlugin:
 			findings = append(findings, fine("route", name+" has the plugin: kills are instant"))
 		case session.Route == fleet.RouteHook:
-			findings = append(findings, fine("route", name+" has the hook: agents stop at their next tool call (/reload-plugins loads the plugin in 2.1.287 and later)"))
+			findings = append(findings, fine("route", name+" has the hook: a reply under way runs to its end (/reload-plugins loads the plugin in 2.1.287 and later)"))
 		}
 	}
 	return findings
@@ -101,9 +101,9 @@ func (e *Engine) ControlFindings() []Finding {
 			findings = append(findings, wrong("rule", rule.Name+" is not armed", rule.Why))
 		}
 	}
-	store := control.Open(e.opts.Dirs.State)
+	store := e.Installer().Store
 	for _, budget := range snapshot.Control.Budgets {
-		if strings.HasPrefix(budget.Source, budgetPrefix) {
+		if strings.HasPrefix(budget.Source, limit.BudgetPrefix) {
 			findings = append(findings, fine("budget", fmt.Sprintf("%s: %s of %s spent, then %s",
 				fleet.ShortID(budget.Target), humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then)))
 		}
@@ -113,6 +113,10 @@ func (e *Engine) ControlFindings() []Finding {
 		findings = append(findings, fine("guard", "running"))
 	case store.Guarded():
 		findings = append(findings, fine("guard", "not running; the next prompt or tool call in any session starts it"))
+	}
+	if faults := store.FaultsSince(time.Now().Add(-24 * time.Hour)); len(faults) > 0 {
+		what := fmt.Sprintf("%s of enforcement in the last day; the latest: %.300s", humanize.Plural(len(faults), "fault"), faults[len(faults)-1])
+		findings = append(findings, caution("control", what, "`fleettop log --debug` lists them"))
 	}
 	for _, mark := range store.Marks() {
 		if mark.Kind != fleet.MarkPause {

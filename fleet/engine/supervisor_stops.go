@@ -10,29 +10,6 @@ import (
 	"fleettop/fleet/control"
 )
 
-type stopState int
-
-const (
-	stopAwaited stopState = iota
-	stopSeen
-	stopIgnored // it has run tools since it should have stopped
-)
-
-// stopOf takes the result of Snapshot.Find.
-func stopOf(node fleet.Node, err error) stopState {
-	switch {
-	case err != nil,
-		node.Sweep != nil && !node.Sweep.Live(),
-		node.Sweep == nil && !node.Session.Live(),
-		node.Run != nil && node.Run.Status.Ended(),
-		node.Agent != nil && node.Agent.Status.Ended():
-		return stopSeen
-	case node.Agent != nil && node.Agent.KillIgnored:
-		return stopIgnored
-	}
-	return stopAwaited
-}
-
 // Stops is how far a kill has come.
 type Stops struct {
 	Awaited []fleet.Node // not yet seen to stop, those born under the kill included
@@ -53,22 +30,14 @@ func StopsOf(snapshot *fleet.Snapshot, ids []string) Stops {
 		if agent := node.Agent; agent != nil && agent.KillMarked && (asked[agent.ParentID] || asked[agent.RunID]) {
 			asked[agent.ID] = true
 		}
-		if state := stopOf(node, nil); asked[node.ID()] && state != stopSeen {
+		if asked[node.ID()] && !node.Stopped() {
 			stops.Awaited = append(stops.Awaited, node)
-			if state == stopIgnored {
+			if node.IgnoresStop() {
 				stops.Ignored = append(stops.Ignored, node)
 			}
 		}
 	}
 	return stops
-}
-
-// DidNotTake says that the kill of a node has failed, and what else can be done.
-func DidNotTake(node fleet.Node) fleet.Problem {
-	return fleet.Problem{
-		What: fmt.Sprintf("the kill did not take: %s goes on calling tools, so hooks must be off in its session", node.Label()),
-		Fix:  fmt.Sprintf("stop it in Claude Code with /tasks, or end the session with `fleettop kill --process %s`", fleet.ShortID(node.Session.ID)),
-	}
 }
 
 // stopLog adds to the log how each kill that this process ordered turned out.
@@ -80,6 +49,11 @@ type stopLog struct {
 type pendingStop struct {
 	entry fleet.LogEntry
 	ids   []string
+}
+
+// FollowStops has the engine log, beside an entry, how the stops of these ids turn out.
+func (e *Engine) FollowStops(entry fleet.LogEntry, ids []string) {
+	e.supervisor.stops.follow(entry, ids)
 }
 
 func (l *stopLog) follow(entry fleet.LogEntry, ids []string) {
@@ -105,7 +79,7 @@ func (l *stopLog) review(store control.Store, snapshot *fleet.Snapshot) {
 		default:
 			return false
 		}
-		_ = store.Record(entry)
+		store.Record(entry)
 		return true
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
@@ -37,7 +36,10 @@ func (e *Engine) ProposeItems(ctx context.Context, plan spec.Plan) (spec.Plan, e
 	if e.opts.ReadOnly {
 		return spec.Plan{}, ErrReadOnly
 	}
-	meter, err := sweep.NewMeter(e.opts.Dirs.Config)
+	if err := e.checkUnspent(); err != nil && plan.NeedsItems() {
+		return spec.Plan{}, err
+	}
+	meter, err := sweep.NewMeter(e.Installer().Dirs())
 	if err != nil {
 		return spec.Plan{}, err
 	}
@@ -49,6 +51,9 @@ func (e *Engine) StartSweep(ctx context.Context, plan spec.Plan) (string, error)
 	if e.opts.ReadOnly {
 		return "", ErrReadOnly
 	}
+	if err := e.checkUnspent(); err != nil {
+		return "", err
+	}
 	folder, err := e.Sweeps().Start(ctx, plan)
 	if err != nil {
 		return "", err
@@ -57,12 +62,12 @@ func (e *Engine) StartSweep(ctx context.Context, plan spec.Plan) (string, error)
 	return folder.ID(), nil
 }
 
-// logSweep records what did not go through Do. A log that cannot be written never fails the action.
+// logSweep records what did not go through Do.
 func (e *Engine) logSweep(kind fleet.ActionKind, id, outcome string, err error) {
 	if err != nil {
 		outcome = "failed: " + err.Error()
 	}
-	_ = control.Open(e.opts.Dirs.State).Record(fleet.LogEntry{By: "user", Action: kind, Target: id, Reason: "asked for by the user", Outcome: outcome})
+	e.Installer().Record(fleet.LogEntry{By: "user", Action: kind, Target: id, Reason: "asked for by the user", Outcome: outcome})
 	e.Refresh()
 }
 

@@ -8,13 +8,14 @@ import (
 // serve does what came through the pipe.
 func (l *loop) serve(request Request) {
 	switch {
-	case !l.going():
+	case !l.going(), request.Limits != nil && !(request.Limits.Budget >= 0):
 	case request.Kind == fleet.ActKill && request.Session != "":
 		l.kill(request.Session)
 	case request.Kind == fleet.ActKill:
 		l.halt(journal.Event{Status: fleet.SweepStopped, Text: request.Reason})
 	case request.Kind == fleet.ActPause:
 		l.status = fleet.SweepPaused
+		l.clock.hold(request.Held)
 		l.append(journal.Event{Type: journal.Halted, Status: l.status, Text: request.Reason})
 	case request.Kind == fleet.ActBudget && request.Limits != nil:
 		l.limits = *request.Limits
@@ -23,7 +24,7 @@ func (l *loop) serve(request Request) {
 	case request.Kind == fleet.ActRetryFailed && l.reducing():
 		// Its items must not change under the reducers. The client starts a new runner after this one.
 		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "to run what failed again"})
-	default:
+	case request.Kind == fleet.ActResume, request.Kind == fleet.ActRetryFailed:
 		l.resume(request, 0)
 	}
 }
@@ -39,6 +40,7 @@ func (l *loop) resume(request Request, width int) {
 		l.limits = *request.Limits
 	}
 	l.status = fleet.SweepRunning
+	l.clock.hold(false)
 	l.slots.SetBudget(l.limits.Budget)
 	if request.Kind == fleet.ActRetryFailed {
 		l.append(journal.Event{Type: journal.Retried})

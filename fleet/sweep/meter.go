@@ -1,37 +1,54 @@
 package sweep
 
 import (
+	"time"
+
 	"fleettop/fleet"
+	"fleettop/fleet/meter"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/config"
+	"fleettop/internal/xdg"
 	"fleettop/sessionfs"
 )
 
-// Meter reads what workers spend from their transcripts.
+// Meter reads what workers spend, as everything else in fleettop counts it.
 type Meter struct {
 	prices *fleet.Prices
+	meters meter.Store
 }
 
-// NewMeter returns a meter with the prices in force.
-func NewMeter(configDir string) (Meter, error) {
-	cfg, err := config.Load(configDir)
-	return Meter{fleet.NewPrices(cfg.Prices)}, err
+// NewMeter returns a meter with the prices in force, that adds what the gate saw to the transcripts.
+func NewMeter(dirs xdg.Dirs) (Meter, error) {
+	cfg, err := config.Load(dirs.Config)
+	return Meter{fleet.NewPrices(cfg.Prices), meter.NewStore(dirs.State)}, err
 }
 
-func (m Meter) read(root, sessionID string) fleet.Spend {
+func readSession(root, sessionID string) []*sessionfs.File {
 	files, _ := sessionfs.ReadSession(root, sessionID) // a worker that never started has none
-	return fleet.SessionSpend(files, m.prices)
+	return files
 }
 
 // Begun reports whether a session has a response on disk, and so work that a resume would keep.
-func (m Meter) Begun(root, sessionID string) bool { return m.read(root, sessionID).Tokens.Sum() > 0 }
+func (m Meter) Begun(root, sessionID string) bool {
+	return fleet.SessionSpend(readSession(root, sessionID), nil, m.prices).Tokens.Sum() > 0
+}
 
-// Cost returns what a session has cost. Claude Code's own total stands in only where transcripts
-// are turned off: its prices, and whether it includes the spend before a resume, vary by version.
-func (m Meter) Cost(root, sessionID string, reportedUSD float64) spec.Session {
-	spend := m.read(root, sessionID)
-	if spend.Tokens.Sum() == 0 {
-		return spec.Session{ID: sessionID, USD: reportedUSD, SafeUSD: reportedUSD}
+// Cost returns what a worker's session has cost. For one without the plugin, Claude Code's own
+// total is all that shows web calls and unsaved requests. It is used for no other, since its
+// prices, and whether it includes the spend before a resume, vary by version.
+func (m Meter) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesWeb bool) spec.Session {
+	files, meters := readSession(plan.Root, sessionID), m.meters.OfSession(sessionID)
+	spend := fleet.SessionSpend(files, meters, m.prices)
+	if saved := spend.Tokens.Sum() > 0; reportedUSD > 0 && (usesWeb || !saved) {
+		listed := fleet.SessionSpend(files, meters, fleet.NewPrices(nil))
+		if missing := reportedUSD - listed.SafeUSD; missing > roundingUSD {
+			spend.USD += missing
+			spend.SafeUSD += missing
+			// It counts for the sweep even if it cannot be stored for the day.
+			_ = m.meters.Save(meter.OfSideSpend(plan.Root, plan.Dir, sessionID, missing, saved, time.Now()))
+		}
 	}
 	return spec.Session{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
 }
+
+const roundingUSD = 1e-6

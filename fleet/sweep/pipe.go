@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -69,10 +70,14 @@ func (f Folder) listen() (requests <-chan Request, hangUp func(), err error) {
 	}
 	received, done := make(chan Request), make(chan struct{})
 	go func() {
-		for decoder := json.NewDecoder(pipe); ; {
-			var request Request
-			if decoder.Decode(&request) != nil {
+		for lines := bufio.NewReader(pipe); ; {
+			line, err := lines.ReadBytes('\n')
+			if err != nil {
 				return
+			}
+			var request Request
+			if json.Unmarshal(line, &request) != nil { // one bad message must not deafen it to a stop
+				continue
 			}
 			select {
 			case received <- request:

@@ -18,7 +18,7 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 	if !plan.NeedsItems() {
 		return plan, nil
 	}
-	ctx, cancel := withTimeout(ctx, plan.Spec.Timeout, 0)
+	ctx, cancel := new(workClock).withTimeout(ctx, plan.Spec.Timeout, 0)
 	defer cancel()
 	planner := readOnlyWorker(plan.Spec.Model)
 	planner.Schema = itemsSchema
@@ -28,7 +28,7 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 			"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" + plan.Workers[0].Prompt),
 	}
 	outcome := worker.Run(ctx, request)
-	session := meter.Cost(plan.Root, request.SessionID, outcome.ReportedUSD)
+	session := meter.Cost(plan, request.SessionID, outcome.ReportedUSD, false)
 	var proposal struct {
 		Items []string `json:"items"`
 	}

@@ -41,16 +41,20 @@ func (r *runner) endStrays() error {
 	return nil
 }
 
-// clearUp ends the sweep as its dead runner would have, so that it has its cost and its report.
-func (r *runner) clearUp() error {
-	var exited, running bool
-	r.journal.View(func(j *journal.Reader) { exited, running = j.Exited, j.Status == fleet.SweepRunning })
+// clearUp ends the sweep as its dead runner would have, so that it has its cost and its report. One
+// that is paused is stopped, so that nothing resumes it, unless only its runner's death has led here.
+func (r *runner) clearUp(request Request) error {
+	var exited bool
+	var status fleet.SweepStatus
+	r.journal.View(func(j *journal.Reader) { exited, status = j.Exited, j.Status })
 	_ = os.Remove(r.folder.pipe())
-	if exited {
-		return nil
-	}
 	var err error
-	if running {
+	switch {
+	case status == fleet.SweepPaused && !request.Orphaned:
+		err = r.journal.Append(journal.Event{Type: journal.Halted, Status: fleet.SweepStopped, Text: request.Reason})
+	case exited:
+		return nil
+	case status == fleet.SweepRunning:
 		err = r.journal.Append(journal.Event{Type: journal.Halted, Status: fleet.SweepInterrupted, Text: journal.RunnerDied})
 	}
 	return errors.Join(err, r.finish())
@@ -59,6 +63,6 @@ func (r *runner) clearUp() error {
 // clearUpCommand is the shell that starts clearUp, if the runner has left its pipe behind.
 func (f Folder) clearUpCommand() string {
 	self, _ := os.Executable() // if it is gone, `sweep stop` or a resume clears up
-	words := append([]string{self}, f.runnerArgs(Request{Kind: fleet.ActKill})...)
+	words := append([]string{self}, f.runnerArgs(Request{Kind: fleet.ActKill, Orphaned: true})...)
 	return fmt.Sprintf("test -p %s && exec %s", safetext.ShellWord(f.pipe()), shellLine(words))
 }

@@ -6,18 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/proc"
 )
 
 // Request is what a runner is asked to do: one line on its pipe, or its argument at the start.
 type Request struct {
-	Kind    fleet.ActionKind `json:"kind"`              // kill, pause, resume, retry-failed or budget
-	Session string           `json:"session,omitempty"` // with kill: this worker alone
-	Reason  string           `json:"reason,omitempty"`
-	Limits  *spec.Limits     `json:"limits,omitempty"`
+	Kind     fleet.ActionKind `json:"kind"`              // kill, pause, resume, retry-failed or budget
+	Session  string           `json:"session,omitempty"` // with kill: this worker alone
+	Reason   string           `json:"reason,omitempty"`
+	Limits   *spec.Limits     `json:"limits,omitempty"`
+	Held     bool             `json:"held,omitempty"`     // with pause: a limit holds the running workers too
+	Orphaned bool             `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
 }
 
 var errRunning = errors.New("it is already running; `fleettop sweep ls` shows how far it is")
@@ -33,12 +38,14 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 		message, err = "stopping the worker; its item fails, unless it has just answered", v.send(request)
 	case kind == fleet.ActKill && v.Abandoned:
 		message, err = "cleared up after the dead runner of sweep "+v.ID, v.Folder.launch(ctx, request)
+	case kind == fleet.ActKill && v.Exited && v.Status == fleet.SweepPaused:
+		message, err = "stopped the paused sweep "+v.ID, v.Folder.launch(ctx, request)
 	case kind == fleet.ActKill && v.Exited:
 		message = fmt.Sprintf("sweep %s is not running (%s)", v.ID, v.Status)
 	case kind == fleet.ActKill:
-		if message, err = "stopping sweep "+v.ID, v.send(request); errors.Is(err, errNoRunner) {
-			err = nil
-		}
+		message, err = "stopping sweep "+v.ID, v.stop(ctx, request)
+	case kind == fleet.ActPause && request.Held:
+		message, err = "pausing sweep "+v.ID+" and its workers", v.send(request)
 	case kind == fleet.ActPause:
 		message, err = "pausing sweep "+v.ID+": its running workers finish, and no more start", v.send(request)
 	case kind == fleet.ActBudget && !v.Exited:
@@ -66,7 +73,52 @@ func (v View) send(request Request) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(json.NewEncoder(pipe).Encode(request), pipe.Close())
+	line, _ := json.Marshal(request) // its amounts are finite
+	_ = pipe.SetWriteDeadline(time.Now().Add(obeyPatience))
+	_, err = fmt.Fprintf(pipe, "\n%s\n", line) // the first newline ends whatever another writer left unfinished
+	return errors.Join(err, pipe.Close())
+}
+
+// obeyPatience is how long a runner has to act on a stop before its workers are stopped without it.
+const obeyPatience = 500 * time.Millisecond
+
+// stop has the runner stop the sweep, and does without it if it has gone or does not obey.
+func (v View) stop(ctx context.Context, request Request) error {
+	halted := func() bool { return v.Status != fleet.SweepRunning && v.Status != fleet.SweepPaused }
+	waiting, cancel := context.WithTimeout(ctx, obeyPatience)
+	defer cancel()
+	sent := v.send(request)
+	followed := v.Follow(waiting, halted)
+	switch {
+	case v.Abandoned, v.Exited && !halted():
+		return v.Folder.launch(ctx, request)
+	case followed == nil:
+		return nil
+	}
+	faults := []error{sent}
+	for _, job := range v.Jobs {
+		if job.Status != fleet.ItemRunning || job.Process.PID == 0 {
+			continue
+		}
+		if err := proc.Signal(job.Process, time.Time{}, syscall.SIGTERM); !errors.Is(err, proc.ErrGone) {
+			faults = append(faults, err)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// ResumedBy reports whether a request would set the sweep going again.
+func (v View) ResumedBy(request Request) bool {
+	return request.Kind == fleet.ActResume || request.Kind == fleet.ActRetryFailed || request.Kind == fleet.ActBudget && v.Exited
+}
+
+// LoosenedBy reports whether a request would raise a budget of the sweep, or undo its pause or its stop.
+func (v View) LoosenedBy(request Request) bool {
+	raises := func(old, new float64) bool { return old > 0 && (new == 0 || new > old) }
+	if limits := request.Limits; limits != nil && (raises(v.Limits.Budget, limits.Budget) || raises(v.Limits.ItemBudget, limits.ItemBudget)) {
+		return true
+	}
+	return v.ResumedBy(request) && (v.Status == fleet.SweepStopped || v.Status == fleet.SweepPaused && !v.Piloted)
 }
 
 // resume makes a sweep go on, under its runner or a new one, and returns once it does.

@@ -16,12 +16,13 @@ import (
 	"fleettop/internal/humanize"
 )
 
-// runner is what the loop and the turns of a sweep share. Only its journal changes.
+// runner is what the loop and the turns of a sweep share. Only its journal and its clock change.
 type runner struct {
 	folder  Folder
 	plan    spec.Plan
 	journal *journal.Writer
 	meter   Meter
+	clock   workClock
 	trees   *worktree.Set // nil unless the sweep edits
 }
 
@@ -48,7 +49,7 @@ func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready f
 		return err
 	}
 	if first.Kind == fleet.ActKill {
-		return r.clearUp()
+		return r.clearUp(first)
 	}
 	if err := r.prepare(first); err != nil {
 		return err
@@ -99,10 +100,8 @@ func (r *runner) account(index int, reportedUSD float64) error {
 	if before.ID == "" {
 		return nil
 	}
-	now := r.meter.Cost(r.plan.Root, before.ID, reportedUSD)
-	if index < len(r.plan.Items) && r.plan.Workers[job.Step].Grant.UsesWeb() { // those calls leave no line in a transcript
-		now.SafeUSD = max(now.SafeUSD, reportedUSD)
-	}
+	usesWeb := index < len(r.plan.Items) && r.plan.Workers[job.Step].Grant.UsesWeb()
+	now := r.meter.Cost(r.plan, before.ID, reportedUSD, usesWeb)
 	if now.USD <= before.USD && now.SafeUSD <= before.SafeUSD {
 		return nil
 	}

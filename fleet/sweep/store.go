@@ -81,6 +81,9 @@ func (s Store) ReadAll() (views []View, err error) {
 // ID is the sweep's id.
 func (f Folder) ID() string { return filepath.Base(string(f)) }
 
+// Store is the store that holds the folder.
+func (f Folder) Store() Store { return Store(filepath.Dir(string(f))) }
+
 // Written returns when the journal last grew, or zero if there is none.
 func (f Folder) Written() time.Time {
 	if info, err := os.Stat(f.journal()); err == nil {

@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"fleettop/fleet/sweep/journal"
@@ -44,16 +43,9 @@ type turn struct {
 	broken  error // the journal could not be written
 }
 
-func withTimeout(ctx context.Context, limit, used time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, limit-used, fmt.Errorf("%w after %s", errTimedOut, limit))
-}
-
 func (t *turn) run(ctx context.Context) {
-	began := time.Now()
-	ctx, cancel := withTimeout(ctx, t.plan.Spec.Timeout, t.used)
+	began := t.clock.now()
+	ctx, cancel := t.clock.withTimeout(ctx, t.plan.Spec.Timeout, t.used)
 	defer cancel()
 	job := t.journal.Job(t.index)
 	request, err := t.request(ctx, &job)
@@ -67,7 +59,7 @@ func (t *turn) run(ctx context.Context) {
 		t.outcome = worker.Outcome{Ending: worker.Refused, Error: err.Error()}
 	}
 	t.cause = context.Cause(ctx)
-	t.used += time.Since(began)
+	t.used += t.clock.now().Sub(began)
 }
 
 func (t *turn) append(event journal.Event) error {
@@ -81,7 +73,7 @@ func (t *turn) append(event journal.Event) error {
 func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Request, err error) {
 	request = worker.Request{
 		Claude: t.plan.Claude, Root: t.plan.Root, Dir: t.plan.Dir, SessionID: worker.NewSessionID(),
-		BudgetUSD: t.lease.USD, MaxTurns: t.maxTurns, Throttled: t.throttled,
+		Sweep: t.folder.ID(), BudgetUSD: t.lease.USD, MaxTurns: t.maxTurns, Throttled: t.throttled,
 	}
 	var task string
 	if t.index < len(t.plan.Items) {

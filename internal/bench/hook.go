@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/internal/demo/claudefile"
 	"fleettop/internal/settingsfile"
 )
@@ -35,8 +35,8 @@ func (b *bench) hook(h *home) ([]row, error) {
 	}
 
 	shell := func(script string, agent *claudefile.Thread, wantAnswer bool) trial {
-		call := claudefile.JSON(control.Call{
-			Caller: control.Caller{SessionID: live.ID, Transcript: live.Main.Path}, Event: control.PreToolUse, AgentID: agent.AgentID, Tool: "Read",
+		call := claudefile.JSON(claude.Call{
+			SessionID: live.ID, Transcript: live.Main.Path, Event: claude.PreToolUse, AgentID: agent.AgentID, Tool: "Read",
 		})
 		return func() (cost, error) {
 			var answer bytes.Buffer
@@ -75,12 +75,12 @@ func (b *bench) hook(h *home) ([]row, error) {
 }
 
 func (h *home) installedHook() (string, error) {
-	settings, err := settingsfile.Open(control.SettingsPath(h.claudeDir()))
+	settings, err := settingsfile.Open(claude.SettingsPath(h.claudeDir()))
 	if err != nil {
 		return "", err
 	}
 	for _, hook := range settings.Hooks() {
-		if hook.Event == control.PreToolUse {
+		if hook.Event == claude.PreToolUse {
 			return hook.Command, nil
 		}
 	}

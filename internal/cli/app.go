@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine"
 	"fleettop/internal/safetext"
 	"fleettop/internal/xdg"
@@ -37,7 +38,7 @@ func (a *app) options() (engine.Options, error) {
 	} else if len(given) == 0 {
 		given = []string{filepath.Join(os.Getenv("HOME"), ".claude")}
 	}
-	opts := engine.Options{Dirs: dirs, ReadOnly: a.readOnly}
+	opts := engine.Options{Dirs: dirs, ReadOnly: a.readOnly, ByAgent: claude.ByAgent(os.Environ())}
 	for _, dir := range given {
 		root, err := filepath.Abs(dir)
 		if err != nil {
@@ -79,7 +80,9 @@ func (a *app) load(ctx context.Context, scope engine.Scope, ids ...string) (*eng
 	}
 	snapshot := e.Snapshot()
 	for _, id := range ids {
-		if _, err := snapshot.Find(id); errors.Is(err, fleet.ErrUnknownID) && scope != engine.Everything {
+		node, err := snapshot.Find(id)
+		ended := node.Session != nil && !node.Session.Live() && scope != engine.LiveTrees // a scope gets only the live figures right
+		if (ended || errors.Is(err, fleet.ErrUnknownID)) && scope != engine.Everything {
 			return a.load(ctx, engine.Everything)
 		}
 	}

@@ -18,13 +18,13 @@ import (
 func controlCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		killCommand(a),
-		markCommand(a, fleet.ActUnkill, "Lift a kill, so that the agents can be continued",
-			"Nothing restarts by itself: ask the session to continue the agent."),
-		markCommand(a, fleet.ActPause, "Hold agents, workflow runs, sessions or sweeps at their next tool call",
-			"No work is lost: the pending tool call runs on resume. A pause covers everything under its target."),
-		markCommand(a, fleet.ActResume, "Lift a pause", "It lifts the pauses on each ID and on everything under it."),
+		haltCommand(a),
+		liftCommand(a, fleet.ActUnkill, "Lift a kill, so that the agents can be continued", "Ask the session to continue the agent."),
+		markCommand(a, fleet.ActPause, "Hold agents, workflow runs, sessions or sweeps at their next request or tool call",
+			"No work is lost: what was held goes on at resume. A pause covers everything under its target."),
+		liftCommand(a, fleet.ActResume, "Lift a pause or a halt", "It lifts those on each ID and on everything under it."),
 		markCommand(a, fleet.ActFreeze, "Keep sessions or agents from starting more agents", "The agents that are running go on."),
-		markCommand(a, fleet.ActUnfreeze, "Lift a freeze", "Agents that were killed stay killed."),
+		liftCommand(a, fleet.ActUnfreeze, "Lift a freeze", "Agents that were killed stay killed."),
 		budgetCommand(a),
 		shellsCommand(a),
 		logCommand(a),
@@ -40,17 +40,35 @@ func markCommand(a *app, kind fleet.ActionKind, short, long string) *cobra.Comma
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			scope := engine.LiveProjects // a lift must know whether a budget is spent
-			if kind == fleet.ActPause || kind == fleet.ActFreeze {
-				scope = engine.LiveTrees
-			}
-			e, err := a.loadToAct(cmd.Context(), scope, ids...)
-			if err == nil {
-				_, err = a.act(cmd, e, fleet.Action{Kind: kind, IDs: ids})
-			}
-			return err
+			return a.loadAndAct(cmd, engine.LiveTrees, fleet.Action{Kind: kind, IDs: ids})
 		},
 	}
+}
+
+func liftCommand(a *app, kind fleet.ActionKind, short, long string) *cobra.Command {
+	action := fleet.Action{Kind: kind}
+	cmd := &cobra.Command{
+		Use:               string(kind) + " ID...|--all",
+		Short:             short,
+		Long:              short + ". " + long,
+		ValidArgsFunction: a.completeIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			if action.IDs = ids; action.All == (len(ids) > 0) {
+				return wrongUsage("give either the ids to " + string(kind) + " or --all")
+			}
+			return a.loadAndAct(cmd, engine.LiveProjects, action) // a lift must know whether a budget is spent
+		},
+	}
+	cmd.Flags().BoolVar(&action.All, "all", false, "lift every such mark, except those that a spent limit holds")
+	return cmd
+}
+
+func (a *app) loadAndAct(cmd *cobra.Command, scope engine.Scope, action fleet.Action) error {
+	e, err := a.loadToAct(cmd.Context(), scope, action.IDs...)
+	if err == nil {
+		_, err = a.act(cmd, e, action)
+	}
+	return err
 }
 
 func (a *app) loadToAct(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, error) {

@@ -2,14 +2,16 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"os/signal"
 	"strconv"
 	"syscall"
 
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/guard"
 	"fleettop/internal/detach"
 	"fleettop/internal/proc"
 	"fleettop/internal/xdg"
@@ -18,30 +20,36 @@ import (
 // runHook serves the hook, the plugin's relay and the guard before any other set-up, since the
 // hook runs on every tool call. None of them ever exits with 2, which would block the user's turn.
 func runHook(args []string) (status int, handled bool) {
-	ctx := context.Background()
 	var err error
 	switch {
 	case len(args) == 2 && args[0] == control.HookCommand:
-		err = control.Open(args[1]).ServeHook(ctx, claudePID(), os.Stdin, os.Stdout)
-	case len(args) == 5 && args[0] == control.RelayCommand:
-		if args[3] == "listen" && os.Getenv("FLEETTOP_WORKER") != "" {
-			break // a sweep's runner stops its workers, and there can be hundreds
-		}
-		err = control.Open(args[1]).ServeRelay(ctx, os.Getppid(), args[2], args[3], args[4], os.Stdout)
-	case len(args) >= 5 && args[0] == control.GuardCommand:
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		err = claude.ServeHook(context.Background(), control.Open(args[1]), claudePID(), os.Stdin, os.Stdout)
+	case len(args) == 3 && args[0] == control.RelayCommand:
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM, syscall.SIGPIPE)
 		defer stop()
-		opts := engine.Options{Dirs: xdg.Dirs{State: args[1], Config: args[2], Cache: args[3]}, Roots: args[4:]}
-		err = engine.RunGuard(ctx, opts, func() { detach.Ready(nil) })
-		detach.Ready(err)
+		signal.Ignore(os.Interrupt) // it is meant for Claude Code, in the same process group
+		err = claude.ServeRelay(ctx, control.Open(args[1]), args[2], os.Stdout)
+	case len(args) >= 5 && args[0] == control.GuardCommand:
+		err = runGuard(engine.Options{Dirs: xdg.Dirs{State: args[1], Config: args[2], Cache: args[3]}, Roots: args[4:]})
 	default:
 		return 0, false
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "fleettop:", err)
+		control.Open(args[1]).Fault("run the "+args[0], err)
 		return exitFailed, true
 	}
 	return 0, true
+}
+
+func runGuard(opts engine.Options) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := guard.Run(ctx, opts, func() { detach.Ready(nil) })
+	if errors.Is(err, guard.ErrOutdated) {
+		err = control.Open(opts.Dirs.State).BecomeGuard()
+	}
+	detach.Ready(err)
+	return err
 }
 
 // claudePID is the process that ran the hook's shell.

@@ -37,26 +37,11 @@ func killCommand(a *app) *cobra.Command {
 			case action.Process:
 				action.Kind = fleet.ActEndProcess
 			}
-			e, err := a.loadToAct(cmd.Context(), engine.LiveTrees, ids...)
-			if err != nil {
-				return err
-			}
-			ctx, stop := context.WithCancel(cmd.Context())
-			defer stop()
-			if !noWait || !a.yes { // the fleet also changes while the user thinks
-				go func() { _ = e.Run(ctx) }()
-			}
-			before := e.Snapshot()
-			outcome, err := a.act(cmd, e, action)
-			if len(outcome.Stopping) > 0 && !noWait {
-				err = errors.Join(err, awaitStops(ctx, cmd, e, outcome.Stopping))
-				mentionShells(cmd, e, before)
-			}
-			return err
+			return a.stop(cmd, action, !noWait)
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&all, "all", false, "kill and freeze every live session, and stop every sweep")
+	flags.BoolVar(&all, "all", false, "kill, freeze and halt every live session, and stop every sweep")
 	flags.BoolVar(&action.Freeze, "freeze", false, "also keep the session from starting more agents")
 	flags.BoolVar(&action.Process, "process", false, "end the session's process; it can be resumed later")
 	flags.BoolVar(&action.Force, "force", false, "with --process, send SIGKILL in place of SIGTERM")
@@ -64,8 +49,46 @@ func killCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, ids []string) error {
-	began := time.Now()
+func haltCommand(a *app) *cobra.Command {
+	var noWait bool
+	cmd := &cobra.Command{
+		Use:   "halt SESSION...",
+		Short: "End a session's turn, and refuse whatever would wake it",
+		Long: "End the turn of a session's main thread, and refuse whatever would wake it, until you type a prompt there or\n" +
+			"run resume. Its agents go on. A print run is ended, and exits with a failure.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			return a.stop(cmd, fleet.Action{Kind: fleet.ActHalt, IDs: ids}, !noWait)
+		},
+	}
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return without waiting to see the stops")
+	return cmd
+}
+
+// stop takes an action that stops things, and can wait to see that they do.
+func (a *app) stop(cmd *cobra.Command, action fleet.Action, wait bool) error {
+	e, err := a.loadToAct(cmd.Context(), engine.LiveTrees, action.IDs...)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	if wait || !a.yes { // the fleet also changes while the user thinks
+		go func() { _ = e.Run(ctx) }()
+	}
+	before := e.Snapshot()
+	outcome, err := a.act(cmd, e, action)
+	say(cmd.ErrOrStderr(), outcome.Hint)
+	if len(outcome.Stopping) > 0 && wait {
+		err = errors.Join(err, awaitStops(ctx, cmd, e, outcome))
+		mentionShells(cmd, e, before)
+	}
+	return err
+}
+
+func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) error {
+	ids, began := outcome.Stopping, time.Now()
 	ctx, cancel := context.WithTimeout(ctx, stopPatience)
 	defer cancel()
 	for snapshot := e.Snapshot(); ; {
@@ -79,9 +102,9 @@ func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, ids [
 		}
 		var err error
 		if snapshot, err = e.Next(ctx, snapshot); err != nil {
-			return fmt.Errorf("%d not yet seen to stop, among them %s. The kill stands: an agent in a long reply, command or permission prompt stops at its "+
-				"next tool call. `fleettop shells` can end a command, and `fleettop kill --process SESSION` a whole session",
-				len(stops.Awaited), stops.Awaited[0].Label())
+			return fmt.Errorf("%d not yet seen to stop, among them %s. The stop stands: a thread in a long reply, command or "+
+				"permission prompt stops when that ends. `fleettop shells` can end a command, and `fleettop kill --process SESSION` "+
+				"a whole session. %s", len(stops.Awaited), stops.Awaited[0].Label(), outcome.Hint)
 		}
 	}
 }

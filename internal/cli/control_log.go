@@ -4,13 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
+	"fleettop/fleet/engine"
 
-	"fleettop/fleet/control"
+	"github.com/spf13/cobra"
 )
 
 func logCommand(a *app) *cobra.Command {
-	var asJSON bool
+	var asJSON, debug bool
 	var count uint16
 	cmd := &cobra.Command{
 		Use:   "log",
@@ -21,7 +21,12 @@ func logCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			entries := control.Open(opts.Dirs.State).Log(int(count))
+			store := engine.New(opts).Installer().Store
+			if debug {
+				say(cmd.OutOrStdout(), store.DebugLines(int(count))...)
+				return nil
+			}
+			entries := store.Log(int(count))
 			if asJSON {
 				for _, entry := range entries {
 					if err := writeJSON(cmd.OutOrStdout(), entry, false); err != nil {
@@ -45,5 +50,7 @@ func logCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().Uint16VarP(&count, "lines", "n", 50, "print the last `N` entries")
+	cmd.Flags().BoolVar(&debug, "debug", false, "print what the gate held or refused, and every fault of enforcement")
+	cmd.MarkFlagsMutuallyExclusive("json", "debug")
 	return cmd
 }

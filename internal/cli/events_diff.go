@@ -48,7 +48,7 @@ func (d *differ) next(snapshot *fleet.Snapshot) []event {
 
 func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Session) {
 	if before.Status != now.Status {
-		d.events = append(d.events, event{Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status), Session: new(newSessionJSON(snapshot, now))})
+		d.events = append(d.events, event{Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status), Session: new(newSessionJSON(now))})
 	}
 	was := make(map[string]fleet.Status, len(before.Agents)+len(before.Runs))
 	for _, run := range before.Runs {

@@ -55,6 +55,8 @@ type sessionJSON struct {
 	Route           *fleet.Route `json:"route"`
 	Frozen          bool         `json:"frozen"`
 	Paused          bool         `json:"paused"`
+	Halted          bool         `json:"halted"`
+	Unreachable     *string      `json:"unreachable"`
 }
 
 type capsJSON struct {
@@ -140,7 +142,7 @@ func newListing(snapshot *fleet.Snapshot, chosen selection) listing {
 		Workflows: []workflowJSON{}, Warnings: neverNull(chosen.warnings()), Budgets: []budgetJSON{}, Quota: []quotaJSON{},
 	}
 	for _, node := range chosen {
-		l.Sessions = append(l.Sessions, newSessionJSON(snapshot, node.Session))
+		l.Sessions = append(l.Sessions, newSessionJSON(node.Session))
 		for _, run := range node.Session.Runs {
 			if node.Agent == nil && (node.Run == nil || node.Run == run) {
 				l.Workflows = append(l.Workflows, newWorkflowJSON(run))
@@ -170,15 +172,13 @@ func newCapsJSON(c fleet.Caps) capsJSON {
 	return capsJSON{c.Concurrency, c.Depth, c.PerSession, c.BudgetUSD, c.AgentModel}
 }
 
-func newSessionJSON(snapshot *fleet.Snapshot, s *fleet.Session) sessionJSON {
+func newSessionJSON(s *fleet.Session) sessionJSON {
 	session := sessionJSON{
 		ID: s.ID, Title: s.Title, Cwd: s.Cwd, Version: s.Version, Status: s.Status, threadJSON: newThreadJSON(&s.Thread),
 		ReportedCostUSD: s.ReportedCostUSD, Running: s.Running, Spawned: len(s.Agents), Depth: s.Depth,
 		RefusedSpawns: s.RefusedSpawns, Caps: newCapsJSON(s.Caps), ForkedFrom: orNull(s.ForkedFrom), SweepID: orNull(s.SweepID),
 		Route: orNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
-	}
-	if snapshot.Control.HooksOff[s.ID] != "" {
-		session.Route = nil
+		Halted: s.Halted, Unreachable: orNull(s.Unreachable),
 	}
 	if s.Process != nil {
 		session.PID = &s.Process.PID

@@ -124,6 +124,7 @@ func gaugesText(s *fleet.Session) string {
 	}
 	note(s.ForkedFrom != "", "fork of "+fleet.ShortID(s.ForkedFrom))
 	note(s.SweepID != "", "worker of sweep "+s.SweepID)
+	note(s.Halted, "halted")
 	note(s.Frozen, "frozen")
 	note(s.Pausing, "pause set")
 	return strings.Join(parts, " · ")

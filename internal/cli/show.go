@@ -114,7 +114,7 @@ func (a *app) show(ctx context.Context, id string, opts showOptions) error {
 func newShownJSON(snapshot *fleet.Snapshot, node fleet.Node, details fleet.Details, page fleet.TranscriptPage) shownJSON {
 	thread := node.Thread()
 	shown := shownJSON{
-		Schema: schemaVersion, Session: newSessionJSON(snapshot, node.Session), Prompt: details.Prompt, Result: details.Result,
+		Schema: schemaVersion, Session: newSessionJSON(node.Session), Prompt: details.Prompt, Result: details.Result,
 		DefinitionFile: orNull(details.DefinitionFile), ToolsAllowed: neverNull(details.ToolsAllowed), ToolsUsed: neverNull(details.ToolsUsed),
 		ContextUsed: thread.ContextUsed, ContextWindow: thread.ContextWindow, ResumeCommand: details.ResumeCommand,
 		ForkCommand: details.ForkCommand, Files: neverNull(thread.Files), Transcript: neverNull(page.Entries),

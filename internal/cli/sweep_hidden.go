@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/detach"
@@ -22,7 +23,11 @@ func sweepRunnerCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		meter, err := sweep.NewMeter(opts.Dirs.Config)
+		view := sweep.Folder(args[0]).View()
+		if _, err := view.Update(); err != nil {
+			return err
+		}
+		meter, err := sweep.NewMeter(claude.Locate(opts.Dirs, []string{view.Plan.Root}))
 		if err != nil {
 			return err
 		}

@@ -111,3 +111,6 @@ func arguments(pid int) (args, environ []string, err error) {
 	}
 	return args, environ, nil
 }
+
+// Tell does nothing: no process can open another's standard error here.
+func Tell(int, string) {}

@@ -120,3 +120,14 @@ func readStrings(path string) ([]string, error) {
 	}
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00"), nil
 }
+
+// Tell writes to a process's standard error, if that is a file, a pipe or a terminal that has room.
+func Tell(pid int, text string) {
+	stderr, err := os.OpenFile(file(pid, "fd/2"), os.O_WRONLY|os.O_APPEND|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return
+	}
+	defer stderr.Close()
+	_ = stderr.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // only a pipe can make it wait
+	_, _ = stderr.WriteString(text)
+}

@@ -19,6 +19,7 @@ func (s *State) Sweep() *fleet.Sweep {
 		Count:     s.Count(), CostUSD: cost.USD, Unpriced: cost.Unpriced, Report: s.Report,
 		Items: make([]fleet.SweepItem, len(s.Plan.Items)), Sessions: slices.Clip(s.Sessions),
 		ToGo: s.ToGo(), Piloted: s.Piloted, ResetsAt: s.ResetsAt, Edits: s.Plan.Repo != nil,
+		Abandoned: s.Abandoned,
 	}
 	if s.Exited {
 		sweep.Ended = s.Latest

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/settingsfile"
 )
@@ -28,6 +29,7 @@ const shortSystemPrompt = "You examine a project with the tools given and report
 // Request is one run of a worker.
 type Request struct {
 	spec.Worker
+	Sweep     string // its id; empty for a worker that no runner has started
 	Claude    string
 	Root      string
 	Dir       string
@@ -163,10 +165,13 @@ func RootSetting(root string) string {
 	return rootVariable + "=" + root
 }
 
-func environment(base []string, root string) []string {
-	base = slices.DeleteFunc(base, func(entry string) bool { return strings.HasPrefix(entry, rootVariable+"=") })
+func environment(base []string, root, sweep string) []string {
+	base = slices.DeleteFunc(base, func(entry string) bool {
+		// A worker is no agent's command, even if an agent started its sweep.
+		return strings.HasPrefix(entry, rootVariable+"=") || strings.HasPrefix(entry, "AI_AGENT=")
+	})
 	if setting := RootSetting(root); setting != "" {
 		base = append(base, setting)
 	}
-	return append(base, "FLEETTOP_WORKER=1") // fleettop's plugin then starts no relay: the runner can stop it
+	return append(base, fleet.SweepVariable+"="+sweep)
 }

@@ -29,7 +29,7 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 		}
 	}
 	cmd := child.Command(ctx, r.Dir, r.Claude, args...)
-	cmd.Env = environment(cmd.Environ(), r.Root)
+	cmd.Env = environment(cmd.Environ(), r.Root, r.Sweep)
 	if r.Fence != "" {
 		cmd.Env = child.WithoutRepo(cmd.Env)
 	}

@@ -1,0 +1,87 @@
+package fleet
+
+// ClearChain gives, by a session's id, the session that it followed at a /clear.
+type ClearChain map[string]string
+
+// Account returns the first of the sessions that /clear has joined to this one.
+func (c ClearChain) Account(sessionID string) string {
+	for range len(c) { // a damaged record could make a circle
+		earlier := c[sessionID]
+		if earlier == "" {
+			break
+		}
+		sessionID = earlier
+	}
+	return sessionID
+}
+
+// Accounts gives the one figure of spend that a limit counts, and that is shown against it. It
+// differs from a node's Tree where a /clear or a /resume has spread its work over several sessions.
+type Accounts struct {
+	bySession map[string]Spend    // by Session.Account
+	byRun     map[string]Spend    // by the run's id
+	leftBy    map[string][]*Agent // by agent, its children that stand in another session
+}
+
+// Accounts adds up the sessions that work has passed between.
+func (s *Snapshot) Accounts() Accounts {
+	a := Accounts{map[string]Spend{}, map[string]Spend{}, map[string][]*Agent{}}
+	add := func(sums map[string]Spend, key string, spend Spend) {
+		sum := sums[key]
+		sum.Add(spend)
+		sums[key] = sum
+	}
+	for _, session := range s.Sessions {
+		if !session.Linked {
+			continue
+		}
+		add(a.bySession, session.Account, session.Own)
+		for _, agent := range session.Agents {
+			switch {
+			case agent.ParentID != "":
+				continue
+			case agent.SpawnedBy != "":
+				a.leftBy[agent.SpawnedBy] = append(a.leftBy[agent.SpawnedBy], agent)
+			}
+			add(a.bySession, agent.Account, agent.Tree)
+			if agent.RunID != "" {
+				add(a.byRun, agent.RunID, agent.Tree)
+			}
+		}
+	}
+	return a
+}
+
+// OfAccount is the spend of the sessions with an Account, if they are Linked.
+func (a Accounts) OfAccount(account string) Spend { return a.bySession[account] }
+
+// Of is the whole spend of a session, a workflow run or an agent, with all that it started.
+func (a Accounts) Of(node Node) Spend {
+	switch {
+	case node.Agent != nil:
+		return a.ofAgent(node.Agent, map[*Agent]bool{})
+	case node.Run != nil && node.Session.Linked:
+		return a.byRun[node.Run.ID]
+	case node.Run != nil:
+		return node.Run.Tree
+	case node.Session.Linked:
+		return a.bySession[node.Session.Account]
+	}
+	return node.Session.Tree
+}
+
+func (a Accounts) ofAgent(top *Agent, counted map[*Agent]bool) Spend {
+	sum := top.Tree
+	if len(a.leftBy) == 0 {
+		return sum
+	}
+	counted[top] = true // damaged meta files can name parents in a circle
+	for agent := range top.Subtree() {
+		for _, left := range a.leftBy[agent.ID] {
+			if !counted[left] {
+				sum.Add(a.ofAgent(left, counted))
+			}
+		}
+	}
+	return sum
+}

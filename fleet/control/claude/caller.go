@@ -1,0 +1,150 @@
+// Package claude reaches into running Claude Code sessions: the hook and the plugin that put the
+// gate before their requests, and the installer of those two.
+package claude
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/fleet/limit"
+	"fleettop/internal/proc"
+	"fleettop/sessionfs"
+)
+
+// caller is the Claude Code process that has started this one, as its hook or its relay.
+type caller struct {
+	store   control.Store
+	process proc.Identity
+	sweep   string
+}
+
+func newCaller(store control.Store, pid int) caller {
+	process, _ := proc.Of(pid) // without it, marks are still found by the session's id
+	c := caller{store: store, process: process}
+	if sweep := os.Getenv(fleet.SweepVariable); sweep != "" {
+		// What a worker's own commands start inherits the variable, and has no runner.
+		if environ, _ := proc.Environ(pid); !ByAgent(environ) {
+			c.sweep = sweep
+		}
+	}
+	return c
+}
+
+// ByAgent reports whether an environment is that of a command which an agent's tool call runs.
+func ByAgent(environ []string) bool { return control.ToolSession(environ) != "" }
+
+// unattended reports whether a script waits for the process, and no person sits at it.
+func (c caller) unattended() bool {
+	commandLine, _ := proc.Cmdline(c.process.PID)
+	return Unattended(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), commandLine)
+}
+
+// Unattended tells a print run or an SDK's session by how it was started. An editor also passes
+// --print, but keeps the input open for its user.
+func Unattended(entrypoint string, commandLine []string) bool {
+	prints := slices.Contains(commandLine, "-p") || slices.Contains(commandLine, "--print")
+	streams := slices.ContainsFunc(commandLine, func(word string) bool { return strings.HasPrefix(word, "--input-format") })
+	return strings.HasPrefix(entrypoint, "sdk-") || prints && !streams
+}
+
+// EndPrintRun ends an unattended session with SIGTERM. Every gentler way to stop one can leave it
+// with exit status 0, which its script would take for success.
+func EndPrintRun(process proc.Identity, started time.Time, reason string) error {
+	if proc.Check(process, started) == proc.Alive {
+		proc.Tell(process.PID, stopText(reason)+"\n")
+	}
+	return proc.Signal(process, started, syscall.SIGTERM)
+}
+
+// exitPatience is how long a refusal is kept from a print run that has been told to end.
+const exitPatience = 10 * time.Second
+
+// endIfUnattended ends a print run whose main thread is refused, and returns only if it lives on.
+func (c caller) endIfUnattended(request limit.Request, reason string) {
+	if !request.OnMain() || !c.unattended() {
+		return
+	}
+	c.store.Debug().Info("ending a print run", "session", request.Session, "reason", reason)
+	if err := EndPrintRun(c.process, time.Time{}, reason); err != nil {
+		c.store.Fault("end a print run", err)
+		return
+	}
+	for began := time.Now(); time.Since(began) < exitPatience && !c.gone(); {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func (c caller) gone() bool { return proc.Check(c.process, time.Time{}) == proc.Gone }
+
+// halts returns the halts that a person has put on the session.
+func (c caller) halts(sessionID string) []control.Mark {
+	return slices.DeleteFunc(c.store.List(sessionID, c.process.PID).OnSession(), func(mark control.Mark) bool {
+		return mark.Kind != fleet.MarkHalt || !slices.ContainsFunc(mark.Orders, control.Order.ByPerson)
+	})
+}
+
+// liftHalts takes away those halts, as a prompt that the user types does.
+func (c caller) liftHalts(sessionID string) {
+	halts := c.halts(sessionID)
+	if len(halts) == 0 {
+		return
+	}
+	err := c.store.Lift(func(mark control.Mark, order control.Order) bool {
+		return order.ByPerson() && slices.ContainsFunc(halts, mark.Same)
+	})
+	c.store.Fault("lift a halt", err)
+	if err == nil {
+		c.store.Record(fleet.LogEntry{
+			By: "user", Action: fleet.ActResume, Target: sessionID, Reason: "typed a prompt there", Outcome: "the halt is lifted",
+		})
+	}
+}
+
+// logVerdict notes in the debug log what was not simply let through.
+func (c caller) logVerdict(route fleet.Route, request limit.Request, verdict limit.Verdict) {
+	c.store.Debug().Info(string(verdict.Answer), "route", route, "act", request.Act,
+		"session", request.Session, "thread", request.Thread(), "reason", verdict.Reason)
+}
+
+// lineageOf returns an agent, its ancestors and its workflow run: all whose marks and budgets cover it.
+func lineageOf(transcript, agentID string, matters func(id string) bool) []string {
+	if agentID == "" {
+		return nil
+	}
+	lineage := sessionfs.ReadLineage(transcript, agentID, matters)
+	switch {
+	case len(lineage.Agents) == 0: // an id that can name no file
+		return []string{agentID}
+	case lineage.Run != "":
+		return append(lineage.Agents, lineage.Run)
+	}
+	return lineage.Agents
+}
+
+// runOf returns the workflow run that ends a lineage, if one does.
+func runOf(lineage []string) string {
+	if last := len(lineage) - 1; last > 0 && strings.HasPrefix(lineage[last], "wf_") {
+		return lineage[last]
+	}
+	return ""
+}
+
+func stopText(reason string) string { return sessionfs.StopText + " " + reason }
+
+func frozenText(reason string) string {
+	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
+}
+
+// countSpawn says why a spawn is one too many for the rules, or "" if it is not.
+func (c caller) countSpawn(transcript string) string {
+	reason, refused := c.store.CountSpawn(c.process, func() int { return len(sessionfs.ListAgents(transcript)) })
+	if !refused {
+		return ""
+	}
+	return frozenText(reason)
+}

@@ -1,0 +1,184 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/fleet/control/gate"
+	"fleettop/fleet/limit"
+)
+
+// The events at which the hook runs.
+const (
+	PreToolUse        = "PreToolUse"
+	PostToolBatch     = "PostToolBatch"
+	PostToolUse       = "PostToolUse"
+	UserPromptSubmit  = "UserPromptSubmit"
+	SubagentStart     = "SubagentStart"
+	Stop              = "Stop"
+	SubagentStop      = "SubagentStop"
+	PermissionRequest = "PermissionRequest"
+	SessionEnd        = "SessionEnd"
+	SessionStart      = "SessionStart"
+)
+
+// stopTool is the tool by which the plugin stops agents, in the main thread's name.
+const stopTool = "TaskStop"
+
+// Call is what Claude Code tells the hook.
+type Call struct {
+	SessionID  string          `json:"session_id"`
+	Transcript string          `json:"transcript_path"`
+	Event      string          `json:"hook_event_name"`
+	AgentID    string          `json:"agent_id"` // empty on the main thread
+	AgentType  string          `json:"agent_type"`
+	Model      string          `json:"model"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+	Prompt     string          `json:"prompt"`
+	Source     string          `json:"source"`
+	Response   json.RawMessage `json:"tool_response"`
+}
+
+// thread is the id of the agent or, for the main thread, the session.
+func (c Call) thread() string {
+	if c.AgentID == "" {
+		return c.SessionID
+	}
+	return c.AgentID
+}
+
+// hook answers one call. It has no event before a model request, so it asks the gate at those that lead to one.
+type hook struct {
+	caller
+	gate *gate.Gate
+	call Call
+}
+
+// ServeHook answers the call on in, as the hook of the Claude Code process with this pid.
+func ServeHook(ctx context.Context, store control.Store, pid int, in io.Reader, out io.Writer) error {
+	var call Call
+	if err := json.NewDecoder(in).Decode(&call); err != nil {
+		return err
+	}
+	answer := answerHook(ctx, store, pid, call)
+	if answer == (hookAnswer{}) {
+		return nil
+	}
+	return json.NewEncoder(out).Encode(answer.reply(call.Event))
+}
+
+func answerHook(ctx context.Context, store control.Store, pid int, call Call) hookAnswer {
+	h := hook{caller: newCaller(store, pid), call: call}
+	h.gate = gate.New(store, pid, limit.Asker{Process: h.process}, nil)
+	switch call.Event {
+	case PermissionRequest:
+		store.Fault("note a permission prompt", store.NoteQuestion(fleet.Question{ID: call.thread(), Tool: call.Tool, At: time.Now()}))
+	case SessionEnd:
+		store.Fault("note a /clear", store.BeginClear(h.process, call.SessionID))
+	case SessionStart:
+		store.Fault("note a /clear", store.EndClear(h.process, call.SessionID))
+	case PreToolUse:
+		h.gate.Upkeep(ctx)
+		return h.beforeTool(ctx)
+	case UserPromptSubmit:
+		h.gate.Upkeep(ctx)
+		store.TidyDaily()
+		return h.beforePrompt(ctx)
+	case PostToolBatch, SubagentStart:
+		return h.beforeRequest(ctx)
+	case Stop, SubagentStop:
+		return h.atTurnEnd(ctx)
+	case PostToolUse:
+		return hookAnswer{Note: h.note()}
+	}
+	return hookAnswer{}
+}
+
+func (h hook) pluginIsGate() bool { return h.store.HasPlugin(h.process.PID) }
+
+func (h hook) request(act limit.Act) limit.Request {
+	return limit.Request{Act: act, Session: h.call.SessionID, Lineage: h.lineage(h.call.AgentID), Model: h.call.Model, Sweep: h.sweep}
+}
+
+func (h hook) lineage(agentID string) []string {
+	marks := h.store.List(h.call.SessionID, h.process.PID)
+	if agentID != "" && marks.Empty() && !h.store.Guarded() {
+		return []string{agentID}
+	}
+	return lineageOf(h.call.Transcript, agentID, marks.Marked)
+}
+
+func (h hook) beforeTool(ctx context.Context) hookAnswer {
+	if h.call.AgentID == "" && h.call.Tool == stopTool {
+		return hookAnswer{}
+	}
+	if refusal := protect(h.store, h.call.Tool, h.call.Input); refusal != "" {
+		return hookAnswer{Deny: refusal}
+	}
+	request := h.request(actOf(h.call.Tool))
+	switch verdict := h.await(ctx, request, holdLimit); verdict.Answer {
+	case limit.Refuse, limit.Hold:
+		return h.stop(request, verdict)
+	case limit.Deny:
+		return hookAnswer{Deny: frozenText(verdict.Reason)}
+	case limit.Go:
+	}
+	if (h.call.Tool == "Agent" || h.call.Tool == "Task") && !h.pluginIsGate() {
+		return hookAnswer{Deny: h.countSpawn(h.call.Transcript)}
+	}
+	return hookAnswer{}
+}
+
+func actOf(tool string) limit.Act {
+	switch tool {
+	case "Agent", "Task", "Workflow", "SendMessage": // a message revives an agent that has ended
+		return limit.Spawn
+	}
+	return limit.Work
+}
+
+// beforeRequest stands before the request that follows a batch of tool calls, or an agent's start or waking.
+func (h hook) beforeRequest(ctx context.Context) hookAnswer {
+	if h.pluginIsGate() || !h.store.Has(control.ArmedFlag) {
+		return hookAnswer{Note: h.note()}
+	}
+	request, patience := h.request(limit.Send), holdLimit
+	for began := time.Now(); h.call.AgentType == "workflow-subagent" && runOf(request.Lineage) == "" && time.Since(began) < writeLag; {
+		sleep(ctx, 20*time.Millisecond) // until its run's journal names it
+		request = h.request(limit.Send)
+	}
+	if !request.OnMain() {
+		patience = stallLimit
+	}
+	switch verdict := h.await(ctx, request, patience); {
+	case verdict.Answer == limit.Refuse, verdict.Answer == limit.Hold && request.OnMain():
+		return h.stop(request, verdict)
+	case verdict.Answer == limit.Hold:
+		h.store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread", request.Thread())
+	}
+	return hookAnswer{Note: h.note()}
+}
+
+// atTurnEnd keeps another hook from making a stopped thread go on.
+func (h hook) atTurnEnd(ctx context.Context) hookAnswer {
+	if h.pluginIsGate() {
+		return hookAnswer{}
+	}
+	if verdict := h.gate.Ask(ctx, h.request(limit.Work), time.Now()); verdict.Answer == limit.Refuse {
+		return hookAnswer{Stop: stopText(verdict.Reason)}
+	}
+	return hookAnswer{}
+}
+
+func (h hook) stop(request limit.Request, verdict limit.Verdict) hookAnswer {
+	if verdict.Answer == limit.Hold {
+		verdict.Reason = "It was paused and not resumed in time."
+	}
+	h.endIfUnattended(request, verdict.Reason)
+	return hookAnswer{Stop: stopText(verdict.Reason)}
+}

@@ -1,0 +1,76 @@
+package claude
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/fleet/limit"
+)
+
+const (
+	// holdTimeout is the timeout given to Claude Code, which goes on as if there were no hook when it passes.
+	holdTimeout = 24 * time.Hour
+	holdLimit   = holdTimeout - time.Minute
+	// stallLimit is how long an agent can be held outside a tool call. Claude Code gives up on a
+	// workflow's agent after 3 minutes with no progress, and on any other after 10.
+	stallLimit = 150 * time.Second
+	holdPoll   = 200 * time.Millisecond
+)
+
+// await asks the gate until it no longer holds a request, or patience runs out.
+func (h hook) await(ctx context.Context, request limit.Request, patience time.Duration) limit.Verdict {
+	since := time.Now().Round(0) // the wall clock, which goes on while the machine sleeps
+	shell := os.Getppid()
+	var last limit.Verdict
+	var release func()
+	for {
+		verdict := h.gate.Ask(ctx, request, since)
+		news := verdict != last
+		if last = verdict; news && verdict.Answer != limit.Go {
+			h.logVerdict(fleet.RouteHook, request, verdict)
+		}
+		// Nothing that the hook answers keeps an agent from starting, so a killed one is never answered.
+		unstoppable := verdict.Answer == limit.Refuse && h.call.Event == SubagentStart
+		switch {
+		case unstoppable && news:
+			h.keepKilled(request, verdict)
+		case unstoppable:
+		case verdict.Answer != limit.Hold, time.Since(since) > patience:
+			return verdict
+		}
+		if release == nil && !verdict.Brief {
+			release = h.store.Hold(request.Thread(), runOf(request.Lineage))
+			defer release()
+		}
+		if !verdict.Brief { // for a brief hold the guard has done the waiting
+			sleep(ctx, holdPoll)
+		}
+		if ctx.Err() != nil || os.Getppid() != shell || h.gone() {
+			return verdict
+		}
+	}
+}
+
+// keepKilled marks an agent that only its session's freeze or a limit stops, or it would start when that is lifted.
+func (h hook) keepKilled(request limit.Request, verdict limit.Verdict) {
+	isKill := func(order limit.Order) bool { return order.Kind == fleet.MarkKill }
+	if slices.ContainsFunc(h.store.List(request.Session, h.process.PID).Orders(request.Lineage), isKill) {
+		return
+	}
+	h.store.Fault("mark a late agent as killed", h.store.Place(control.Mark{
+		Kind: fleet.MarkKill, Target: request.Thread(), Stop: []string{request.Thread()},
+		Host:   control.Host{Session: request.Session, Transcript: h.call.Transcript, Process: h.process},
+		Orders: []control.Order{{Reason: verdict.Reason}},
+	}))
+}
+
+func sleep(ctx context.Context, duration time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+}

@@ -1,0 +1,79 @@
+package claude
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"fleettop/fleet/limit"
+	"fleettop/sessionfs"
+)
+
+const (
+	// writeLag is how long after the hook starts Claude Code may write of the same event.
+	writeLag    = 300 * time.Millisecond
+	scheduleLag = 2 * time.Second
+)
+
+// beforePrompt stands before the request that a prompt or a wake-up leads to.
+func (h hook) beforePrompt(ctx context.Context) hookAnswer {
+	if !h.pluginIsGate() {
+		if halts := h.halts(h.call.SessionID); len(halts) > 0 && h.typedSince(ctx, halts[0].Renewed) {
+			h.liftHalts(h.call.SessionID)
+		}
+		request := h.request(limit.Send)
+		request.First, request.Joins = h.sweep != "", true
+		if verdict := h.await(ctx, request, holdLimit); verdict.Answer != limit.Go {
+			h.keepResult()
+			return h.stop(request, verdict)
+		}
+	}
+	missed, err := h.store.TakeMissed(h.call.SessionID)
+	h.store.Fault("read what a session missed", err)
+	if missed != "" {
+		missed = "These notifications came while fleettop had this session stopped:\n" + missed
+	}
+	return hookAnswer{Note: strings.TrimSpace(missed + h.note())}
+}
+
+// keepResult saves an agent's answer from being lost with the wake-up that carries it.
+func (h hook) keepResult() {
+	prompt := h.call.Prompt
+	if strings.HasPrefix(prompt, "<task-notification>") && strings.Contains(prompt, "<result>") && h.stoppedAmong(endedTasks(h.call)) == nil {
+		h.store.Fault("keep an agent's result", h.store.KeepMissed(h.call.SessionID, prompt))
+	}
+}
+
+// typedSince reports whether the prompt is one that a person has typed since a time.
+func (h hook) typedSince(ctx context.Context, since time.Time) bool {
+	if h.unattended() || isWakeUp(h.call.Prompt) {
+		return false
+	}
+	if h.call.Source != "" { // only later versions say
+		return h.call.Source == "user" || h.call.Source == "sdk"
+	}
+	root := filepath.Join(h.call.Transcript, "..", "..", "..")
+	for began := time.Now(); ; sleep(ctx, 20*time.Millisecond) {
+		prompting := sessionfs.ReadPrompting(root, h.process.PID)
+		scheduled := prompting.ScheduledAt > prompting.TypedAt && time.Since(time.UnixMilli(prompting.ScheduledAt)) < scheduleLag
+		switch {
+		case scheduled:
+			return false
+		case !prompting.Recorded, prompting.TypedAt >= since.UnixMilli():
+			return true
+		case time.Since(began) > writeLag:
+			return false
+		}
+	}
+}
+
+// isWakeUp tells the prompts that Claude Code writes itself by how they begin.
+func isWakeUp(prompt string) bool {
+	starts := []string{
+		"<task-notification>", "<cross-session-message", "<teammate-message", "<agent-message", "<channel ",
+		"Another Claude session sent a message",
+	}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(prompt, start) })
+}

@@ -1,0 +1,165 @@
+package claude
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/internal/testenv"
+)
+
+func (r rig) stopped(agents ...string) (stopped []string) {
+	for _, agent := range agents {
+		if r.decide(r.call(PreToolUse, agent, "Bash")).Stop != "" {
+			stopped = append(stopped, agent)
+		}
+	}
+	return stopped
+}
+
+func TestAKillCoversItsSubtreeAndNothingElse(t *testing.T) {
+	for target, want := range map[string][]string{"top": {"top", "mid", "leaf"}, "mid": {"mid", "leaf"}, "wf_1": {"flow"}} {
+		r := newRig(t)
+		r.place(r.mark(fleet.MarkKill, target))
+		if got := r.stopped("", "top", "mid", "leaf", "other", "flow", "unknown", "../x"); !slices.Equal(got, want) {
+			t.Errorf("killing %s stops %q, want %q", target, got, want)
+		}
+	}
+}
+
+func TestAKillFindsParentsThatMetaFilesDoNotName(t *testing.T) {
+	r := newRig(t)
+	dir := r.root + "/projects/p/s1/subagents/"
+	r.write(dir+"agent-old.meta.json", `{"toolUseId":"toolu_1"}`)
+	r.write(dir+"agent-older.meta.json", `{"toolUseId":"toolu_2"}`)
+	r.write(dir+"agent-mid.jsonl", strings.Repeat(" ", 256<<10-4)+`"toolu_1"`) // across two reads
+	r.write(dir+"agent-other.jsonl", `"toolu_12"`)
+	r.write(dir+"agent-ping.meta.json", `{"parentAgentId":"pong"}`)
+	r.write(dir+"agent-pong.meta.json", `{"parentAgentId":"ping"}`)
+	r.place(r.mark(fleet.MarkKill, "top"))
+	if got := r.stopped("old", "older", "ping"); !slices.Equal(got, []string{"old"}) {
+		t.Errorf("stopped %q", got)
+	}
+}
+
+func TestReplies(t *testing.T) {
+	r := newRig(t)
+	serve := func(event, agent, tool string) string {
+		var out strings.Builder
+		in := fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":%q,"agent_id":%q,"tool_name":%q}`, r.host.Transcript, event, agent, tool)
+		testenv.Check(t, ServeHook(t.Context(), r.Store, os.Getpid(), strings.NewReader(in), &out))
+		return strings.TrimSpace(out.String())
+	}
+	r.place(r.mark(fleet.MarkKill, "top"), r.mark(fleet.MarkFreeze, "s1"))
+	const why = `"Stopped by fleettop. Because."`
+	for got, want := range map[string]string{
+		serve(PreToolUse, "leaf", "Bash"):                                             `{"continue":false,"stopReason":` + why + `,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":` + why + `}}`,
+		serve(PostToolBatch, "leaf", ""):                                              `{"continue":false,"stopReason":` + why + `}`,
+		serve(PreToolUse, "other", "Bash") + serve(PermissionRequest, "leaf", "Bash"): "",
+	} {
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+	for _, tool := range []string{"Agent", "Task", "Workflow", "SendMessage"} {
+		if got := serve(PreToolUse, "other", tool); !strings.Contains(got, `"deny"`) || strings.Contains(got, "continue") {
+			t.Errorf("%s in a frozen session gets %s", tool, got)
+		}
+	}
+}
+
+func TestASessionsMarksFollowItsProcessAndNoOther(t *testing.T) {
+	r := newRig(t)
+	cleared := r.call(PreToolUse, "", "Bash")
+	cleared.SessionID, cleared.Transcript = "s2", r.root+"/projects/p/s2.jsonl"
+	reused := r.mark(fleet.MarkHalt, "s1")
+	reused.Host.Process.Start = "1"
+	if r.place(reused); r.decide(cleared) != (hookAnswer{}) {
+		t.Error("a mark held a process that only has the same pid")
+	}
+	if r.place(r.mark(fleet.MarkHalt, "s1"), r.mark(fleet.MarkKill, "wf_1")); r.decide(cleared).Stop == "" {
+		t.Error("/clear shook off the mark")
+	}
+	if cleared.Tool = stopTool; r.decide(cleared) != (hookAnswer{}) {
+		t.Error("the plugin's stop was refused")
+	}
+	if cleared.AgentID = "flow"; r.decide(cleared).Stop == "" {
+		t.Error("a workflow's agent was lost in the earlier session's folder")
+	}
+}
+
+func TestTheParentIsToldNotToRestart(t *testing.T) {
+	r := newRig(t)
+	kill := r.mark(fleet.MarkKill, "mid")
+	kill.Parent = "top"
+	r.place(kill)
+	notified, returned := r.call(UserPromptSubmit, "", ""), r.call(PostToolUse, "top", "Agent")
+	notified.Prompt, returned.Response = "<task-notification><task-id>leaf</task-id>", []byte(`{"agentId":"mid"}`)
+	for i, step := range []struct {
+		call Call
+		told bool
+	}{
+		{r.call(PostToolBatch, "top", ""), true}, {r.call(PostToolBatch, "top", ""), false}, {r.call(SubagentStart, "top", ""), true},
+		{returned, true}, {notified, true}, {r.call(UserPromptSubmit, "", ""), false}, {r.call(PostToolBatch, "other", ""), false},
+	} {
+		if note := r.decide(step.call).Note; strings.Contains(note, "Do not restart") != step.told {
+			t.Errorf("step %d has the note %q", i, note)
+		}
+	}
+}
+
+func TestAPauseHoldsUntilItIsLiftedOrKilled(t *testing.T) {
+	r := newRig(t)
+	reader := r.Reader(r.dirs.Config)
+	for _, kill := range []bool{false, true} {
+		r.place(r.mark(fleet.MarkPause, "top"))
+		verdict := make(chan hookAnswer)
+		go func() { verdict <- r.decide(r.call(PreToolUse, "leaf", "Bash")) }()
+		testenv.WaitFor(t, "the hold", func() bool { return slices.Equal(reader.Read().Evidence.Held, []string{"leaf"}) })
+		if kill {
+			r.place(r.mark(fleet.MarkKill, "mid"))
+		} else {
+			testenv.Check(t, r.Lift(func(control.Mark, control.Order) bool { return true }))
+		}
+		if got := <-verdict; (got.Stop != "") != kill || len(reader.Read().Evidence.Held) > 0 {
+			t.Errorf("killed: %v, and the verdict is %+v", kill, got)
+		}
+	}
+}
+
+func TestADamagedOrOutlivedPauseHoldsNothing(t *testing.T) {
+	r := newRig(t)
+	outlived := r.mark(fleet.MarkPause, "s1")
+	outlived.Host.Process.Start = "1"
+	r.place(outlived)
+	for agent, content := range map[string]string{"top": "", "mid": `{"version":1,"data":{}}`, "leaf": `{"version":9}`} {
+		r.write(r.Path(control.MarksDir, "pause,"+agent+","), content)
+	}
+	if got := r.decide(r.call(PreToolUse, "leaf", "Bash")); got != (hookAnswer{}) {
+		t.Errorf("the verdict is %+v", got)
+	}
+}
+
+func TestSpawnsAtOnceCannotPassTheLimit(t *testing.T) {
+	r := newRig(t)
+	r.write(r.dirs.Config+"/config.toml", "[[rule]]\nagents = 8")
+	testenv.Check(t, r.AdoptConfig(r.dirs.Config))
+	var allowed atomic.Int32
+	var spawns sync.WaitGroup
+	for range 20 {
+		spawns.Go(func() {
+			if r.decide(r.call(PreToolUse, "", "Agent")).Deny == "" {
+				allowed.Add(1)
+			}
+		})
+	}
+	if spawns.Wait(); allowed.Load() != 3 {
+		t.Errorf("%d spawns were added to 5 agents", allowed.Load())
+	}
+}

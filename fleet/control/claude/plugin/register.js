@@ -1,0 +1,253 @@
+// fleettop's plugin for Claude Code. It only carries messages: the fleettop binary decides.
+// Whatever fails here lets the session go on as if there were no plugin.
+
+/** @typedef {import("claude-code").EngineInterface} Host */
+/** @typedef {{hold?: boolean, refuse?: string}} Answer */
+/** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean}} Order */
+/** @typedef {{socket: Promise<string>, end: () => void}} Relay */
+
+/** @type {string[]} */
+const COMMAND = [/* set by the installer */];
+
+const START_MS = 3000; // for the relay to say where it listens
+const ANSWER_MS = 12000; // longer than the relay ever takes, even to replace a hung guard
+const RETRY_MS = 5000; // before a relay that failed is tried again
+const REPLACE_MS = 500; // before a relay that was killed is replaced
+const QUIET_MS = 10000; // between two showings of the same refusal
+
+/** @type {Relay | undefined} */
+let relay;
+/** @type {WeakMap<Relay, string>} */
+const sockets = new WeakMap();
+let retryAt = 0;
+/** @type {string | undefined} */
+let mainTurn;
+let shown = { text: "", at: 0 };
+
+/** @returns {void} */
+function ignore() {}
+
+/**
+ * Starts the relay and obeys it, one order a line, for as long as it runs.
+ * @param {Host} $
+ * @returns {Relay}
+ */
+function startRelay($) {
+  const output = $.process.spawn({ argv: COMMAND });
+  /** @type {(socket: string) => void} */
+  let found = ignore;
+  /** @type {Relay} */
+  const started = {
+    socket: new Promise((resolve) => (found = resolve)),
+    end() {
+      found("");
+      if (relay === started) relay = undefined;
+      output.return({ code: null, signal: null }).catch(ignore);
+    },
+  };
+  const listen = async () => {
+    let rest = "";
+    for await (const { stream, text } of output) {
+      if (stream !== "stdout") continue;
+      const lines = (rest + text).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) {
+        /** @type {Order} */
+        const order = JSON.parse(line);
+        if (order.socket) found(order.socket);
+        obey($, order);
+      }
+    }
+  };
+  const replace = async () => {
+    const wasKilled = relay === started && sockets.has(started);
+    started.end();
+    if (wasKilled) await $.clock.sleep(REPLACE_MS).then(() => report($));
+  };
+  listen()
+    .then(replace, replace)
+    .catch(ignore);
+  return started;
+}
+
+/**
+ * Nothing is awaited: a parent must be stopped before the end of a child can wake it.
+ * @param {Host} $
+ * @param {Order} order
+ * @returns {void}
+ */
+function obey($, order) {
+  if (order.abort && mainTurn) endTurn($, mainTurn, order.abort);
+  for (const id of order.stop ?? []) $.tool.call({ tool: "TaskStop", task_id: id }).catch(ignore);
+  if (order.report) report($);
+}
+
+/**
+ * @param {Host} $
+ * @param {string} turnId
+ * @param {string} text
+ * @returns {Promise<void>}
+ */
+async function endTurn($, turnId, text) {
+  if (text !== shown.text || Date.now() - shown.at > QUIET_MS) {
+    shown = { text, at: Date.now() };
+    $.ui.log(text);
+  }
+  await $.turn.abort({ turnId }).catch(ignore);
+}
+
+/**
+ * Sends the relay an event, with a new relay if the first has gone or hangs.
+ * @param {Host} $
+ * @param {string} path
+ * @param {object} event
+ * @param {AbortSignal} [signal] of the thread that asks, whose end is no fault of the relay's
+ * @returns {Promise<Answer>}
+ */
+async function ask($, path, event, signal) {
+  for (let tries = 0; tries < 2 && Date.now() >= retryAt; tries++) {
+    try {
+      relay ??= startRelay($);
+      const asked = relay;
+      const socketPath = await socketOf($, asked);
+      try {
+        const body = JSON.stringify({ session: await $.session.id(), resting: !mainTurn, ...event });
+        const reply = await $.http.fetch(`http://fleettop${path}`, { method: "POST", body, socketPath, timeoutMs: ANSWER_MS });
+        return reply.ok ? JSON.parse(reply.text) : {};
+      } catch {
+        if (signal?.aborted) return {};
+        asked.end();
+      }
+    } catch {
+      if (signal?.aborted) return {};
+      relay?.end();
+      break;
+    }
+  }
+  if (Date.now() >= retryAt) retryAt = Date.now() + RETRY_MS;
+  return {};
+}
+
+/**
+ * @param {Host} $
+ * @param {Relay} of
+ * @returns {Promise<string>}
+ */
+async function socketOf($, of) {
+  const socket = sockets.get(of) ?? (await Promise.race([of.socket, $.clock.sleep(START_MS).catch(ignore)]));
+  if (!socket) throw new Error("the relay did not start");
+  sockets.set(of, socket);
+  return socket;
+}
+
+/**
+ * Claude Code's own total and the plan's quota.
+ * @param {Host} $
+ * @returns {Promise<object | undefined>}
+ */
+async function usageOf($) {
+  try {
+    const { startedAt, cost, rateLimits } = await $.session.usage();
+    return { startedAt, cost, rateLimits };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {Host} $
+ * @returns {Promise<void>}
+ */
+async function report($) {
+  let caps;
+  try {
+    caps = await $.agent.limits();
+  } catch {
+    // The first versions with plugins cannot tell.
+  }
+  await ask($, "/report", { caps, usage: await usageOf($) });
+}
+
+/**
+ * @param {import("claude-code").On} on
+ * @returns {void}
+ */
+export function register(on) {
+  on("session.start", async ($, event, next) => {
+    await report($);
+    return next(event);
+  });
+
+  on("session.end", async ($, event, next) => {
+    await ask($, "/end", { session: event.sessionId, reason: event.reason, usage: await usageOf($) }, next.signal);
+    return next(event);
+  });
+
+  on("prompt.submit", async ($, event, next) => {
+    if (event.origin.kind === "composer") shown = { text: "", at: 0 };
+    await ask($, "/prompt", { origin: event.origin.kind }, next.signal);
+    return next(event);
+  });
+
+  on("turn.step", async function* ($, event, next) {
+    const { turnId, index, model, agentId: agent } = event;
+    if (!agent) mainTurn = turnId;
+    let answer = await ask($, "/request", { agent, model }, next.signal);
+    while (answer.hold) {
+      // Claude Code fails an agent that shows no progress for some minutes. This is not recorded.
+      if (agent) yield { kind: "thinking", index: 0, text: "" };
+      answer = await ask($, "/request", { agent, model }, next.signal);
+    }
+    if (answer.refuse && agent) {
+      yield { kind: "text", index: 0, text: answer.refuse };
+      yield { kind: "stop", stopReason: "end_turn", usage: null };
+      return { turnId, index, answer: answer.refuse, toolUses: [], stopReason: "end_turn", usage: null };
+    }
+    if (answer.refuse || next.signal.aborted) {
+      if (answer.refuse) await endTurn($, turnId, answer.refuse);
+      return { turnId, index, answer: "", toolUses: [], stopReason: null, usage: null };
+    }
+    const began = Date.now();
+    const result = yield* next(event);
+    await ask($, "/response", { agent, model, began, tokens: result.usage, usage: await usageOf($) }, next.signal);
+    return result;
+  });
+
+  on("turn.complete", async ($, event, next) => {
+    if (!event.agentId) mainTurn = undefined;
+    await ask($, "/rest", { agent: event.agentId }, next.signal);
+    return next(event);
+  });
+
+  on("session.compact", async ($, event, next) => {
+    if (event.trigger === "manual") return next(event);
+    const { refuse } = await ask($, "/compact", { agent: event.agentId }, next.signal);
+    return refuse ? { skip: refuse } : next(event);
+  });
+
+  on("agent.spawn", async ($, event, next) => {
+    const spawn = { agent: event.parentAgentId, run: event.workflow?.runId, resume: event.resume?.agentId };
+    const { refuse } = await ask($, "/spawn", spawn, next.signal);
+    return refuse ? { deny: refuse } : next(event);
+  });
+
+  on("classic.PreToolUse", async ($, event, next) => {
+    const command = "command" in event ? event.command : "";
+    const input = { command, file_path: "file_path" in event ? event.file_path : "" };
+    if (!JSON.stringify(input).includes("fleettop")) return next(event);
+    const { refuse } = await ask($, "/tool", { tool: event.tool, input }, next.signal);
+    return refuse ? { deny: refuse } : next(event);
+  });
+
+  on("tool.call", { tool: ["Workflow", "SendMessage"] }, async ($, event, next) => {
+    const { refuse } = await ask($, "/tool", { agent: event.agentId, tool: event.tool }, next.signal);
+    return refuse ? { deny: refuse } : next(event);
+  });
+
+  on("tool.call", { tool: ["WebSearch", "WebFetch"] }, async ($, event, next) => {
+    const began = Date.now();
+    const result = await next(event);
+    await ask($, "/searched", { agent: event.agentId, began, usage: await usageOf($) }, next.signal);
+    return result;
+  });
+}

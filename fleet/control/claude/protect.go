@@ -1,0 +1,45 @@
+package claude
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"fleettop/fleet/control"
+	"fleettop/internal/config"
+)
+
+var changesFiles = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(rm|mv|cp|ln|tee|unlink|truncate|chmod|-delete)\b|\s-[a-z]*i\b|[^2&]>`)
+})
+
+// protect says why a tool call is refused if it would change the marks, the budgets or the rules. An
+// agent that meets a limit is told where it is set, and may try to be helpful. This is no security boundary.
+func protect(store control.Store, tool string, input json.RawMessage) string {
+	var call struct {
+		File    string `json:"file_path"`
+		Command string `json:"command"`
+	}
+	if !slices.Contains([]string{"Bash", "Edit", "MultiEdit", "Write"}, tool) || json.Unmarshal(input, &call) != nil {
+		return ""
+	}
+	if !strings.Contains(call.File+call.Command, "fleettop") || !store.Has(control.ArmedFlag) {
+		return ""
+	}
+	protected := []string{store.Path()}
+	if len(store.LastGood().Rules) > 0 {
+		protected = append(protected, config.Path(store.Setup().ConfigDir))
+	}
+	for _, path := range protected {
+		// A command may spell the start of the path with ~ or a variable.
+		named := strings.Contains(call.Command, "fleettop/"+filepath.Base(path)) && changesFiles().MatchString(call.Command)
+		if named || strings.HasPrefix(filepath.Clean(call.File)+"/", path+"/") {
+			return "fleettop: " + path + " holds the user's limits on agents, so an agent may not change it. " +
+				"Tell the user what you would change, and leave it to them."
+		}
+	}
+	return ""
+}

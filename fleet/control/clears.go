@@ -1,0 +1,56 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/internal/proc"
+	"fleettop/internal/record"
+)
+
+// Claude Code's files do not say which session a /clear ended, so it is recorded as it happens.
+
+// RecordClear notes that a process went on from one session to the next by /clear.
+func (s Store) RecordClear(clear fleet.Clear) error {
+	return s.createEmpty(clearsDir, record.FileName(clear.From)+","+record.FileName(clear.To))
+}
+
+func (s Store) clears() []fleet.Clear {
+	names := record.Names(s.Path(clearsDir))
+	slices.Sort(names)
+	clears := make([]fleet.Clear, len(names))
+	for i, name := range names {
+		from, to, _ := strings.Cut(name, ",")
+		clears[i] = fleet.Clear{From: idOf(from), To: idOf(to)}
+	}
+	return clears
+}
+
+func idOf(fileName string) string {
+	id, _ := url.QueryUnescape(fileName)
+	return id
+}
+
+func processName(process proc.Identity) string {
+	return record.FileName(fmt.Sprint(process.PID, "-", process.Start))
+}
+
+// BeginClear is the first half of RecordClear, for a hook that hears of the two sessions in turn.
+func (s Store) BeginClear(process proc.Identity, from string) error {
+	return s.createEmpty(leavingDir, processName(process)+","+record.FileName(from))
+}
+
+// EndClear is the second half.
+func (s Store) EndClear(process proc.Identity, to string) error {
+	var faults []error
+	for _, name := range record.Names(s.Path(leavingDir)) {
+		if from, ours := strings.CutPrefix(name, processName(process)+","); ours {
+			faults = append(faults, s.RecordClear(fleet.Clear{From: idOf(from), To: to}), record.Remove(s.Path(leavingDir, name)))
+		}
+	}
+	return errors.Join(faults...)
+}

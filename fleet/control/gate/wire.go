@@ -1,0 +1,76 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/limit"
+)
+
+// The paths on which the guard answers.
+const (
+	AdmitPath  = "/admit"  // Admission
+	UpdatePath = "/update" // Update
+	PingPath   = "/ping"   // nothing
+	ApplyPath  = "/apply"  // nothing; it answers once it has applied the limits as they now are
+)
+
+// Poll is the longest that the guard keeps a request waiting before it answers that it is still held.
+const Poll = time.Second
+
+// Sender heads a message to the guard.
+type Sender struct {
+	Asker limit.Asker `json:"asker"`
+	Guard string      `json:"guard,omitempty"` // the guard that knows this asker's requests and meters
+}
+
+// Admission asks the guard to decide on a request.
+type Admission struct {
+	Sender
+	Request limit.Request `json:"request"`
+	Orders  []limit.Order `json:"orders,omitempty"`
+	Since   time.Time     `json:"since"` // when it was first asked
+}
+
+// Update tells the guard what the plugin has seen.
+type Update struct {
+	Sender
+	Meters  []*fleet.Meter  `json:"meters,omitempty"`
+	Costs   []limit.Cost    `json:"costs,omitempty"`
+	Threads []string        `json:"threads,omitempty"` // all that have a request under way
+	Flying  []limit.Request `json:"flying,omitempty"`  // those requests, for a guard that is new to the asker
+}
+
+// Reply is the guard's answer to any message.
+type Reply struct {
+	Revision int           `json:"revision"`
+	Guard    string        `json:"guard"`
+	Stranger bool          `json:"stranger,omitempty"` // nothing was done: the sender must first tell this guard all that it knows
+	Verdict  limit.Verdict `json:"verdict"`
+}
+
+// Handle has a server answer the messages of one type, as JSON.
+func Handle[In, Out any](mux *http.ServeMux, path string, answer func(context.Context, In) Out) {
+	mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
+		var message In
+		err := json.NewDecoder(r.Body).Decode(&message)
+		// A part in a new shape is no reason to lose the rest.
+		if _, partly := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !partly {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(answer(r.Context(), message)) // the asker may have gone
+	})
+}
+
+// Serve answers on a listener until the function that it returns is called.
+func Serve(listener net.Listener, mux *http.ServeMux) (stop func()) {
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // its error is that it was closed
+	return func() { _ = server.Close() }
+}

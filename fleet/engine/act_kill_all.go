@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"fleettop/fleet"
+	"fleettop/fleet/sweep"
+	"fleettop/internal/humanize"
+)
+
+// everything is all that is spending, or could go on by itself.
+type everything struct {
+	sessions []*fleet.Session // the live ones that no runner speaks for
+	sweeps   []sweep.View
+}
+
+func (p planner) everything() everything {
+	var all everything
+	own := p.engine.Sweeps()
+	all.sweeps = sweep.Active(own, p.engine.opts.Roots)
+	add := func(store sweep.Store, id string) {
+		if slices.ContainsFunc(all.sweeps, func(view sweep.View) bool { return view.ID == id }) {
+			return
+		}
+		if view, err := store.Read(id); err == nil && view.Status == fleet.SweepPaused {
+			all.sweeps = append(all.sweeps, view)
+		}
+	}
+	for _, each := range p.snapshot.Sweeps {
+		if each.Status == fleet.SweepPaused {
+			add(own, each.ID)
+		}
+	}
+	for _, pause := range p.installer.Ledger().Paused {
+		add(cmp.Or(sweep.Store(pause.Store), sweep.NewStore(p.installer.StateDir())), pause.Sweep)
+	}
+	for session := range p.snapshot.Live() {
+		hasRunner := slices.ContainsFunc(all.sweeps, func(view sweep.View) bool { return slices.Contains(view.Sessions, session.ID) })
+		if !hasRunner && (session.SweepID == "" || session.Process != nil) {
+			all.sessions = append(all.sessions, session)
+		}
+	}
+	return all
+}
+
+// killAllSteps kills, freezes and halts every live session, or ends it, and stops every sweep.
+func (p planner) killAllSteps() []step {
+	var steps []step
+	all := p.everything()
+	for _, session := range all.sessions {
+		plan := p.stopSessionStep
+		if p.action.Process {
+			plan = p.endProcessStep
+		}
+		s, err := plan(fleet.Node{Session: session})
+		if err != nil {
+			s = failing(session.ID, err)
+		}
+		s.target = session.ID
+		steps = append(steps, s)
+	}
+	for _, view := range all.sweeps {
+		steps = append(steps, p.stopSweepStep(view))
+	}
+	if len(steps) == 0 {
+		return []step{{take: says("nothing is running")}}
+	}
+	return steps
+}
+
+// stopSessionStep halts first, or the ends of the agents would wake the main thread.
+func (p planner) stopSessionStep(node fleet.Node) (step, error) {
+	halt, err := p.haltStep(node)
+	if err != nil || onlyUnattended(node.Session) {
+		return halt, err
+	}
+	kill, err := p.killStep(node)
+	if err != nil {
+		return step{}, err
+	}
+	both := kill
+	both.notes = addNew(kill.notes, halt.notes...)
+	both.take = func(ctx context.Context) (fleet.Outcome, error) {
+		halted, haltFault := halt.take(ctx)
+		outcome, killFault := kill.take(ctx)
+		if fault := cmp.Or(killFault, haltFault); fault != nil { // they have one cause
+			return fleet.Outcome{}, fault
+		}
+		outcome.Message += ", and the main thread halted"
+		outcome.Stopping = append(outcome.Stopping, halted.Stopping...)
+		return outcome, nil
+	}
+	return both, nil
+}
+
+func (p planner) killAllQuestion() string {
+	all, agents := p.everything(), 0
+	for _, session := range all.sessions {
+		agents += session.Active
+	}
+	return fmt.Sprintf("Kill %s, halt and freeze %s, and stop %s?",
+		humanize.Plural(agents, "running agent"), humanize.Plural(len(all.sessions), "session"), humanize.Plural(len(all.sweeps), "sweep"))
+}

@@ -1,0 +1,205 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/fleet/engine"
+	"fleettop/fleet/limit"
+	"fleettop/internal/disk"
+	"fleettop/internal/humanize"
+)
+
+// claim is one order of a limit's on one mark.
+type claim struct {
+	kind   fleet.MarkKind
+	target string
+	pid    int
+	order  control.Order
+}
+
+func claimOf(mark control.Mark, order control.Order) claim {
+	return claim{mark.Kind, mark.Target, mark.Host.Process.PID, order}
+}
+
+// apply measures the limits, has the desk answer by them, and brings the marks and sweeps into line.
+func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
+	g.state = g.reader.Read()
+	if g.state.ConfigIsNew {
+		g.installer.Fault("adopt the config", g.installer.AdoptConfig(g.installer.Dirs().Config))
+		g.state = g.reader.Read()
+	}
+	terms := g.state.Terms()
+	limits := g.measurer.Measure(snapshot, terms, time.Now())
+	view := deskView{measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full)}
+	g.counter.review(snapshot, limits, g.prices.with(g.state.Config.Prices), view)
+
+	before := g.ledger
+	g.mark(limits)
+	g.holdSweeps(ctx, snapshot, limits)
+	g.resumeSweeps(ctx)
+	if !slices.Equal(g.ledger.Fired, before.Fired) || !slices.Equal(g.ledger.Paused, before.Paused) {
+		g.installer.Fault("store the ledger", g.installer.SaveLedger(g.ledger))
+	}
+	g.noteClears(snapshot)
+	g.checkCoverage(snapshot, limits)
+	for _, news := range g.waiting.News(snapshot) {
+		g.notify("waiting", news.ID, news.Text)
+	}
+}
+
+// mark places the marks that reached limits call for, and lifts those, other than kills, that none does.
+func (g *guard) mark(limits []limit.Limit) {
+	placed := map[claim]bool{}
+	for _, mark := range g.state.Marks {
+		for _, order := range mark.Orders {
+			placed[claimOf(mark, order)] = true
+		}
+	}
+	announced := g.ledger.Fired
+	g.ledger.Fired = nil
+	wanted, undecided := map[claim]bool{}, map[string]bool{}
+	for i := range limits {
+		l := &limits[i]
+		undecided[l.Key] = l.Undecided
+		wasFired := slices.Contains(announced, l.Key)
+		if l.Acts() && !l.Dormant || wasFired && (l.Undecided || l.Reached) {
+			g.ledger.Fired = append(g.ledger.Fired, l.Key)
+		}
+		if !l.Acts() || l.Dormant {
+			continue
+		}
+		marks, stopping := marksOf(l)
+		for _, mark := range marks {
+			wanted[claimOf(mark, mark.Orders[0])] = true
+		}
+		fault := g.place(slices.DeleteFunc(marks, func(mark control.Mark) bool { return placed[claimOf(mark, mark.Orders[0])] }))
+		if !wasFired {
+			g.announce(l, stopping, fault)
+		}
+	}
+	g.letGo(placed, func(c claim) bool {
+		return c.kind != fleet.MarkKill && !c.order.ByPerson() && !wanted[c] && !undecided[c.order.Limit]
+	})
+}
+
+var errNotInstalled = errors.New("the hook is not installed; run `fleettop hooks install`")
+
+// place marks nothing until the user has agreed to the hook, since nothing would obey.
+func (g *guard) place(marks []control.Mark) error {
+	if len(marks) == 0 {
+		return nil
+	}
+	if len(g.installer.Setup().Roots) == 0 {
+		return errNotInstalled
+	}
+	err := g.installer.Place(marks...)
+	g.installer.Fault("place a limit's marks", err)
+	return err
+}
+
+func (g *guard) letGo(placed map[claim]bool, stale func(claim) bool) {
+	var keys []string
+	for c := range placed {
+		if stale(c) && !slices.Contains(keys, c.order.Limit) {
+			keys = append(keys, c.order.Limit)
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	if err := g.installer.Lift(func(mark control.Mark, order control.Order) bool {
+		return placed[claimOf(mark, order)] && stale(claimOf(mark, order))
+	}); err != nil {
+		g.installer.Fault("lift a limit's marks", err) // it is tried again at the next beat
+		return
+	}
+	for _, key := range keys {
+		if !slices.Contains(g.ledger.Fired, key) {
+			g.installer.Record(fleet.LogEntry{
+				By: "guard", Action: fleet.ActResume, Target: key,
+				Reason: "the limit no longer applies", Outcome: "lifted what it had set, except the kills",
+			})
+		}
+	}
+}
+
+// marksOf returns what a reached limit calls for, and the agents and runs that this is to stop.
+func marksOf(l *limit.Limit) (marks []control.Mark, stopping []string) {
+	order := control.Order{Limit: l.Key, Reason: l.Reason()}
+	for _, node := range l.Nodes {
+		switch l.Then {
+		case fleet.ThenPause:
+			marks = append(marks, control.MarksOn(node, fleet.MarkPause, order)...)
+		case fleet.ThenFreeze:
+			marks = append(marks, control.MarksOn(node, fleet.MarkFreeze, order)...)
+		case fleet.ThenKill:
+			if isWorker(node) {
+				continue // its runner stops it, and so knows that the item failed
+			}
+			if node.IsSession() {
+				killsAll := order
+				killsAll.KillsAll = true
+				marks = append(marks, control.MarksOn(node, fleet.MarkFreeze, killsAll)...)
+			}
+			if node.IsSession() && l.Halts {
+				marks = append(marks, control.MarksOn(node, fleet.MarkHalt, order)...)
+			}
+			kill := control.PlanKill(node, order)
+			marks, stopping = append(marks, kill.Marks...), append(stopping, kill.Stopping...)
+		case fleet.ThenWarn:
+		}
+	}
+	return marks, stopping
+}
+
+func isWorker(node fleet.Node) bool { return node.IsSession() && node.Session.SweepID != "" }
+
+func outcomeOf(l *limit.Limit, stopping int) string {
+	var outcome string
+	switch l.Then {
+	case fleet.ThenKill:
+		outcome = "stopping " + humanize.Plural(stopping, "agent")
+		if l.Halts {
+			outcome += "; main threads send no more requests"
+		}
+	case fleet.ThenPause:
+		outcome = "pausing"
+	case fleet.ThenFreeze:
+		outcome = "spawning is frozen"
+	case fleet.ThenWarn:
+		outcome = "warned"
+	}
+	for _, gap := range engine.Gaps([]limit.Limit{*l}) {
+		outcome += "; but " + gap.What
+	}
+	return outcome
+}
+
+func (g *guard) announce(l *limit.Limit, stopping []string, fault error) {
+	reason, outcome := l.Fact, outcomeOf(l, len(stopping))
+	if fault != nil {
+		outcome, stopping = "failed: "+fault.Error(), nil
+	}
+	if l.Dollars {
+		reason = fmt.Sprintf("%s (%s so far).", strings.TrimSuffix(reason, "."), humanize.USD(l.Used))
+	}
+	if len(l.Nodes) == 1 && !l.Everything() {
+		reason = l.Nodes[0].Label() + ": " + reason
+	}
+	entry := fleet.LogEntry{By: l.By, Action: fleet.ActionKind(l.Then), Target: l.Target, Reason: reason, Outcome: outcome}
+	g.tellUser(entry)
+	g.engine.FollowStops(entry, stopping)
+}
+
+// tellUser logs an entry, of which an open UI makes a notice, and runs the notify command.
+func (g *guard) tellUser(entry fleet.LogEntry) {
+	g.installer.Record(entry)
+	g.notify("limit", entry.Target, engine.NoticeText(entry))
+}

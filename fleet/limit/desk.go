@@ -1,0 +1,218 @@
+package limit
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/internal/proc"
+)
+
+const (
+	// endLag is how long a thread can still look at rest after it has been let through.
+	endLag = 3 * time.Second
+	// longestUnseen is how long a reservation waits for a transcript to show what became of its request.
+	longestUnseen = 5 * time.Minute
+)
+
+// Asker is who speaks for a request.
+type Asker struct {
+	Process proc.Identity `json:"process"` // its reservations end with it
+	// Reports is set for the plugin, which says when a request ends. The hook's are seen to end in transcripts.
+	Reports bool `json:"reports,omitempty"`
+}
+
+// flight is a request that was let through, and whose cost the limits do not include yet.
+type flight struct {
+	Request
+	asker Asker
+	began time.Time
+
+	ended      bool
+	usd        float64 // what it cost
+	metersRead uint64  // from which on a snapshot includes that
+}
+
+// Desk lets requests through against the limits, and sets aside what each is likely to cost until
+// a snapshot counts it. One goroutine at a time may use it.
+type Desk struct {
+	snapshot *fleet.Snapshot
+	limits   []Limit
+	prices   *fleet.Prices
+	flights  []flight
+	costs    costs
+}
+
+// NewDesk returns a desk that has no limits until its first Review.
+func NewDesk() *Desk {
+	return &Desk{snapshot: &fleet.Snapshot{}, prices: fleet.NewPrices(nil), costs: costs{}}
+}
+
+// Review takes in a snapshot with the limits as measured on it, and lets go of what it now counts.
+func (d *Desk) Review(snapshot *fleet.Snapshot, limits []Limit, prices *fleet.Prices, now time.Time) {
+	d.snapshot, d.limits, d.prices = snapshot, limits, prices
+	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+		if f.ended {
+			return f.metersRead <= snapshot.MetersRead
+		}
+		return !f.asker.Reports && d.seenToEnd(f, now)
+	})
+	d.costs.forget(now)
+}
+
+func (d *Desk) seenToEnd(f flight, now time.Time) bool {
+	session, agent, thread := d.find(f.Request)
+	if thread != nil {
+		if spend := thread.OwnSpendSince(f.began); spend.Responses > 0 {
+			d.costs.note(f.Request, spend.SafeUSD/float64(spend.Responses), now)
+			return true
+		}
+	}
+	atRest := agent != nil && (agent.Status.Ended() || agent.Parked) || f.OnMain() && session != nil && !session.MainAtWork
+	return atRest && now.Sub(f.began) > endLag || now.Sub(f.began) > longestUnseen
+}
+
+// find returns as much of a request's live session and thread as the snapshot has.
+func (d *Desk) find(request Request) (*fleet.Session, *fleet.Agent, *fleet.Thread) {
+	for session := range d.snapshot.Live() {
+		if session.ID == request.Session && request.OnMain() {
+			return session, nil, &session.Thread
+		} else if session.ID == request.Session {
+			if agent := agentIn(session, request.Thread()); agent != nil {
+				return session, agent, &agent.Thread
+			}
+			return session, nil, nil
+		}
+	}
+	return nil, nil, nil
+}
+
+func agentIn(session *fleet.Session, id string) *fleet.Agent {
+	if at := slices.IndexFunc(session.Agents, func(agent *fleet.Agent) bool { return agent.ID == id }); at >= 0 {
+		return session.Agents[at]
+	}
+	return nil
+}
+
+// Knows reports whether the snapshot has a request's session as live.
+func (d *Desk) Knows(request Request) bool {
+	session, _, _ := d.find(request)
+	return session != nil
+}
+
+// locate fills in what the snapshot knows of a request.
+func (d *Desk) locate(request Request, now time.Time) Request {
+	request.Accounts = []string{d.snapshot.Clears.Account(request.Session)}
+	if account := d.accountOfSubtree(request); account != "" && account != request.Accounts[0] {
+		request.Accounts = append(request.Accounts, account)
+	}
+	if session, _, thread := d.find(request); session != nil {
+		if thread != nil {
+			request.Model = cmp.Or(request.Model, thread.Model)
+		}
+		request.Model = cmp.Or(request.Model, session.Model)
+		d.costs.recall(request, session, thread, now)
+	}
+	return request
+}
+
+// accountOfSubtree looks in all sessions, since an agent that has not written since a /resume is still in the one before.
+func (d *Desk) accountOfSubtree(request Request) string {
+	if request.OnMain() {
+		return ""
+	}
+	for _, session := range d.snapshot.Sessions {
+		for _, agent := range session.Agents {
+			if slices.Contains(request.Lineage, agent.ID) || agent.RunID != "" && slices.Contains(request.Lineage, agent.RunID) {
+				return agent.Account
+			}
+		}
+	}
+	return ""
+}
+
+// Admit decides on a request and, if it may be sent, reserves for it.
+func (d *Desk) Admit(asker Asker, request Request, orders []Order, now time.Time) Verdict {
+	request = d.locate(request, now)
+	if request.Act == Send && asker.Reports { // a thread has one request at a time
+		d.drop(asker, request.Thread())
+	}
+	verdict := Decide(request, Standing{Orders: orders, Measured: true, Limits: d.limits, Reserved: d.reserved(request)})
+	if verdict.Answer == Go && request.Act == Send {
+		d.flights = append(d.flights, flight{Request: request, asker: asker, began: now})
+	}
+	return verdict
+}
+
+// Likely is what a request is expected to cost.
+func (d *Desk) Likely(request Request, now time.Time) float64 {
+	return d.costs.likely(d.locate(request, now), d.prices, map[costKey]int{})
+}
+
+func (d *Desk) reserved(asking Request) []Reservation {
+	reserved, vouched := make([]Reservation, 0, len(d.flights)), map[costKey]int{}
+	for _, f := range d.flights {
+		switch {
+		case f.ended:
+			reserved = append(reserved, Reservation{f.Request, f.usd})
+		case asking.Joins && f.Thread() == asking.Thread(): // it would wait for itself
+		default: // judged anew each time, since its siblings may have ended meanwhile
+			reserved = append(reserved, Reservation{f.Request, d.costs.likely(f.Request, d.prices, vouched)})
+		}
+	}
+	return reserved
+}
+
+// drop ends a thread's reservation, and any that the hook made for it before the plugin took over.
+func (d *Desk) drop(asker Asker, thread string) {
+	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+		return !f.ended && (f.asker == asker || !f.asker.Reports) && f.Thread() == thread
+	})
+}
+
+// Cost is spend that the plugin has seen.
+type Cost struct {
+	Request Request `json:"request"`
+	USD     float64 `json:"usd"`
+	Side    bool    `json:"side,omitempty"` // it is not the request's own, which may still be in flight
+}
+
+// Settle ends a request's reservation. What it cost stays set aside until a snapshot has read the meters that far.
+func (d *Desk) Settle(asker Asker, cost Cost, metersRead uint64, now time.Time) {
+	request := d.locate(cost.Request, now)
+	if !cost.Side {
+		d.drop(asker, request.Thread())
+		d.costs.note(request, cost.USD, now)
+	}
+	if cost.USD > 0 && metersRead > d.snapshot.MetersRead {
+		d.flights = append(d.flights, flight{Request: request, asker: asker, ended: true, usd: cost.USD, metersRead: metersRead})
+	}
+}
+
+// Restore reserves for a request that was let through before this desk was made.
+func (d *Desk) Restore(asker Asker, request Request, now time.Time) {
+	d.drop(asker, request.Thread())
+	d.flights = append(d.flights, flight{Request: d.locate(request, now), asker: asker, began: now})
+}
+
+// Keep drops the reservations of an asker other than those of the threads that it still has at work.
+func (d *Desk) Keep(asker Asker, threads []string, now time.Time) {
+	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+		return !f.ended && f.asker == asker && now.Sub(f.began) > endLag && !slices.Contains(threads, f.Thread())
+	})
+}
+
+// Abandon drops the reservations of the processes that have gone.
+func (d *Desk) Abandon(gone func(proc.Identity) bool) {
+	answers := map[proc.Identity]bool{}
+	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+		if _, asked := answers[f.asker.Process]; !asked {
+			answers[f.asker.Process] = gone(f.asker.Process)
+		}
+		return !f.ended && answers[f.asker.Process]
+	})
+}
+
+// Busy reports whether anything is set aside.
+func (d *Desk) Busy() bool { return len(d.flights) > 0 }
