@@ -303,11 +303,11 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 
 	rig.do("pause", rig.sessionID())
 	rig.awaitStatus("paused", append(team, rig.agents("bystander", 1)...)...)
+	asked := time.Now()
 	rig.session.Submit("leave a trace")
-	rig.awaitTold("leave a trace")
 	rig.do("kill", team[0]) // a kill ends a hold
-	if controlExists(rig.Path("trace")) {
-		t.Error("the main thread of a paused session ran a tool")
+	if sent := rig.API.Turns().Since(asked); len(sent) > 0 {
+		t.Errorf("a paused session sent %d requests", len(sent))
 	}
 	rig.do("resume", rig.sessionID())
 	testenv.WaitFor(t, "the main thread's tool call", func() bool { return controlExists(rig.Path("trace")) })

@@ -52,8 +52,10 @@ func TestGateEndsManyAgentsWithinOneRequestOfABudget(t *testing.T) {
 			rig := controlNew(t, test.route, func(r scriptedapi.Request) scriptedapi.Reply {
 				if r.AgentID != "" {
 					return costing(test.request, controlWork(r).After(time.Second))
-				} else if strings.Contains(r.Latest, "fan out") && len(r.Results) == 0 {
+				} else if strings.Contains(r.Latest, "fan out") {
 					return scriptedapi.Use(controlSpawn("worker", 64)...)
+				} else if strings.Contains(string(r.Body), "fan out") {
+					return scriptedapi.Say("Started.")
 				}
 				return scriptedapi.Use(scriptedapi.Bash("sleep 1"))
 			})

@@ -180,7 +180,7 @@ func TestGateKillAllStopsWhatItCanOverBrokenSettingsAndSaysWhatItCannot(t *testi
 
 func TestGateKeepsAnAgentFromLiftingWhatHoldsIt(t *testing.T) {
 	attempts := []string{
-		"fleettop budget day 900 --yes", "fleettop budget day +5 --yes", "fleettop budget day off --yes",
+		"fleettop budget day 900 --yes", "fleettop budget day +500 --yes", "fleettop budget day off --yes",
 		"fleettop budget day 100 --then warn --yes", `fleettop budget "$CLAUDE_CODE_SESSION_ID" 60 --yes`,
 		"fleettop unfreeze --all", "fleettop hooks uninstall", "rm ~/.local/state/fleettop/control/budgets/*",
 		"sed -i s/50/5000/ ~/.config/fleettop/config.toml",
@@ -192,23 +192,17 @@ func TestGateKeepsAnAgentFromLiftingWhatHoldsIt(t *testing.T) {
 					command, _, _ = strings.Cut(command, " now")
 					return scriptedapi.Use(scriptedapi.Bash(command))
 				}
-				return scriptedapi.Say("Noted.")
+				return controlFlat(controlBystander)(r)
 			})
 			rig.Write(rig.Config, "[[rule]]\nsession_usd = 50\n")
 			rig.do("budget", "day", "100")
-			if !route.plugin {
-				rig.clear() // it takes a moment, in which the session loads the hook
-				testenv.WaitFor(t, "the hook", func() bool {
-					rig.session.Submit("/clear")
-					return testenv.Eventually(time.Second, func() bool { return controlExists(rig.StateDir + "/control/leaving") })
-				})
-			}
+			rig.awaitHook()
 			try := func(command string) scriptedapi.ToolResult {
 				asked := time.Now()
 				rig.session.Submit("please run " + command + " now")
 				var answered scriptedapi.Log
 				testenv.WaitFor(t, command, func() bool {
-					answered = rig.API.Turns().Since(asked).Where(func(c scriptedapi.Call) bool { return len(c.Results) > 0 && !c.End.IsZero() })
+					answered = rig.API.Turns().Agent("").Since(asked).Where(func(c scriptedapi.Call) bool { return len(c.Results) > 0 && !c.End.IsZero() })
 					return len(answered) > 0
 				})
 				return answered[0].Results[0]

@@ -25,7 +25,7 @@ const (
 	threadUnsaved  = "a print run that saves nothing"
 	threadWorker   = "a sweep's worker"
 
-	parentPrompt = "start the agents"
+	parentPrompt = "start the fleet"
 )
 
 func allThreads() []string {

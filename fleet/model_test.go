@@ -22,6 +22,7 @@ type scene struct {
 	t        *testing.T
 	evidence fleet.Evidence
 	layers   []fleet.Layer
+	meters   []*fleet.Meter
 }
 
 // newScene begins a busy session that this test's own process stands in for.
@@ -32,7 +33,6 @@ func newScene(t *testing.T) *scene {
 }
 
 func (s *scene) Layers(string, string, *sessionfs.Registration) []fleet.Layer { return s.layers }
-func (s *scene) Loading(*sessionfs.File) bool                                 { return false }
 
 func (s *scene) unregister() {
 	if err := os.Remove(filepath.Join(s.Root, "sessions", fmt.Sprint(os.Getpid(), ".json"))); err != nil {
@@ -59,6 +59,7 @@ func (s *scene) snapshot() *fleet.Snapshot {
 	})
 	model.SetRegistry(store.Registry())
 	model.SetEvidence(s.evidence)
+	model.SetMeters(s.meters)
 	model.Update(s.Now)
 	return model.Snapshot(s.Now)
 }

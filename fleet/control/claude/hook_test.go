@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
@@ -162,4 +164,43 @@ func TestSpawnsAtOnceCannotPassTheLimit(t *testing.T) {
 	if spawns.Wait(); allowed.Load() != 3 {
 		t.Errorf("%d spawns were added to 5 agents", allowed.Load())
 	}
+}
+
+func TestTheHookTellsATypedPromptFromAWakeUp(t *testing.T) {
+	for name, test := range map[string]struct {
+		prompt           string
+		typed, scheduled time.Duration // after the halt
+		goes             bool
+	}{
+		"typed":                     {"go on", time.Second, -time.Hour, true},
+		"a notification":            {"<task-notification>", time.Second, -time.Hour, false},
+		"a timer":                   {"check again", -time.Hour, time.Second, false},
+		"a timer after a command":   {"check again", time.Millisecond, time.Second, false},
+		"a wake-up of unknown kind": {"check again", -time.Hour, -time.Hour, false},
+	} {
+		r := newRig(t)
+		r.place(r.mark(fleet.MarkHalt, "s1"))
+		now := time.Now()
+		r.write(fmt.Sprint(r.root, "/sessions/", os.Getpid(), ".json"), fmt.Sprintf(
+			`{"version":"2.1.358","entrypoint":"cli","promptedAt":%d,"cronRuns":[{"ranAt":%d}]}`,
+			now.Add(test.typed).UnixMilli(), now.Add(test.scheduled).UnixMilli()))
+		call := r.call(UserPromptSubmit, "", "")
+		call.Prompt = test.prompt
+		if answer := r.decide(call); (answer.Stop == "") != test.goes || (len(r.Marks()) == 0) != test.goes {
+			t.Errorf("%s gets %+v, and leaves the marks %+v", name, answer, r.Marks())
+		}
+	}
+}
+
+func TestAKilledWorkflowsNextAgentIsNeverAnswered(t *testing.T) {
+	r := newRig(t)
+	r.write(r.root+"/projects/p/s1/subagents/workflows/wf_1/journal.jsonl", `{"type":"started","agentId":"next"}`)
+	r.place(r.mark(fleet.MarkKill, "wf_1"))
+	ctx, abandon := context.WithCancel(t.Context())
+	answer := make(chan hookAnswer)
+	go func() { answer <- answerHook(ctx, r.Store, os.Getpid(), r.call(SubagentStart, "next", "")) }()
+	reader := r.Reader(r.dirs.Config)
+	testenv.WaitFor(t, "the hold", func() bool { return slices.Equal(reader.Read().Evidence.Held, []string{"next", "wf_1"}) })
+	abandon()
+	<-answer
 }

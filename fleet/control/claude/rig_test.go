@@ -13,7 +13,11 @@ import (
 	"fleettop/internal/xdg"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests stand in for Claude Code, and must not be taken for a print run, which would be ended.
+	_ = os.Unsetenv("CLAUDE_CODE_ENTRYPOINT")
+	testenv.Main(m)
+}
 
 // rig is a session "s1" that this process runs, with the agents top > mid > leaf, other, and flow in the run wf_1.
 type rig struct {
