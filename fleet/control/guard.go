@@ -18,9 +18,10 @@ import (
 
 // The hidden commands by which this binary is started again.
 const (
-	HookCommand  = "hook"  // STATE
-	RelayCommand = "relay" // STATE ROOT
-	GuardCommand = "guard" // STATE CONFIG CACHE ROOT…
+	HookCommand    = "hook"    // STATE
+	RelayCommand   = "relay"   // STATE ROOT
+	CourierCommand = "courier" // STATE SOCKET PATH
+	GuardCommand   = "guard"   // STATE CONFIG CACHE ROOT…
 )
 
 const (

@@ -29,6 +29,8 @@ func runHook(args []string) (status int, handled bool) {
 		defer stop()
 		signal.Ignore(os.Interrupt) // it is meant for Claude Code, in the same process group
 		err = claude.ServeRelay(ctx, control.Open(args[1]), args[2], os.Stdout)
+	case len(args) == 4 && args[0] == control.CourierCommand:
+		err = claude.Carry(context.Background(), args[2], args[3], os.Stdin, os.Stdout)
 	case len(args) >= 5 && args[0] == control.GuardCommand:
 		err = runGuard(engine.Options{Dirs: xdg.Dirs{State: args[1], Config: args[2], Cache: args[3]}, Roots: args[4:]})
 	default:

@@ -42,6 +42,7 @@ type Call struct {
 	Prompt     string          `json:"prompt"`
 	Source     string          `json:"source"`
 	Response   json.RawMessage `json:"tool_response"`
+	Driven     bool            `json:"stop_hook_active"` // a Stop hook has made this turn go on
 }
 
 // thread is the id of the agent or, for the main thread, the session.
@@ -164,12 +165,20 @@ func (h hook) beforeRequest(ctx context.Context) hookAnswer {
 	return hookAnswer{Note: h.note()}
 }
 
-// atTurnEnd keeps another hook from making a stopped thread go on.
+// atTurnEnd keeps another hook from making a stopped or paused thread go on.
 func (h hook) atTurnEnd(ctx context.Context) hookAnswer {
 	if h.pluginIsGate() {
 		return hookAnswer{}
 	}
-	if verdict := h.gate.Ask(ctx, h.request(limit.Work), time.Now()); verdict.Answer == limit.Refuse {
+	request := h.request(limit.Work)
+	var patience time.Duration // a pause must not keep a finished agent or print run from its end
+	switch {
+	case !request.OnMain() && h.call.Driven:
+		patience = stallLimit
+	case request.OnMain() && (h.call.Driven || !h.unattended()):
+		patience = holdLimit
+	}
+	if verdict := h.await(ctx, request, patience); verdict.Answer == limit.Refuse {
 		return hookAnswer{Stop: stopText(verdict.Reason)}
 	}
 	return hookAnswer{}

@@ -29,6 +29,9 @@ func (h hook) await(ctx context.Context, request limit.Request, patience time.Du
 	var release func()
 	for {
 		verdict := h.gate.Ask(ctx, request, since)
+		if verdict.Answer == limit.Hold && patience == 0 {
+			return verdict
+		}
 		news := verdict != last
 		if last = verdict; news && verdict.Answer != limit.Go {
 			h.logVerdict(fleet.RouteHook, request, verdict)

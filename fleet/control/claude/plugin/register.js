@@ -6,7 +6,7 @@
 /** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean}} Order */
 /** @typedef {{socket: Promise<string>, end: () => void}} Relay */
 
-/** @type {string[]} */
+/** @type {string[]} the binary, "relay", the state folder and the Claude folder */
 const COMMAND = [/* set by the installer */];
 
 const START_MS = 3000; // for the relay to say where it listens
@@ -20,9 +20,15 @@ let relay;
 /** @type {WeakMap<Relay, string>} */
 const sockets = new WeakMap();
 let retryAt = 0;
+let mayFetch = true;
 /** @type {string | undefined} */
 let mainTurn;
 let shown = { text: "", at: 0 };
+/**
+ * By agent, the response whose cost is on its way to the relay while the thread runs its tools.
+ * @type {Map<string | undefined, Promise<void>>}
+ */
+const settling = new Map();
 
 /** @returns {void} */
 function ignore() {}
@@ -112,8 +118,7 @@ async function ask($, path, event, signal) {
       const socketPath = await socketOf($, asked);
       try {
         const body = JSON.stringify({ session: await $.session.id(), resting: !mainTurn, ...event });
-        const reply = await $.http.fetch(`http://fleettop${path}`, { method: "POST", body, socketPath, timeoutMs: ANSWER_MS });
-        return reply.ok ? JSON.parse(reply.text) : {};
+        return JSON.parse(await post($, socketPath, path, body));
       } catch {
         if (signal?.aborted) return {};
         asked.end();
@@ -126,6 +131,28 @@ async function ask($, path, event, signal) {
   }
   if (Date.now() >= retryAt) retryAt = Date.now() + RETRY_MS;
   return {};
+}
+
+/**
+ * Some versions and policies let a plugin make no request, even to a socket. A process then carries it.
+ * @param {Host} $
+ * @param {string} socketPath
+ * @param {string} path
+ * @param {string} body
+ * @returns {Promise<string>}
+ */
+async function post($, socketPath, path, body) {
+  if (mayFetch) {
+    try {
+      const reply = await $.http.fetch(`http://fleettop${path}`, { method: "POST", body, socketPath, timeoutMs: ANSWER_MS });
+      return reply.ok ? reply.text : "{}";
+    } catch (error) {
+      if (!String(error).includes("fetch: refused")) throw error;
+      mayFetch = false;
+    }
+  }
+  const { stdout } = await $.process.run([COMMAND[0], "courier", COMMAND[2], socketPath, path], { stdin: body, timeoutMs: ANSWER_MS });
+  return stdout;
 }
 
 /**
@@ -169,6 +196,16 @@ async function report($) {
 }
 
 /**
+ * @param {Host} $
+ * @param {{agent?: string, model: string, began: number, tokens: object | null}} response
+ * @returns {Promise<void>}
+ */
+async function settle($, response) {
+  await ask($, "/response", { ...response, usage: await usageOf($) });
+  settling.delete(response.agent);
+}
+
+/**
  * @param {import("claude-code").On} on
  * @returns {void}
  */
@@ -179,6 +216,7 @@ export function register(on) {
   });
 
   on("session.end", async ($, event, next) => {
+    await Promise.all(settling.values());
     await ask($, "/end", { session: event.sessionId, reason: event.reason, usage: await usageOf($) }, next.signal);
     return next(event);
   });
@@ -192,6 +230,7 @@ export function register(on) {
   on("turn.step", async function* ($, event, next) {
     const { turnId, index, model, agentId: agent } = event;
     if (!agent) mainTurn = turnId;
+    await settling.get(agent);
     let answer = await ask($, "/request", { agent, model }, next.signal);
     while (answer.hold) {
       // Claude Code fails an agent that shows no progress for some minutes. This is not recorded.
@@ -209,12 +248,13 @@ export function register(on) {
     }
     const began = Date.now();
     const result = yield* next(event);
-    await ask($, "/response", { agent, model, began, tokens: result.usage, usage: await usageOf($) }, next.signal);
+    settling.set(agent, settle($, { agent, model, began, tokens: result.usage }));
     return result;
   });
 
   on("turn.complete", async ($, event, next) => {
     if (!event.agentId) mainTurn = undefined;
+    await settling.get(event.agentId);
     await ask($, "/rest", { agent: event.agentId }, next.signal);
     return next(event);
   });
@@ -231,11 +271,14 @@ export function register(on) {
     return refuse ? { deny: refuse } : next(event);
   });
 
-  on("classic.PreToolUse", async ($, event, next) => {
-    const command = "command" in event ? event.command : "";
-    const input = { command, file_path: "file_path" in event ? event.file_path : "" };
-    if (!JSON.stringify(input).includes("fleettop")) return next(event);
-    const { refuse } = await ask($, "/tool", { tool: event.tool, input }, next.signal);
+  // The matchers spare every other tool call the trip to this script.
+  on("classic.PreToolUse", { command: /fleettop/ }, async ($, event, next) => {
+    const { refuse } = await ask($, "/tool", { tool: event.tool, input: { command: event.command } }, next.signal);
+    return refuse ? { deny: refuse } : next(event);
+  });
+
+  on("classic.PreToolUse", { file_path: /fleettop/ }, async ($, event, next) => {
+    const { refuse } = await ask($, "/tool", { tool: event.tool, input: { file_path: event.file_path } }, next.signal);
     return refuse ? { deny: refuse } : next(event);
   });
 
@@ -247,6 +290,7 @@ export function register(on) {
   on("tool.call", { tool: ["WebSearch", "WebFetch"] }, async ($, event, next) => {
     const began = Date.now();
     const result = await next(event);
+    await settling.get(event.agentId);
     await ask($, "/searched", { agent: event.agentId, began, usage: await usageOf($) }, next.signal);
     return result;
   });
