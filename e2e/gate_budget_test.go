@@ -52,9 +52,9 @@ func TestGateEndsManyAgentsWithinOneRequestOfABudget(t *testing.T) {
 			rig := controlNew(t, test.route, func(r scriptedapi.Request) scriptedapi.Reply {
 				if r.AgentID != "" {
 					return costing(test.request, controlWork(r).After(time.Second))
-				} else if strings.Contains(r.Latest, "fan out") {
+				} else if strings.Contains(r.Latest, "spread out now") {
 					return scriptedapi.Use(controlSpawn("worker", 64)...)
-				} else if strings.Contains(string(r.Body), "fan out") {
+				} else if strings.Contains(string(r.Body), "spread out now") {
 					return scriptedapi.Say("Started.")
 				}
 				return scriptedapi.Use(scriptedapi.Bash("sleep 1"))
@@ -62,7 +62,7 @@ func TestGateEndsManyAgentsWithinOneRequestOfABudget(t *testing.T) {
 			rig.begin()
 			rig.awaitHook()
 			rig.do("budget", rig.sessionID(), fmt.Sprint(test.budget))
-			rig.session.Submit("fan out")
+			rig.session.Submit("spread out now")
 			rig.awaitLog("seen to stop")
 			over := (rig.servedUSD() - test.budget) / test.request
 			t.Logf("measured: $%.2f on a budget of $%v, %.1f requests over in all", rig.servedUSD(), test.budget, over)

@@ -86,7 +86,11 @@ func TestGateHoldsABudgetThroughFaults(t *testing.T) {
 			rig.do("budget", "day", fmt.Sprint(float64(budget)/10))
 			rig.awaitMore("worker", 6)
 			test.fault(rig)
-			rig.awaitLog("seen to stop")
+			if test.slack > 0 { // no transcript can be written to show the stop
+				rig.session.WaitText("Stopped by fleettop")
+			} else {
+				rig.awaitLog("seen to stop")
+			}
 			if served := len(rig.calls("worker").Where(func(c scriptedapi.Call) bool { return !c.Cut })); served < budget-1-test.slack || served > budget+1+test.slack {
 				t.Errorf("%d requests on a budget of %d\n%s", served, budget, rig.debugLog())
 			}
