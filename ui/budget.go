@@ -14,7 +14,7 @@ import (
 	"fleettop/ui/tree"
 )
 
-const budgetHint = "dollars in all; +20 for that much more; off removes it"
+const budgetHint = "dollars in all; +20 for $20 more than is spent; off removes it"
 
 // budgetTarget is something that a budget can be set on.
 type budgetTarget struct {

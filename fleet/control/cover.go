@@ -1,11 +1,15 @@
 package control
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
+	"fleettop/internal/proc"
 	"fleettop/internal/record"
 )
 
@@ -127,3 +131,13 @@ func (l Listing) KillsUnder(agentID string, all bool) []Kill {
 
 // NoteTold records that a kill's parent has been told of it.
 func (s Store) NoteTold(kill Kill) error { return s.createEmpty(toldDir, kill.name()) }
+
+// FirstToEnd reports whether nobody has told a process to end in the last moments, and notes that the caller does.
+func (s Store) FirstToEnd(process proc.Identity) bool {
+	name := fmt.Sprint(process.PID, ",", record.FileName(process.Start))
+	if info, err := os.Stat(s.Path(endedDir, name)); err == nil && time.Since(info.ModTime()) < 5*time.Second {
+		return false
+	}
+	_ = s.createEmpty(endedDir, name) // at worst it is told twice
+	return true
+}

@@ -20,6 +20,7 @@ import (
 const (
 	MarksDir   = "marks"
 	GatesDir   = "gates" // a Report for each process that has the plugin, named by its pid
+	endedDir   = "ended" // an empty file for each print run that a gate has told to end
 	toldDir    = "told"  // an empty file for each kill of which the agent's parent has been told
 	heldDir    = "held"
 	askingDir  = "asking"

@@ -54,7 +54,7 @@ func (s Store) Tidy() error {
 		held, _ := record.Read[hold](path)
 		return proc.Check(held.Hook, time.Time{}) != proc.Alive
 	})
-	for _, dir := range []string{askingDir, spawnsDir, leavingDir, missedDir} {
+	for _, dir := range []string{askingDir, endedDir, spawnsDir, leavingDir, missedDir} {
 		clearAway(dir, func(path string) bool { return age(path) > longGone })
 	}
 	clearAway(clearsDir, func(path string) bool { return age(path) > clearsLast })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control"
 	"fleettop/fleet/sweep"
 	"fleettop/internal/humanize"
 )
@@ -89,6 +90,10 @@ func (p planner) stopSessionStep(node fleet.Node) (step, error) {
 		if fault := cmp.Or(killFault, haltFault); fault != nil { // they have one cause
 			return fleet.Outcome{}, fault
 		}
+		// The halt takes the place of a pause, which would hold the prompt that is to lift it.
+		p.installer.Fault("lift a pause", p.installer.Lift(func(mark control.Mark, order control.Order) bool {
+			return mark.Kind == fleet.MarkPause && order.ByPerson() && mark.Host.Is(node.Session)
+		}))
 		outcome.Message += ", and the main thread halted"
 		outcome.Stopping = append(outcome.Stopping, halted.Stopping...)
 		return outcome, nil

@@ -140,6 +140,9 @@ func (p planner) liftEverywhereStep() step {
 		for _, reason := range held {
 			err = errors.Join(err, errors.New("what a limit holds stays in place. "+reason))
 		}
+		if lifted == 0 && err != nil {
+			return fleet.Outcome{}, err
+		}
 		return fleet.Outcome{Message: p.liftedEverywhereText(lifted)}, err
 	}}
 }

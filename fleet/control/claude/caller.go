@@ -5,12 +5,14 @@ package claude
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/internal/proc"
 	"fleettop/sessionfs"
@@ -33,6 +35,20 @@ func newCaller(store control.Store, pid int) caller {
 		}
 	}
 	return c
+}
+
+// starter returns the session whose command started the process, if that is a print run.
+func (c caller) starter() (starter gate.Starter) {
+	environ, _ := proc.Environ(c.process.PID)
+	if starter.Session = control.ToolSession(environ); starter.Session == "" || !c.unattended() {
+		return gate.Starter{}
+	}
+	for _, variable := range environ {
+		if pid, ok := strings.CutPrefix(variable, "CLAUDE_PID="); ok {
+			starter.PID, _ = strconv.Atoi(pid) // without it, the session's id still finds its marks
+		}
+	}
+	return starter
 }
 
 // ByAgent reports whether an environment is that of a command which an agent's tool call runs.
@@ -69,10 +85,12 @@ func (c caller) endIfUnattended(request limit.Request, reason string) {
 	if !request.OnMain() || !c.unattended() {
 		return
 	}
-	c.store.Debug().Info("ending a print run", "session", request.Session, "reason", reason)
-	if err := EndPrintRun(c.process, time.Time{}, reason); err != nil {
-		c.store.Fault("end a print run", err)
-		return
+	if c.store.FirstToEnd(c.process) { // a run that is ending stops its relay, and the plugin asks a new one
+		c.store.Debug().Info("ending a print run", "session", request.Session, "reason", reason)
+		if err := EndPrintRun(c.process, time.Time{}, reason); err != nil {
+			c.store.Fault("end a print run", err)
+			return
+		}
 	}
 	for began := time.Now(); time.Since(began) < exitPatience && !c.gone(); {
 		time.Sleep(20 * time.Millisecond)

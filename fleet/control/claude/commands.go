@@ -46,6 +46,8 @@ func (i Installer) Hooks() []settingsfile.Hook {
 		{Event: UserPromptSubmit, Command: always, Timeout: holding},
 		{Event: Stop, Command: ifNeeded, Timeout: holding},
 		{Event: SubagentStop, Command: ifNeeded, Timeout: holding},
+		{Event: TeammateIdle, Command: ifNeeded, Timeout: holding},
+		{Event: PreCompact, Command: ifNeeded, Timeout: quick},
 		{Event: PermissionRequest, Command: always, Timeout: quick},
 		{Event: SessionEnd, Matcher: "clear", Command: always, Timeout: quick},
 		{Event: SessionStart, Matcher: "clear", Command: always, Timeout: quick},

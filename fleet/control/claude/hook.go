@@ -21,6 +21,8 @@ const (
 	SubagentStart     = "SubagentStart"
 	Stop              = "Stop"
 	SubagentStop      = "SubagentStop"
+	TeammateIdle      = "TeammateIdle"
+	PreCompact        = "PreCompact"
 	PermissionRequest = "PermissionRequest"
 	SessionEnd        = "SessionEnd"
 	SessionStart      = "SessionStart"
@@ -40,6 +42,7 @@ type Call struct {
 	Tool       string          `json:"tool_name"`
 	Input      json.RawMessage `json:"tool_input"`
 	Prompt     string          `json:"prompt"`
+	Trigger    string          `json:"trigger"`
 	Source     string          `json:"source"`
 	Response   json.RawMessage `json:"tool_response"`
 	Driven     bool            `json:"stop_hook_active"` // a Stop hook has made this turn go on
@@ -94,6 +97,10 @@ func answerHook(ctx context.Context, store control.Store, pid int, call Call) ho
 		return h.beforeRequest(ctx)
 	case Stop, SubagentStop:
 		return h.atTurnEnd(ctx)
+	case TeammateIdle:
+		h.spareMainThread(ctx)
+	case PreCompact:
+		return h.beforeCompaction(ctx)
 	case PostToolUse:
 		return hookAnswer{Note: h.note()}
 	}
@@ -124,10 +131,13 @@ func (h hook) beforeTool(ctx context.Context) hookAnswer {
 	request := h.request(actOf(h.call.Tool))
 	switch verdict := h.await(ctx, request, holdLimit); verdict.Answer {
 	case limit.Refuse, limit.Hold:
-		return h.stop(request, verdict)
+		return h.stop(ctx, request, verdict)
 	case limit.Deny:
 		return hookAnswer{Deny: frozenText(verdict.Reason)}
 	case limit.Go:
+	}
+	if h.call.Tool == "SendMessage" && !request.OnMain() && h.spareMainThread(ctx) {
+		return h.beforeTool(ctx) // it may have been killed meanwhile
 	}
 	if (h.call.Tool == "Agent" || h.call.Tool == "Task") && !h.pluginIsGate() {
 		return hookAnswer{Deny: h.countSpawn(h.call.Transcript)}
@@ -158,7 +168,7 @@ func (h hook) beforeRequest(ctx context.Context) hookAnswer {
 	}
 	switch verdict := h.await(ctx, request, patience); {
 	case verdict.Answer == limit.Refuse, verdict.Answer == limit.Hold && request.OnMain():
-		return h.stop(request, verdict)
+		return h.stop(ctx, request, verdict)
 	case verdict.Answer == limit.Hold:
 		h.store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread", request.Thread())
 	}
@@ -184,10 +194,25 @@ func (h hook) atTurnEnd(ctx context.Context) hookAnswer {
 	return hookAnswer{}
 }
 
-func (h hook) stop(request limit.Request, verdict limit.Verdict) hookAnswer {
+// beforeCompaction refuses the summary that a stopped thread would pay for. The user's own /compact lifts a halt, as a prompt does.
+func (h hook) beforeCompaction(ctx context.Context) hookAnswer {
+	if h.pluginIsGate() {
+		return hookAnswer{}
+	}
+	if h.call.Trigger == "manual" {
+		h.liftHalts(h.call.SessionID)
+	}
+	if verdict := h.gate.Ask(ctx, h.request(limit.Work), time.Now()); verdict.Answer != limit.Go {
+		return hookAnswer{Stop: stopText(verdict.Reason)}
+	}
+	return hookAnswer{}
+}
+
+func (h hook) stop(ctx context.Context, request limit.Request, verdict limit.Verdict) hookAnswer {
 	if verdict.Answer == limit.Hold {
 		verdict.Reason = "It was paused and not resumed in time."
 	}
 	h.endIfUnattended(request, verdict.Reason)
+	h.spareMainThread(ctx) // a teammate that stops says so to the main thread
 	return hookAnswer{Stop: stopText(verdict.Reason)}
 }

@@ -25,7 +25,7 @@ type replyDetail struct {
 // reply stops a tool call both ways: a denial alone makes an agent try again, and a stop alone still runs the tool.
 func (a hookAnswer) reply(event string) reply {
 	var r reply
-	if a.Stop != "" && event == UserPromptSubmit {
+	if a.Stop != "" && (event == UserPromptSubmit || event == PreCompact) {
 		return reply{Decision: "block", Reason: a.Stop}
 	} else if a.Stop != "" {
 		r.Continue, r.StopReason = new(false), a.Stop

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"fleettop/fleet"
@@ -56,6 +57,26 @@ func (h hook) await(ctx context.Context, request limit.Request, patience time.Du
 			return verdict
 		}
 	}
+}
+
+// spareMainThread keeps a teammate's word from a main thread that may not send, and reports whether it
+// waited until that could. No hook runs between such a message and the request that it leads to.
+func (h hook) spareMainThread(ctx context.Context) (waited bool) {
+	if h.pluginIsGate() || !strings.Contains(h.call.AgentID, "-") { // a teammate's id has its name and a hyphen
+		return false
+	}
+	own, main := h.request(limit.Work), limit.Request{Act: limit.Work, Session: h.call.SessionID}
+	shell, began := os.Getppid(), time.Now()
+	if h.gate.Ask(ctx, main, began).Answer == limit.Go {
+		return false
+	}
+	defer h.store.Hold(own.Thread(), "")()
+	for ctx.Err() == nil && os.Getppid() == shell && !h.gone() && time.Since(began) < holdLimit {
+		if sleep(ctx, holdPoll); h.gate.Ask(ctx, main, began).Answer == limit.Go {
+			return true
+		}
+	}
+	return false
 }
 
 // keepKilled marks an agent that only its session's freeze or a limit stops, or it would start when that is lifted.

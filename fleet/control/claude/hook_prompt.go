@@ -24,10 +24,11 @@ func (h hook) beforePrompt(ctx context.Context) hookAnswer {
 			h.liftHalts(h.call.SessionID)
 		}
 		request := h.request(limit.Send)
-		request.First, request.Joins = h.sweep != "", true
+		h.gate.Starter = h.starter()
+		request.First, request.Joins = h.sweep != "" || h.gate.Starter.Session != "", true
 		if verdict := h.await(ctx, request, holdLimit); verdict.Answer != limit.Go {
 			h.keepResult()
-			return h.stop(request, verdict)
+			return h.stop(ctx, request, verdict)
 		}
 	}
 	missed, err := h.store.TakeMissed(h.call.SessionID)

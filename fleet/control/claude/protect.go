@@ -16,6 +16,9 @@ var changesFiles = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(rm|mv|cp|ln|tee|unlink|truncate|chmod|-delete)\b|\s-[a-z]*i\b|[^2&]>`)
 })
 
+// echoedText matches the quoted words of an echo, which only mention a path.
+var echoedText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(echo|printf)( +-\w+)?( +('[^']*'|"[^"]*"))+`) })
+
 // protect says why a tool call is refused if it would change the marks, the budgets or the rules. An
 // agent that meets a limit is told where it is set, and may try to be helpful. This is no security boundary.
 func protect(store control.Store, tool string, input json.RawMessage) string {
@@ -33,9 +36,10 @@ func protect(store control.Store, tool string, input json.RawMessage) string {
 	if len(store.LastGood().Rules) > 0 {
 		protected = append(protected, config.Path(store.Setup().ConfigDir))
 	}
+	command := echoedText().ReplaceAllString(call.Command, "echo")
 	for _, path := range protected {
 		// A command may spell the start of the path with ~ or a variable.
-		named := strings.Contains(call.Command, "fleettop/"+filepath.Base(path)) && changesFiles().MatchString(call.Command)
+		named := strings.Contains(command, "fleettop/"+filepath.Base(path)) && changesFiles().MatchString(command)
 		if named || strings.HasPrefix(filepath.Clean(call.File)+"/", path+"/") {
 			return "fleettop: " + path + " holds the user's limits on agents, so an agent may not change it. " +
 				"Tell the user what you would change, and leave it to them."

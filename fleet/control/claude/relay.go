@@ -76,6 +76,7 @@ func newRelay(store control.Store, root string, pid int) *relay {
 		started: time.Now().Add(-time.Second), saver: saver{meters: map[string]storedMeter{}},
 	}
 	r.gate = gate.New(store, pid, limit.Asker{Process: self, Reports: true}, r.introduction)
+	r.gate.Starter = r.starter()
 	return r
 }
 
@@ -119,6 +120,7 @@ func (r *relay) routes() *http.ServeMux {
 		"/request":  r.beforeRequest,
 		"/response": r.afterRequest,
 		"/compact":  r.beforeCompaction,
+		"/cut":      r.cutCommands,
 		"/spawn":    r.beforeSpawn,
 		"/tool":     r.beforeTool,
 		"/searched": r.afterWebTool,

@@ -34,12 +34,13 @@ type event struct {
 	} `json:"usage"`
 	Caps *control.ReportedCaps `json:"caps"`
 
-	Run    string          `json:"run"`    // of a spawn, the workflow run that makes it
-	Resume string          `json:"resume"` // of a spawn, the agent that exists and is being woken
-	Tool   string          `json:"tool"`
-	Input  json.RawMessage `json:"input"`
-	Origin string          `json:"origin"` // of a prompt
-	Reason string          `json:"reason"` // of a session's end
+	Run      string          `json:"run"`    // of a spawn, the workflow run that makes it
+	Resume   string          `json:"resume"` // of a spawn, the agent that exists and is being woken
+	Tool     string          `json:"tool"`
+	Input    json.RawMessage `json:"input"`
+	Origin   string          `json:"origin"`   // of a prompt or a compaction
+	Commands []string        `json:"commands"` // that the main thread is waiting for
+	Reason   string          `json:"reason"`   // of a session's end
 }
 
 func (e event) thread() string {
@@ -55,6 +56,7 @@ func (e event) began() time.Time { return time.UnixMilli(e.Began) }
 type pluginAnswer struct {
 	Hold   bool   `json:"hold,omitempty"`   // ask again
 	Refuse string `json:"refuse,omitempty"` // what to say in place of going on
+	Notice string `json:"notice,omitempty"` // with a hold that will not end by itself, why
 }
 
 // noteSession follows the process from one session to the next.

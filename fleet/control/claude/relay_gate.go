@@ -3,10 +3,12 @@ package claude
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/fleet/meter"
@@ -33,8 +35,10 @@ func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
 		case verdict.Answer == limit.Refuse:
 			r.endIfUnattended(request, verdict.Reason)
 			return pluginAnswer{Refuse: stopText(verdict.Reason)}
-		case ctx.Err() != nil || time.Since(polled) >= gate.Poll:
+		case verdict.Brief && (ctx.Err() != nil || time.Since(polled) >= gate.Poll):
 			return pluginAnswer{Hold: true}
+		case ctx.Err() != nil || time.Since(polled) >= gate.Poll:
+			return pluginAnswer{Hold: true, Notice: "Paused by fleettop. " + verdict.Reason}
 		case !verdict.Brief:
 			sleep(ctx, holdPoll)
 		}
@@ -84,11 +88,35 @@ func (t *thread) letGo() {
 	}
 }
 
-// beforeCompaction refuses the summary that Claude Code would pay for ahead of a request that is itself refused.
+// beforeCompaction gates a summary as the request that it is. A paused thread leaves it out, and is
+// held at the request that follows, where it can be kept from timing out.
 func (r *relay) beforeCompaction(ctx context.Context, e event) pluginAnswer {
-	if verdict := r.gate.Ask(ctx, r.request(limit.Work, e.Session, e.Agent), time.Now()); verdict.Answer == limit.Refuse {
-		return pluginAnswer{Refuse: stopText(verdict.Reason)}
+	switch e.Origin {
+	case "manual":
+		r.liftHalts(e.Session)
+	case "precompute":
+		return pluginAnswer{Refuse: r.gate.Ask(ctx, r.request(limit.Work, e.Session, e.Agent), time.Now()).Reason}
 	}
+	answer := r.beforeRequest(ctx, e)
+	if answer.Notice != "" {
+		r.rest(e)
+		return pluginAnswer{Refuse: answer.Notice}
+	}
+	return answer
+}
+
+// cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to the background.
+func (r *relay) cutCommands(ctx context.Context, e event) pluginAnswer {
+	shells, err := control.FindShells(nil)
+	own := shells[e.Session]
+	slices.SortFunc(own, func(a, b fleet.Shell) int { return b.Started.Compare(a.Started) })
+	for _, command := range e.Commands {
+		if at := slices.IndexFunc(own, func(shell fleet.Shell) bool { return shell.Command == command }); at >= 0 {
+			err = errors.Join(err, control.EndShell(ctx, own[at]))
+			own = slices.Delete(own, at, at+1)
+		}
+	}
+	r.store.Fault("end a halted thread's command", err)
 	return pluginAnswer{}
 }
 
@@ -141,6 +169,12 @@ func (r *relay) atPrompt(_ context.Context, e event) pluginAnswer {
 }
 
 func (r *relay) atTurnEnd(_ context.Context, e event) pluginAnswer {
+	r.rest(e)
+	return pluginAnswer{}
+}
+
+// rest forgets a thread's request, and gives up what was set aside for it.
+func (r *relay) rest(e event) {
 	r.mu.Lock()
 	ended := r.threads[e.thread()]
 	delete(r.threads, e.thread())
@@ -158,5 +192,4 @@ func (r *relay) atTurnEnd(_ context.Context, e event) pluginAnswer {
 	if e.Agent == "" {
 		r.save()
 	}
-	return pluginAnswer{}
 }

@@ -29,6 +29,8 @@ type Gate struct {
 	client Client
 	// introduce returns all that a new guard must know of the asker. It is nil for one that remembers nothing.
 	introduce func() Update
+	// Starter is the session whose command started this one, if it is a print run.
+	Starter Starter
 
 	mu    sync.Mutex
 	guard string
@@ -44,8 +46,25 @@ func (g *Gate) ByMarks(request limit.Request) limit.Verdict {
 	return limit.Decide(request, limit.Standing{Orders: g.orders(request)})
 }
 
+// Starter is a session and its process.
+type Starter struct {
+	Session string
+	PID     int
+}
+
 func (g *Gate) orders(request limit.Request) []limit.Order {
-	return g.store.List(request.Session, g.pid).Orders(request.Lineage)
+	orders := g.store.List(request.Session, g.pid).Orders(request.Lineage)
+	if g.Starter.Session == "" || !request.First {
+		return orders
+	}
+	// A print run is an agent by other means, and a loop of them would outlive every stop.
+	for _, order := range g.store.List(g.Starter.Session, g.Starter.PID).Orders(nil) {
+		if order.Kind == fleet.MarkFreeze {
+			reason := "The session whose command started this run is frozen, so it may start no agents."
+			orders = append(orders, limit.Order{Kind: fleet.MarkHalt, Reason: reason})
+		}
+	}
+	return orders
 }
 
 // Ask answers a request that was first made at since. It can take a Poll to say that one is held.

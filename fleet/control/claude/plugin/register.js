@@ -2,7 +2,7 @@
 // Whatever fails here lets the session go on as if there were no plugin.
 
 /** @typedef {import("claude-code").EngineInterface} Host */
-/** @typedef {{hold?: boolean, refuse?: string}} Answer */
+/** @typedef {{hold?: boolean, refuse?: string, notice?: string}} Answer */
 /** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean}} Order */
 /** @typedef {{socket: Promise<string>, end: () => void}} Relay */
 
@@ -83,9 +83,24 @@ function startRelay($) {
  * @returns {void}
  */
 function obey($, order) {
-  if (order.abort && mainTurn) endTurn($, mainTurn, order.abort);
+  if (order.abort && mainTurn) halt($, mainTurn, order.abort).catch(ignore);
   for (const id of order.stop ?? []) $.tool.call({ tool: "TaskStop", task_id: id }).catch(ignore);
   if (order.report) report($);
+}
+
+/**
+ * Ends the main thread's turn, and the commands that it is waiting for.
+ * @param {Host} $
+ * @param {string} turnId
+ * @param {string} text
+ * @returns {Promise<void>}
+ */
+async function halt($, turnId, text) {
+  const reading = $.session.messages();
+  await endTurn($, turnId, text);
+  const calls = (await reading).findLast(({ role }) => role === "assistant")?.toolUses ?? [];
+  const commands = calls.filter(({ tool, result }) => tool === "Bash" && result === undefined).map(({ input }) => input.command);
+  if (commands.length > 0) await ask($, "/cut", { commands });
 }
 
 /**
@@ -151,7 +166,8 @@ async function post($, socketPath, path, body) {
       mayFetch = false;
     }
   }
-  const { stdout } = await $.process.run([COMMAND[0], "courier", COMMAND[2], socketPath, path], { stdin: body, timeoutMs: ANSWER_MS });
+  const [binary = "", , state = ""] = COMMAND;
+  const { stdout } = await $.process.run([binary, "courier", state, socketPath, path], { stdin: body, timeoutMs: ANSWER_MS });
   return stdout;
 }
 
@@ -232,7 +248,10 @@ export function register(on) {
     if (!agent) mainTurn = turnId;
     await settling.get(agent);
     let answer = await ask($, "/request", { agent, model }, next.signal);
+    let told = false;
     while (answer.hold) {
+      if (answer.notice && !agent && !told) $.ui.log(answer.notice);
+      told ||= Boolean(answer.notice);
       // Claude Code fails an agent that shows no progress for some minutes. This is not recorded.
       if (agent) yield { kind: "thinking", index: 0, text: "" };
       answer = await ask($, "/request", { agent, model }, next.signal);
@@ -260,9 +279,22 @@ export function register(on) {
   });
 
   on("session.compact", async ($, event, next) => {
-    if (event.trigger === "manual") return next(event);
-    const { refuse } = await ask($, "/compact", { agent: event.agentId }, next.signal);
-    return refuse ? { skip: refuse } : next(event);
+    const agent = event.agentId;
+    if (event.trigger === "precompute") { // it runs beside the thread's own requests
+      const { refuse } = await ask($, "/compact", { agent, origin: event.trigger }, next.signal);
+      return refuse ? { skip: refuse } : next(event);
+    }
+    await settling.get(agent);
+    /** @type {Answer} */
+    let answer = { hold: true };
+    while (answer.hold) answer = await ask($, "/compact", { agent, origin: event.trigger }, next.signal);
+    if (answer.refuse) return { skip: answer.refuse };
+    const began = Date.now();
+    try {
+      return await next(event);
+    } finally {
+      await settle($, { agent, model: "", began, tokens: null });
+    }
   });
 
   on("agent.spawn", async ($, event, next) => {
