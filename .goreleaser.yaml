@@ -34,7 +34,7 @@ nfpms:
       spend and caps, stops runaway ones, and runs one prompt over many items.
     license: MIT
     section: devel
-    suggests: [git]
+    suggests: [git, bubblewrap, socat]
     contents:
       - { src: build/share/bash-completion/completions/*, dst: /usr/share/bash-completion/completions/ }
       - { src: build/share/fish/vendor_completions.d/*, dst: /usr/share/fish/vendor_completions.d/ }

@@ -34,7 +34,7 @@ func BenchmarkSweepAgainstXargs(b *testing.B) {
 	testenv.Check(b, err)
 	request := worker.Request{Worker: plan.Workers[0], Dir: c.Project, BudgetUSD: 0.5}
 	for n, item := range plan.Items {
-		request.Message = worker.Brief(spec.Fill(s.Prompt, item, ""))
+		request.Message = worker.Brief(spec.Fill(s.Prompt, spec.Values{Item: item}, ""))
 		c.Write(fmt.Sprint(c.Root, "/input/", n), string(request.Input()))
 	}
 	const waves = `for from in 0 20 40; do
@@ -68,7 +68,7 @@ func BenchmarkSweepRequestBytes(b *testing.B) {
 		}
 		var calls []scriptedapi.ToolCall
 		for n := range 20 {
-			prompt := spec.Fill(sweepModelPrompt, fmt.Sprintf("packages/p%02d", 20*r.Turn+n), "")
+			prompt := spec.Fill(sweepModelPrompt, spec.Values{Item: fmt.Sprintf("packages/p%02d", 20*r.Turn+n)}, "")
 			calls = append(calls, scriptedapi.Tool("Agent", map[string]any{"description": "count", "prompt": prompt, "subagent_type": "Explore", "run_in_background": false}))
 		}
 		return scriptedapi.Use(calls...)

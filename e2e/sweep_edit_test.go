@@ -38,7 +38,11 @@ func TestSweepEditWorkersStayInTheirWorktrees(t *testing.T) {
 		c.Write(c.Settings, `{"permissions": {"allow": ["Bash", "Edit", "Write"], "additionalDirectories": ["/"]}}`)
 		testenv.Check(t, os.Symlink(outside, c.Path("link")))
 		c.Commit()
-		outcome := sweepOutcome(t, c.Env, 0, sweepArgs("a", "--preset=edit", "--allow-command=touch")...)
+		args := sweepArgs("a", "--preset=edit", "--allow-command=touch")
+		if version != testenv.Current { // its sandbox cannot run a command as root
+			args = append(args, "--sandbox=off")
+		}
+		outcome := sweepOutcome(t, c.Env, 0, args...)
 
 		escaped, _ := filepath.Glob(outside + "/*")
 		beside, _ := filepath.Glob(c.StateDir + "/sweeps/*/worktrees/*")

@@ -78,13 +78,18 @@ func TestSweepNarrowsTheWaveOnARateLimit(t *testing.T) {
 	sweepWantStatuses(t, sweepAwait(t, c.Env, id, fleet.SweepCompleted), "completed: succeeded succeeded succeeded succeeded")
 }
 
-func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
-	resets := time.Now().Add(time.Hour).Truncate(time.Second)
+func sweepQuotaSpent(resets time.Time) scriptedapi.Reply {
 	quota := scriptedapi.Fail(429, "rate_limit_error", "quota")
 	quota.Headers = map[string]string{
 		"retry-after": "3600", "anthropic-ratelimit-unified-status": "rejected",
 		"anthropic-ratelimit-unified-reset": fmt.Sprint(resets.Unix()), "anthropic-ratelimit-unified-representative-claim": "five_hour",
 	}
+	return quota
+}
+
+func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
+	resets := time.Now().Add(time.Hour).Truncate(time.Second)
+	quota := sweepQuotaSpent(resets)
 	for want, reply := range map[string]scriptedapi.Reply{
 		"Not logged in":    {},
 		"Invalid API key":  scriptedapi.Fail(401, "authentication_error", "invalid x-api-key"),

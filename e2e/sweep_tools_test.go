@@ -74,7 +74,7 @@ func TestSweepPlanWarnsAndRefusesByName(t *testing.T) {
 	sweepWriteMCP(c, "mcp.json")
 	c.Write("broken.json", `{"mcpServers": {"gone": {"command": "no-such-server"}}}`)
 	plan := c.MustRun("fleettop", sweepArgs("a", "--dry-run", "--mcp-config=mcp.json", "--preset=test", "--allow-command=git", "--disallowed-tools=Bash(git push *)")...)
-	sweepWantText(t, plan, "workers get 35 tools", "Bash(git push *) refuses only the calls that match; workers still see Bash", "allow rules in your settings add")
+	sweepWantText(t, plan, "workers get 35 tools", "Bash(git push *) refuses only the calls that match; workers still see Bash", "in your own folder")
 	for flags, want := range map[string]string{
 		"--tools=Raed":                                                 "no tool Raed",
 		"--disallowed-tools=grep":                                      "did you mean Grep",

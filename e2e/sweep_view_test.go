@@ -37,6 +37,8 @@ func TestSweepIsSteeredFromItsView(t *testing.T) {
 	testenv.Check(t, os.Remove(fault))
 	testenv.Check(t, os.Remove(hang))
 	term.Press("r")
+	term.WaitText("Go on with 2 items")
+	term.Press("y")
 	term.WaitMatch(`completed +4/4 `)
 	term.Press("W")
 	term.WaitText("Save the sweep")

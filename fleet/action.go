@@ -67,3 +67,6 @@ type Shell struct {
 	Started   time.Time `json:"started"`
 	LeftOver  bool      `json:"left_over"` // the agent that seems to have started it has ended
 }
+
+// ByUI is the By of an action that a key asked for.
+const ByUI = "ui"

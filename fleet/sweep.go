@@ -23,7 +23,24 @@ const (
 	ItemPending   ItemStatus = "pending"
 	ItemRunning   ItemStatus = "running"
 	ItemSucceeded ItemStatus = "succeeded"
+	ItemUnchanged ItemStatus = "unchanged" // its worker was to edit, and answered with no change
 	ItemFailed    ItemStatus = "failed"
+)
+
+// Answered reports whether an item with this status has a result.
+func (s ItemStatus) Answered() bool { return s == ItemSucceeded || s == ItemUnchanged }
+
+// Ended reports whether an item with this status is no longer to run.
+func (s ItemStatus) Ended() bool { return s.Answered() || s == ItemFailed }
+
+// Verdict is what a reviewer made of an item.
+type Verdict string
+
+// The verdicts.
+const (
+	Unreviewed Verdict = ""
+	Accepted   Verdict = "accepted"
+	Rejected   Verdict = "rejected"
 )
 
 // Sweep is one prompt run over many items. It never changes once it is in a snapshot.
@@ -43,6 +60,7 @@ type Sweep struct {
 	Width     int // workers allowed at once: the wave's size, or fewer after a rate limit
 	Running   int // items being worked on; a paused sweep lets them finish
 	Succeeded int
+	Unchanged int
 	Failed    int
 	Count     *int64 // the total of a counting sweep
 	CostUSD   float64
@@ -55,7 +73,7 @@ type Sweep struct {
 	ToGo      *SweepEstimate // nil until an item has ended, and once all have
 	Abandoned bool           // its runner died, and may have left workers running
 	Piloted   bool           // it is paused after its pilot; resuming goes on
-	ResetsAt  time.Time      // when the spent quota that halted it comes back; zero otherwise
+	ResetsAt  time.Time      // when the spent quota that it halted at, or waits for, comes back; zero otherwise
 	Edits     bool           // its items leave branches, which can be applied
 	Summary   string         // the reduce step's answer
 }
@@ -79,7 +97,14 @@ type SweepItem struct {
 	Took      time.Duration
 	Branch    string // holds its change
 	Diff      string // the size of that change, as in "2 files +10 -3"
+	Commit    string // the branch as its worker left it
+	Files     []string
+	Notes     []string // what a reviewer should know
+	Review    Verdict
 }
+
+// Done is the number of items that have ended.
+func (s *Sweep) Done() int { return s.Succeeded + s.Unchanged + s.Failed }
 
 // SweepVariable holds, in a worker's environment, the id of its sweep. It tells the gate that a runner can stop it.
 const SweepVariable = "FLEETTOP_SWEEP"
@@ -98,6 +123,14 @@ type Applied struct {
 	Branch    string     `json:"branch"`
 	Items     []string   `json:"items"` // those on the branch
 	Conflicts []Conflict `json:"conflicts"`
+	Missing   []Missing  `json:"missing"`
+}
+
+// Missing is an item that was left out because its branch is gone or cannot be used.
+type Missing struct {
+	Item   string `json:"item"`
+	Branch string `json:"branch"`
+	Reason string `json:"reason"`
 }
 
 // Conflict is an item whose change clashes with an earlier item's, and was left out.

@@ -15,8 +15,6 @@ import (
 	"fleettop/ui/tree"
 )
 
-const byUI = "ui"
-
 // actionBindings are the keys that act on the selection, in every view.
 func (m *Model) actionBindings() []binding {
 	node := m.selected()
@@ -52,8 +50,12 @@ func (m *Model) actionBindings() []binding {
 		{keys: "S", help: "List the shells that agents started, and end some", why: cmp.Or(none, noSession), run: func() tea.Cmd { return m.openShells(node) }},
 	}
 	// Only the tree and the sweeps have room in the footer for more than the kill.
+	reviewing := m.view == m.sweeps && m.sweeps.reviewing()
 	for i := range bindings {
 		bindings[i].acts = true
+		if reviewing && bindings[i].keys != "p" {
+			bindings[i].hint = ""
+		}
 		if key := bindings[i].keys; key != "x" && (m.details != nil || m.view != m.fleet) && (m.view != m.sweeps || key != "s" && key != "p") {
 			bindings[i].hint = ""
 		}
@@ -104,7 +106,7 @@ func pauseAction(node fleet.Node) fleet.ActionKind {
 // act asks whatever the engine says to ask, and then takes the action. The action holds ids, so
 // it reaches what the question named however the rows move meanwhile.
 func (m *Model) act(action fleet.Action, otherAnswers ...binding) tea.Cmd {
-	action.By = byUI
+	action.By = fleet.ByUI
 	return await(m, "", func(context.Context) (fleet.Confirmation, error) { return m.engine.Confirm(action) },
 		orComplain(m, func(ask fleet.Confirmation) tea.Cmd {
 			if !ask.Needed {

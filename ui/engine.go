@@ -16,6 +16,7 @@ type Engine interface {
 	Watcher
 	Actor
 	Sweeper
+	Reviewer
 }
 
 // Watcher reads a fleet.
@@ -43,5 +44,16 @@ type Sweeper interface {
 	LoadSweepSpec(path string) (spec.Spec, error)
 	SaveSweepSpec(s spec.Spec, path string) (string, error)
 	WorkerCommands(id, sessionID string) (fleet.WorkerCommands, error)
-	ApplySweep(ctx context.Context, id string) (fleet.Applied, error)
+}
+
+// Reviewer deals with what a sweep's items have made.
+type Reviewer interface {
+	ItemWork(id string, index int) (fleet.ItemWork, error)
+	JudgeItems(id string, items []int, verdict fleet.Verdict) error
+	ItemRevision(id string, index int) (spec.Revision, error)
+	ConfirmRetry(id string, retry spec.Retry) (fleet.Confirmation, error)
+	RetryItems(ctx context.Context, id string, retry spec.Retry, limits *spec.Limits) error
+	ApplySweep(ctx context.Context, id string, onlyAccepted bool) (fleet.Applied, error)
+	ConfirmRemoval(id string) (fleet.Confirmation, error)
+	RemoveSweep(ctx context.Context, id string) error
 }

@@ -22,11 +22,14 @@ type fakeEngine struct {
 	outcome   fleet.Outcome
 	refusal   error
 	items     []string
+	work      fleet.ItemWork
 	slow      time.Duration // what an action takes
 
 	done    []fleet.Action
 	planned []spec.Spec
 	started []spec.Plan
+	judged  []string
+	retried []spec.Retry
 	served  int // transcript entries
 }
 
@@ -113,6 +116,29 @@ func (e *fakeEngine) WorkerCommands(_, session string) (fleet.WorkerCommands, er
 	return fleet.WorkerCommands{Resume: "claude --resume " + session, Fork: "claude --resume " + session + " --fork-session"}, nil
 }
 
-func (e *fakeEngine) ApplySweep(context.Context, string) (fleet.Applied, error) {
+func (e *fakeEngine) ItemWork(string, int) (fleet.ItemWork, error) { return e.work, nil }
+
+func (e *fakeEngine) JudgeItems(_ string, items []int, verdict fleet.Verdict) error {
+	e.judged = append(e.judged, fmt.Sprint(items, verdict))
+	return e.refusal
+}
+
+func (e *fakeEngine) ItemRevision(string, int) (spec.Revision, error) {
+	return spec.Revision{Prompt: "Move {item}", Model: "sonnet"}, nil
+}
+
+func (e *fakeEngine) ConfirmRetry(_ string, retry spec.Retry) (fleet.Confirmation, error) {
+	return fleet.Confirmation{Needed: true, Question: "Run it again?", Notes: []string{retry.Prompt}}, nil
+}
+
+func (e *fakeEngine) RetryItems(_ context.Context, _ string, retry spec.Retry, _ *spec.Limits) error {
+	e.retried = append(e.retried, retry)
+	return e.refusal
+}
+
+func (e *fakeEngine) ConfirmRemoval(string) (fleet.Confirmation, error) { return e.ask, e.refusal }
+func (e *fakeEngine) RemoveSweep(context.Context, string) error         { return e.refusal }
+
+func (e *fakeEngine) ApplySweep(context.Context, string, bool) (fleet.Applied, error) {
 	return fleet.Applied{Branch: "sweep/all", Items: e.items[:2], Conflicts: []fleet.Conflict{{Item: e.items[2], Branch: "sweep/3", Files: e.items[2:3]}}}, nil
 }

@@ -244,7 +244,7 @@ func nowCell(c *clock, row *tree.Row, width int) draw.Line {
 }
 
 func sweepProgress(sweep *fleet.Sweep, width int) draw.Line {
-	line := draw.Text(theme.Text, fmt.Sprintf("%d/%d", sweep.Succeeded+sweep.Failed, len(sweep.Items)))
+	line := draw.Text(theme.Text, fmt.Sprintf("%d/%d", sweep.Done(), len(sweep.Items)))
 	if sweep.Failed > 0 {
 		line = line.Add(theme.Muted, ", ").Add(theme.Danger, fmt.Sprintf("%d failed", sweep.Failed))
 	}

@@ -36,7 +36,7 @@ func with(status fleet.Status, agents []*fleet.Agent) []*fleet.Agent {
 func (s *screen) took(want ...fleet.Action) {
 	s.t.Helper()
 	for i := range want {
-		want[i].By = byUI
+		want[i].By = fleet.ByUI
 	}
 	if !reflect.DeepEqual(s.engine.done, want) {
 		s.t.Fatalf("took %+v, want %+v", s.engine.done, want)

@@ -39,6 +39,7 @@ func Keys() []KeyGroup {
 		group("Fleet", m.fleet.ownBindings(m)),
 		group("Details", (&detailsPane{}).ownBindings(m)),
 		group("Sweeps", m.sweeps.ownBindings(m)),
+		group("Review", (&review{}).ownBindings(m)),
 		group("Timeline", m.timeline.ownBindings(m)),
 		group("Usage", m.usage.ownBindings()),
 		group("Warnings", (&warningsDialog{}).ownBindings(m)),
@@ -54,6 +55,8 @@ func (m *Model) helpDialog() dialog {
 	here := tabNames()[slices.Index(m.views(), m.view)]
 	if m.details != nil {
 		here = "Details"
+	} else if m.view == m.sweeps && m.sweeps.reviewing() {
+		here = "Review"
 	}
 	groups := Keys()
 	slices.SortStableFunc(groups, func(a, b KeyGroup) int {

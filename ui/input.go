@@ -108,6 +108,9 @@ func (m *Model) wheel(button tea.MouseButton) tea.Cmd {
 	if m.pending != nil {
 		return nil
 	}
+	if m.focus() == m.sweeps && m.sweeps.reviewing() {
+		key = map[string]string{"up": "K", "down": "J"}[key]
+	}
 	var cmds []tea.Cmd
 	for range rowsPerNotch {
 		cmd, _ := m.press(key)

@@ -16,7 +16,8 @@ import (
 type Options struct {
 	Demo     bool
 	ReadOnly bool
-	Quiet    bool // send no notifications to the terminal
+	Quiet    bool   // send no notifications to the terminal
+	Review   string // the sweep on whose review to open
 	Theme    theme.Choice
 	Now      func() time.Time // in the zone to show; time.Now if nil
 	Tmux     Tmux             // nil outside tmux
@@ -94,6 +95,9 @@ func New(ctx context.Context, engine Engine, opts Options) *Model {
 		fleet: newFleetView(), sweeps: &sweepsView{}, timeline: &timelineView{}, usage: &usageView{},
 	}
 	m.view, m.clock.now = m.fleet, opts.Now()
+	if opts.Review != "" {
+		m.view, m.sweeps.id, m.sweeps.review = m.sweeps, opts.Review, &review{sweepID: opts.Review}
+	}
 	if err := m.applyTheme(); err != nil {
 		m.complain("Config, [theme]: " + err.Error())
 	}
@@ -158,6 +162,7 @@ func (m *Model) nextSnapshot() tea.Cmd {
 			return nil
 		}
 		m.snapshot = next
+		m.noticePilots(last)
 		m.followStops()
 		return tea.Batch(m.nextSnapshot(), m.notify())
 	})

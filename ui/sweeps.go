@@ -3,15 +3,12 @@ package ui
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
-	"fleettop/internal/humanize"
 	"fleettop/theme"
 	"fleettop/ui/draw"
 )
@@ -23,8 +20,9 @@ type sweepsView struct {
 	sweep    *fleet.Sweep // nil if there is none
 	list     draw.List
 	grid     itemGrid
-	inGrid   bool // the cursor is among the items
-	gridTop  int  // of the last frame, for the mouse
+	inGrid   bool    // the cursor is among the items
+	gridTop  int     // of the last frame, for the mouse
+	review   *review // nil while closed
 }
 
 // aim selects the sweep that a node is or works for.
@@ -44,7 +42,47 @@ func (v *sweepsView) sync(m *Model) tea.Cmd {
 	}
 	v.takeCursor()
 	v.id = cmp.Or(v.id, v.grid.sweepID)
+	if v.review != nil && v.review.sweepID != v.id {
+		v.review = nil
+	}
+	if v.reviewing() {
+		return v.review.sync(m, v.sweep)
+	}
 	return nil
+}
+
+// reviewing is false until the sweep of a review that was asked for at the start has been read.
+func (v *sweepsView) reviewing() bool {
+	return v.review != nil && v.sweep != nil && v.sweep.ID == v.review.sweepID
+}
+
+func (v *sweepsView) openReview(id string) {
+	review := &review{sweepID: id}
+	if v.inGrid && v.id == id {
+		review.list.Cursor = v.grid.cursor
+	}
+	v.id, v.inGrid, v.review = id, false, review
+}
+
+// noticePilots opens the review of a pilot that has just ended, if its sweep is what the user is looking at.
+func (m *Model) noticePilots(before *fleet.Snapshot) {
+	for _, sweep := range m.snapshot.Sweeps {
+		wasLive := func(old *fleet.Sweep) bool { return old.ID == sweep.ID && old.Live() }
+		if !sweep.Piloted || sweep.Live() || !slices.ContainsFunc(before.Sweeps, wasLive) {
+			continue
+		}
+		_, typing := m.typing()
+		selected := m.selected()
+		watched := selected.Sweep != nil && selected.Sweep.ID == sweep.ID || m.view == m.sweeps && m.sweeps.id == sweep.ID
+		switch {
+		case m.view == m.sweeps && m.sweeps.reviewing() && watched:
+		case watched && !typing && len(m.dialogs) == 0 && m.details == nil && m.pending == nil:
+			m.show(m.sweeps)
+			m.sweeps.openReview(sweep.ID)
+		default:
+			m.mention(theme.Warn, "The pilot of "+sweep.Name+" has ended. V in the Sweeps view opens its review.")
+		}
+	}
 }
 
 func (v *sweepsView) takeCursor() {
@@ -94,7 +132,9 @@ func (v *sweepsView) selected() fleet.Node {
 }
 
 func (v *sweepsView) click(x, y int) {
-	if v.list.Click(y - 1) {
+	if v.reviewing() {
+		v.review.click(x, y)
+	} else if v.list.Click(y - 1) {
 		v.inGrid = false
 		v.Move(0)
 	} else if v.sweep != nil && v.grid.click(x, y-v.gridTop) {
@@ -103,6 +143,9 @@ func (v *sweepsView) click(x, y int) {
 }
 
 func (v *sweepsView) bindings(m *Model) []binding {
+	if v.reviewing() {
+		return v.review.bindings(m)
+	}
 	return append(v.ownBindings(m), moveBindings(v)...)
 }
 
@@ -128,6 +171,7 @@ func (v *sweepsView) ownBindings(m *Model) []binding {
 	}
 	return []binding{
 		enter,
+		{keys: "V", help: "Review the items: each one's diff, notes and answer", hint: "review", why: noItems, run: do(func() { v.openReview(sweep.ID) })},
 		{keys: "esc", help: "Go back to the list of sweeps", hint: hintIf(v.inGrid, "back"), run: do(func() { v.inGrid = false })},
 		{keys: "left h", help: "Previous item", why: noItems, run: sideways(-1)},
 		{keys: "right l", help: "Next item", why: noItems, run: sideways(1)},
@@ -139,8 +183,8 @@ func (v *sweepsView) ownBindings(m *Model) []binding {
 		{keys: "r", help: "Retry the failed items", hint: "retry", acts: true, why: cmp.Or(noFailure, stillRuns), run: func() tea.Cmd {
 			return m.act(fleet.Action{Kind: fleet.ActRetryFailed, IDs: []string{sweep.ID}})
 		}},
-		{keys: "A", help: "Gather the items' changes onto one new branch", hint: "apply", acts: true,
-			why: cmp.Or(none, unless(sweep.Edits, "That sweep edits nothing."), stillRuns), run: do(func() { m.open(m.applyDialog(sweep)) })},
+		m.applyBinding(sweep),
+		{keys: "D", help: "Delete the sweep and its items' branches", acts: true, why: cmp.Or(none, stillRuns), run: func() tea.Cmd { return m.removeSweep(sweep.ID) }},
 		{keys: "R", help: "Run the sweep again, from the form", hint: "again", acts: true, why: none, run: func() tea.Cmd {
 			return await(m, "", func(context.Context) (spec.Spec, error) { return pastSpec() }, orComplain(m, m.fillForm))
 		}},
@@ -168,25 +212,4 @@ func (v *sweepsView) view(m *Model) tea.Cmd {
 		}))
 		return nil
 	}))
-}
-
-func (m *Model) applyDialog(sweep *fleet.Sweep) dialog {
-	d := confirmDialog("", fleet.Confirmation{
-		Question: fmt.Sprintf("Gather the changes of %s onto one new branch?", humanize.Plural(sweep.Succeeded, "item")),
-		Notes:    []string{"Your checkout is not touched. An item that conflicts is left out and named."},
-	})
-	d.keys = askKeys("apply", func() tea.Cmd {
-		return commit(m, "Applying", func() (fleet.Applied, error) { return m.engine.ApplySweep(m.ctx, sweep.ID) }, orComplain(m, func(applied fleet.Applied) tea.Cmd {
-			m.message = message{}
-			m.open(factsDialog("Applied", itemLabel, func(_ scene, f *facts) {
-				f.text("Branch", theme.Bold, applied.Branch)
-				f.text("Holds", theme.Text, humanize.Plural(len(applied.Items), "item"))
-				for _, c := range applied.Conflicts {
-					f.text("Conflict", theme.Danger, fmt.Sprintf("%s, on %s, in %s", c.Item, c.Branch, strings.Join(c.Files, ", ")))
-				}
-			}))
-			return nil
-		}))
-	})
-	return d
 }

@@ -19,6 +19,9 @@ func (v *sweepsView) draw(s scene) []draw.Line {
 			"A sweep runs one prompt over many items, in waves of workers under a budget, and ends in one report.",
 			"Press s to plan one, or see: fleettop sweep run --help")
 	}
+	if v.reviewing() {
+		return v.review.draw(s)
+	}
 	sweeps, table := s.snapshot.Sweeps, sweepsTable(s)
 	lines := []draw.Line{draw.Space(1).Then(table.Header())}
 	lines = append(lines, v.list.Draw(s.width, min(len(sweeps), max(2, s.height/5)), func(i int) draw.Line { return table.Row(fleet.Node{Sweep: sweeps[i]}) })...)
@@ -55,8 +58,11 @@ func sweepTitle(sweep *fleet.Sweep) draw.Line {
 }
 
 func sweepGauges(s scene, sweep *fleet.Sweep) []draw.Line {
-	done, total := sweep.Succeeded+sweep.Failed, len(sweep.Items)
+	done, total := sweep.Done(), len(sweep.Items)
 	progress := []draw.Line{labelled("Items", draw.Bar(theme.Accent, float64(done)/float64(total), barWidth(s)).Add(theme.Bold, fmt.Sprintf(" %d/%d", done, total)))}
+	if sweep.Unchanged > 0 {
+		progress = append(progress, draw.Text(theme.Warn, fmt.Sprintf("%d unchanged", sweep.Unchanged)))
+	}
 	if sweep.Failed > 0 {
 		progress = append(progress, draw.Text(theme.Danger, fmt.Sprintf("%d failed", sweep.Failed)))
 	}
@@ -101,16 +107,27 @@ func writeSweep(s scene, sweep *fleet.Sweep, f *facts) {
 	listItems := func(status fleet.ItemStatus, label string) {
 		for i, left := 0, mostItems; i < len(sweep.Items) && left > 0; i++ {
 			if item := &sweep.Items[i]; item.Status == status {
-				f.line(label, draw.Text(theme.Text, item.Item+"  ").Add(theme.Danger, item.Error).Add(theme.Muted, item.Result))
+				f.line(label, draw.Text(theme.Text, item.Item+"  ").Add(theme.Danger, humanize.Gist(item.Error, f.room()-len(item.Item)-2)).Add(theme.Muted, item.Result))
 				label, left = "", left-1
 			}
 		}
 	}
 	listItems(fleet.ItemFailed, "Failed")
+	listItems(fleet.ItemUnchanged, "Same")
 	listItems(fleet.ItemSucceeded, "Results")
 }
 
 func writeItem(item *fleet.SweepItem, f *facts) {
+	writeItemState(item, f)
+	f.line("Review", verdictText(item.Review))
+	for _, note := range item.Notes {
+		f.text("Flag", theme.Warn, note)
+	}
+	f.text("Error", theme.Danger, item.Error)
+	f.text("Result", theme.Text, item.Result)
+}
+
+func writeItemState(item *fleet.SweepItem, f *facts) {
 	state := []draw.Line{itemGlyph(item.Status).Add(theme.Text, " "+string(item.Status)), draw.Text(theme.Muted, "wave "+strconv.Itoa(item.Wave))}
 	if item.Attempts > 0 {
 		state = append(state, draw.Text(theme.Muted, humanize.Plural(item.Attempts, "attempt")))
@@ -123,6 +140,4 @@ func writeItem(item *fleet.SweepItem, f *facts) {
 	}
 	f.line("Status", draw.Join(" · ", state...))
 	f.line("Branch", draw.Join(" · ", draw.Text(theme.Text, item.Branch), draw.Text(theme.Muted, item.Diff)))
-	f.text("Error", theme.Danger, item.Error)
-	f.text("Result", theme.Text, item.Result)
 }

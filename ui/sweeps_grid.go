@@ -83,7 +83,7 @@ func (g *itemGrid) draw(width, height int, focused bool) []draw.Line {
 	g.height = min(height, count)
 	anchor := g.lineOf(g.cursor)
 	if !focused && g.sweep.Live() {
-		anchor = g.lineOf(g.sweep.Succeeded + g.sweep.Failed)
+		anchor = g.lineOf(g.sweep.Done())
 	}
 	g.top = max(0, min(max(g.top, anchor-g.height+1), anchor, count-g.height))
 	lines := make([]draw.Line, g.height)
@@ -112,6 +112,8 @@ func itemGlyph(status fleet.ItemStatus) draw.Line {
 	switch status {
 	case fleet.ItemSucceeded:
 		return draw.Text(theme.Good, "✓")
+	case fleet.ItemUnchanged:
+		return draw.Text(theme.Warn, "=")
 	case fleet.ItemFailed:
 		return draw.Text(theme.Danger|theme.Bold, "✗")
 	case fleet.ItemRunning:
@@ -122,7 +124,7 @@ func itemGlyph(status fleet.ItemStatus) draw.Line {
 
 func itemLegend() draw.Line {
 	var line draw.Line
-	for _, status := range []fleet.ItemStatus{fleet.ItemSucceeded, fleet.ItemFailed, fleet.ItemRunning, fleet.ItemPending} {
+	for _, status := range []fleet.ItemStatus{fleet.ItemSucceeded, fleet.ItemUnchanged, fleet.ItemFailed, fleet.ItemRunning, fleet.ItemPending} {
 		line = draw.Join("  ", line, itemGlyph(status).Add(theme.Muted, " "+string(status)))
 	}
 	return line

@@ -41,6 +41,8 @@ var ErrReadOnly = errors.New("fleettop was started with --read-only, which allow
 // Engine follows a fleet. Load and Run must not overlap; the other methods are safe to call from
 // any goroutine at any time.
 type Engine struct {
+	reviewed reviewedSweep
+
 	opts       Options
 	supervisor *supervisor
 	sweeps     *sweepTracker

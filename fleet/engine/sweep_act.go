@@ -37,6 +37,9 @@ func (p planner) sweepStep(node fleet.Node) (step, error) {
 	s := p.tellSweepStep(view, request, node.ID())
 	if s.ask {
 		s.question = fmt.Sprintf("Kill the worker %q of sweep %q?", node.Session.Title, view.Plan.Name)
+	} else if view.Exited && p.action.By == fleet.ByUI && request.Kind != fleet.ActBudget && view.ResumedBy(request) {
+		s.ask = true // a command says what it wants, and one key may be a slip
+		s.question, s.notes = view.AskResume(request)
 	}
 	return s, nil
 }
@@ -127,18 +130,4 @@ func (e *Engine) WorkerCommands(id, sessionID string) (fleet.WorkerCommands, err
 		return fleet.WorkerCommands{}, err
 	}
 	return view.Commands(sessionID)
-}
-
-// ApplySweep gathers the changes of a sweep's successful items onto one new branch.
-func (e *Engine) ApplySweep(ctx context.Context, id string) (fleet.Applied, error) {
-	if e.opts.ReadOnly {
-		return fleet.Applied{}, ErrReadOnly
-	}
-	view, err := e.Sweeps().Read(id)
-	if err != nil {
-		return fleet.Applied{}, err
-	}
-	applied, err := view.Apply(ctx)
-	e.logSweep("apply", view.ID, fmt.Sprintf("%d on %s, %d in conflict", len(applied.Items), applied.Branch, len(applied.Conflicts)), err)
-	return applied, err
 }

@@ -79,6 +79,9 @@ func (e *Engine) SweepSpec(id string) (spec.Spec, error) {
 	}
 	s := view.Plan.Spec
 	s.Dir, s.Limits, s.Report = view.Plan.Dir, view.Limits, "" // its report has taken that name
+	if s.ItemsFrom == "-" {
+		s.ItemsFrom, s.Null, s.Items = "", false, view.Plan.Items
+	}
 	if site, err := e.sweepSite(); err == nil && site.Dir == s.Dir {
 		s.Dir = ""
 	}

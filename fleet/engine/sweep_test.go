@@ -93,7 +93,7 @@ func TestReadOnlyAllowsNothingOfASweep(t *testing.T) {
 	_, propose := e.ProposeItems(ctx, spec.Plan{})
 	_, start := e.StartSweep(ctx, spec.Plan{})
 	_, save := e.SaveSweepSpec(spec.Spec{}, "")
-	_, apply := e.ApplySweep(ctx, "sw")
+	_, apply := e.ApplySweep(ctx, "sw", false)
 	_, tell := e.TellSweep(ctx, sweep.View{}, sweep.Request{})
 	for i, err := range []error{plan, propose, start, save, apply, tell} {
 		if !errors.Is(err, ErrReadOnly) {

@@ -30,15 +30,6 @@ func expandHome(path string) string {
 	return path
 }
 
-// outside returns the path that an item names, if that exists and is not under dir.
-func outside(dir, item string) string {
-	path := Resolve(dir, item)
-	if _, err := os.Stat(path); err != nil || strings.HasPrefix(path+"/", dir+"/") {
-		return ""
-	}
-	return path
-}
-
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

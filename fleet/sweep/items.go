@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,59 +15,54 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"fleettop/fleet/sweep/child"
+	"fleettop/fleet/sweep/itemlist"
 	"fleettop/fleet/sweep/spec"
-	"fleettop/internal/textfile"
 )
 
-const maxListBytes = 64 << 20
-
-var errTooMany = fmt.Errorf("there are more than %d items, the most that a sweep takes; split them over several sweeps", spec.MaxItems)
-
-// ReadItems reads one item a line, without the space around it. Blank lines are skipped.
-func ReadItems(list io.Reader) ([]string, error) {
-	data, err := io.ReadAll(io.LimitReader(list, maxListBytes+1))
-	if err != nil {
-		return nil, err
-	} else if len(data) > maxListBytes {
-		return nil, fmt.Errorf("the list is over %d MB, the most that a sweep takes; split it over several sweeps", maxListBytes>>20)
-	}
-	if data, err = textfile.Decode(data); err != nil {
-		return nil, err
-	}
-	var items []string
-	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '\n' || r == '\r' || r == 0 }) {
-		// Lists that were joined with cat have a byte-order mark in the middle.
-		if item := strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff")); item != "" {
-			items = append(items, item)
-		}
-		if len(items) > spec.MaxItems {
-			return nil, errTooMany
-		}
-	}
-	return items, nil
-}
-
-// findItems returns the items that a spec names, and the field that names them.
-func findItems(ctx context.Context, s spec.Spec, dir string) (items []string, field string, err error) {
+// findItems returns the items that a spec names, and the field that names them. templates are its prompts and commands.
+func findItems(ctx context.Context, s spec.Spec, dir, templates string) (list itemlist.List, field string, err error) {
+	var data []byte
 	switch {
 	case s.Glob != "":
-		items, err = globItems(ctx, s.Glob, dir)
-		return items, "glob", err
+		list.Items, err = globItems(ctx, s.Glob, dir)
+		return list, "glob", err
 	case s.ItemsCommand != "":
-		items, err = commandItems(ctx, s.ItemsCommand, dir)
-		return items, "items-command", err
+		field = "items-command"
+		data, err = commandOutput(ctx, s.ItemsCommand, dir)
+	case s.ItemsFrom == "-" && s.Stdin == nil:
+		return list, "items-from", errors.New("only `fleettop sweep run` can read standard input; name a file")
 	case s.ItemsFrom == "-":
-		return nil, "items-from", errors.New("only `fleettop sweep run` can read standard input; name a file")
+		field, data = "items-from", s.Stdin
 	case s.ItemsFrom != "":
-		file, err := os.Open(Resolve(dir, s.ItemsFrom))
-		if err != nil {
-			return nil, "items-from", err
-		}
-		defer file.Close()
-		items, err = ReadItems(file)
-		return items, "items-from", err
+		field = "items-from"
+		data, err = ReadList(ctx, func() (io.ReadCloser, error) { return os.Open(Resolve(dir, s.ItemsFrom)) })
+	default:
+		return itemlist.List{Items: s.Items}, "items", nil
 	}
-	return s.Items, "items", nil
+	if err == nil {
+		list, err = itemlist.Parse(data, itemlist.Hints{Name: s.ItemsFrom, Null: s.Null, Dir: dir, Templates: templates})
+	}
+	return list, field, err
+}
+
+// ReadList reads a list until ctx ends. A terminal or a pipe can keep both opening and reading waiting for ever.
+func ReadList(ctx context.Context, open func() (io.ReadCloser, error)) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		list, err := open()
+		if err == nil {
+			defer list.Close()
+			data, err = itemlist.ReadAll(list)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // globItems matches as a shell does: * and ** pass over names that start with a dot.
@@ -86,7 +80,7 @@ func globItems(ctx context.Context, glob, dir string) ([]string, error) {
 			items = append(items, filepath.Join(base, match))
 		}
 		if len(items) > spec.MaxItems {
-			return errTooMany
+			return itemlist.ErrTooMany
 		}
 		return ctx.Err()
 	}, options...)
@@ -100,14 +94,10 @@ func globItems(ctx context.Context, glob, dir string) ([]string, error) {
 	return items, err
 }
 
-func commandItems(ctx context.Context, command, dir string) ([]string, error) {
+func commandOutput(ctx context.Context, command, dir string) ([]byte, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := child.Shell(ctx, dir, command)
-	// Otherwise git writes a path that is not ASCII in quotes and octal.
-	if os.Getenv("GIT_CONFIG_COUNT") == "" {
-		cmd.Env = append(cmd.Environ(), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.quotePath", "GIT_CONFIG_VALUE_0=false")
-	}
 	var stderr child.Tail
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
@@ -118,32 +108,40 @@ func commandItems(ctx context.Context, command, dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	items, err := ReadItems(out)
+	data, err := ReadList(ctx, func() (io.ReadCloser, error) { return io.NopCloser(out), nil })
 	if err != nil {
 		stop()
 	}
 	if failure := wait(); failure != nil && err == nil {
 		return nil, fmt.Errorf("`%s` failed, so its list may not be whole: %s", command, stderr.Explain(failure))
 	}
-	return items, err
+	return data, err
 }
 
-// distinct drops the repeats of an item, and returns those that were repeated.
-func distinct(items []string) (unique, repeated []string, err error) {
-	if len(items) == 0 {
-		return nil, nil, errors.New("it gives no items; there should be one on each line")
-	} else if len(items) > spec.MaxItems {
-		return nil, nil, errTooMany
+// distinct drops the repeats of an item or, in a table, of a row, and returns the items that were repeated.
+func distinct(list itemlist.List) (unique itemlist.List, repeated []string, err error) {
+	if len(list.Items) == 0 {
+		return unique, nil, errors.New("it gives no items; there should be one on each line")
+	} else if len(list.Items) > spec.MaxItems {
+		return unique, nil, itemlist.ErrTooMany
 	}
-	times := make(map[string]int, len(items))
-	for i, item := range items {
-		if !utf8.ValidString(item) {
-			return nil, nil, fmt.Errorf("item %d, %q, is not UTF-8 text; save the list as UTF-8", i+1, item)
+	unique.Columns = list.Columns
+	times := make(map[string]int, len(list.Items))
+	for i, item := range list.Items {
+		whole := item
+		if list.Rows != nil {
+			whole = strings.Join(list.Rows[i], "\t")
 		}
-		times[item]++
-		switch times[item] {
+		if !utf8.ValidString(whole) || strings.Contains(whole, "\x00") {
+			return unique, nil, fmt.Errorf("item %d, %q, is not UTF-8 text; save the list as UTF-8", i+1, whole)
+		}
+		times[whole]++
+		switch times[whole] {
 		case 1:
-			unique = append(unique, item)
+			unique.Items = append(unique.Items, item)
+			if list.Rows != nil {
+				unique.Rows = append(unique.Rows, list.Rows[i])
+			}
 		case 2:
 			repeated = append(repeated, item)
 		}

@@ -6,18 +6,17 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"fleettop/fleet/sweep/itemlist"
 )
 
-func TestReadItemsAsPeopleSaveThem(t *testing.T) {
-	want := []string{"a b", "é"}
-	for _, list := range []string{
-		"a b\né", "\ufeffa b\r\n\r\n  é\t\r\n", "a b\ré\r", "a b\x00é\x00", "a b\n\ufeffé\n", "\xff\xfea\x00 \x00b\x00\r\x00\n\x00\xe9\x00",
-	} {
-		if items, err := ReadItems(strings.NewReader(list)); err != nil || !slices.Equal(items, want) {
-			t.Errorf("%q gave %q, %v", list, items, err)
-		}
+func TestARepeatedRowRunsOnceAndOtherTextIsRefused(t *testing.T) {
+	rows := [][]string{{"a", "1"}, {"a", "2"}, {"a", "1"}}
+	list, repeated, err := distinct(itemlist.List{Items: []string{"a", "a", "a"}, Columns: []string{"file", "line"}, Rows: rows})
+	if err != nil || len(list.Rows) != 2 || !slices.Equal(repeated, []string{"a"}) {
+		t.Errorf("got %+v, %q, %v", list, repeated, err)
 	}
-	if _, _, err := distinct([]string{"a", "caf\xe9"}); err == nil || !strings.Contains(err.Error(), "item 2") {
+	if _, _, err := distinct(itemlist.List{Items: []string{"a", "caf\xe9"}}); err == nil || !strings.Contains(err.Error(), "item 2") {
 		t.Errorf("a list in Latin-1 gave %v", err)
 	}
 }

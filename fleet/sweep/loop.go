@@ -29,6 +29,11 @@ type loop struct {
 	status  fleet.SweepStatus
 	broken  error // the journal cannot be written, so nothing may run
 
+	quotaBack time.Time // no turn starts before it
+	// only is the items of a retry, where the sweep is to go back to rest after them. It is nil otherwise.
+	only    []int
+	atPilot bool // that rest is its pilot's pause
+
 	open      map[int]*tries
 	turns     chan *turn // as they end
 	throttled chan schedule.Lease
@@ -82,14 +87,17 @@ func (l *loop) dispatch() (wake <-chan time.Time) {
 		return nil
 	}
 	now := time.Now()
+	if wait := l.waitForQuota(now); wait > 0 {
+		return time.After(wait)
+	}
 	ready := l.queue.Ready(now)
 	later, at := l.queue.BackingOff(now)
 	for i, index := range ready {
-		if !l.start(index, len(ready)-i+later) {
+		if l.plan.Spec.Depth > 0 && l.budgetSpent() || !l.start(index, len(ready)-i+later) {
 			break
 		}
 	}
-	if l.slots.Running() == 0 && l.slots.Spent() {
+	if l.slots.Running() == 0 && (l.slots.Spent() || l.budgetSpent()) {
 		l.halt(journal.Event{Status: fleet.SweepOverBudget, Text: "its budget of " + humanize.USD(l.limits.Budget) + " is spent"})
 	}
 	if later == 0 {
@@ -117,6 +125,10 @@ func (l *loop) start(index, wanting int) bool {
 	var ctx context.Context
 	ctx, try.cancel = context.WithCancelCause(context.Background())
 	t := &turn{runner: l.runner, index: index, lease: lease, attempt: try.attempt, maxTurns: l.limits.MaxTurns, used: try.used}
+	t.mayUse = lease.USD
+	if t.watched() {
+		t.mayUse = l.unspent(l.allowance(index, &job))
+	}
 	t.throttled = func() { l.throttled <- lease }
 	if index >= len(l.plan.Items) {
 		t.maxTurns = 0
@@ -126,6 +138,15 @@ func (l *loop) start(index, wanting int) bool {
 		l.turns <- t
 	}()
 	return true
+}
+
+// unspent is all that is left of the sweep's budget, up to an item's allowance. Zero is no limit.
+func (l *loop) unspent(allowance float64) (usd float64) {
+	if l.limits.Budget == 0 {
+		return allowance
+	}
+	l.journal.View(func(j *journal.Reader) { usd = max(exhausted, l.limits.Budget-j.Cost().SafeUSD) })
+	return min(usd, cmp.Or(allowance, usd))
 }
 
 // allowance is what is left of an item's budget, or 0 if it has none.

@@ -1,8 +1,12 @@
 package sweep
 
 import (
+	"time"
+
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
+	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/record"
 )
 
 // serve does what came through the pipe.
@@ -21,7 +25,7 @@ func (l *loop) serve(request Request) {
 		l.limits = *request.Limits
 		l.slots.SetBudget(l.limits.Budget)
 		l.append(journal.Event{Type: journal.Limited, Limits: &l.limits})
-	case request.Kind == fleet.ActRetryFailed && l.reducing():
+	case (request.Kind == fleet.ActRetryFailed || request.Retry != "") && l.reducing():
 		// Its items must not change under the reducers. The client starts a new runner after this one.
 		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "to run what failed again"})
 	case request.Kind == fleet.ActResume, request.Kind == fleet.ActRetryFailed:
@@ -39,14 +43,34 @@ func (l *loop) resume(request Request, width int) {
 	if request.Limits != nil {
 		l.limits = *request.Limits
 	}
-	l.status = fleet.SweepRunning
+	l.status, l.quotaBack = fleet.SweepRunning, time.Time{}
 	l.clock.hold(false)
 	l.slots.SetBudget(l.limits.Budget)
 	if request.Kind == fleet.ActRetryFailed {
 		l.append(journal.Event{Type: journal.Retried})
 	}
+	if request.Retry != "" {
+		l.redo(request.Retry, width > 0)
+	}
 	l.append(journal.Event{Type: journal.Ran, Limits: &l.limits, Width: width})
 	l.enqueue()
+}
+
+// redo makes the items of the retry in a file pending again. A sweep that was at rest runs no others.
+func (l *loop) redo(path string, wasAtRest bool) {
+	retry, err := record.Read[spec.Retry](path)
+	if wasAtRest {
+		l.only = append([]int{}, retry.Items...)
+		l.journal.View(func(j *journal.Reader) { l.atPilot = j.Piloted })
+	} else if l.only != nil {
+		l.only = append(l.only, retry.Items...)
+	}
+	switch {
+	case err == nil:
+		l.append(journal.Event{Type: journal.Redone, Retry: &retry})
+	case wasAtRest:
+		l.check(err)
+	}
 }
 
 // kill fails the open job that has a session, which may have moved on to another by now.

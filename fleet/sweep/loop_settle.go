@@ -51,12 +51,10 @@ func (l *loop) judge(t *turn, try *tries, job *journal.Job) (failure string, res
 	case errors.Is(t.cause, errTimedOut):
 		l.breaker.Fault(t.index)
 		return t.cause.Error(), true, 0
+	case outcome.Ending == worker.OutOfQuota:
+		l.outOfQuota(outcome)
 	case outcome.Ending == worker.Fatal:
-		reason := outcome.Error
-		if !outcome.ResetsAt.IsZero() {
-			reason += "; the quota resets " + outcome.ResetsAt.Format("Mon 2 Jan 15:04 MST")
-		}
-		l.halt(journal.Event{Status: fleet.SweepStopped, Text: reason, ResetsAt: outcome.ResetsAt})
+		l.halt(journal.Event{Status: fleet.SweepStopped, Text: outcome.Error})
 	case outcome.Ending == worker.OutOfTurns, outcome.Ending == worker.Unfinished:
 		return outcome.Error, true, 0
 	case outcome.Ending == worker.Refused:

@@ -19,8 +19,8 @@ type Meter struct {
 
 // NewMeter returns a meter with the prices in force, that adds what the gate saw to the transcripts.
 func NewMeter(dirs xdg.Dirs) (Meter, error) {
-	cfg, err := config.Load(dirs.Config)
-	return Meter{fleet.NewPrices(cfg.Prices), meter.NewStore(dirs.State)}, err
+	prices, err := config.Prices(dirs.Config)
+	return Meter{fleet.NewPrices(prices), meter.NewStore(dirs.State)}, err
 }
 
 func readSession(root, sessionID string) []*sessionfs.File {

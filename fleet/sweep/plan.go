@@ -12,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"fleettop/fleet/sweep/itemlist"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/fleet/sweep/worker"
 	"fleettop/fleet/sweep/worktree"
 	"fleettop/internal/humanize"
 )
@@ -39,21 +41,34 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 	if err := checkReport(plan); err != nil {
 		return spec.Plan{}, err
 	}
-	var err error
-	chain := s.Chain()
+	plan.Spec.Stdin = nil
+	if err := checkTrust(plan); err != nil {
+		return spec.Plan{}, err
+	}
+	chain, err := readPrompts(s, plan.Dir)
+	if err != nil {
+		return spec.Plan{}, err
+	}
 	if slices.ContainsFunc(chain, func(step spec.Step) bool { return step.Preset == spec.Edit }) {
 		if plan.Repo, err = worktree.Find(plan.Dir); err != nil {
 			return spec.Plan{}, spec.Errorf("preset", "%w", err)
 		}
 	}
 	if !plan.NeedsItems() {
-		items, field, err := findItems(ctx, s, plan.Dir)
+		templates := s.Setup + "\n" + s.Verify
+		for _, step := range chain {
+			templates += "\n" + step.Prompt
+		}
+		list, field, err := findItems(ctx, s, plan.Dir, templates)
 		if err == nil {
-			err = setItems(&plan, items)
+			err = setItems(&plan, list)
 		}
 		if err != nil {
 			return spec.Plan{}, spec.Errorf(field, "%w", err)
 		}
+	}
+	if err := s.CheckPlaceholders(plan.Columns); err != nil {
+		return spec.Plan{}, err
 	}
 	if plan.Claude, err = findClaude(site.Dir, cmp.Or(s.Claude, site.Claude, "claude")); err != nil {
 		return spec.Plan{}, err
@@ -63,6 +78,9 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 			return spec.Plan{}, s.InStep(i, err)
 		}
 	}
+	if plan.Sum, err = summedFields(plan); err != nil {
+		return spec.Plan{}, err
+	}
 	plan.Name = cmp.Or(s.Name, spec.Headline(plan.Workers[0].Prompt))
 	if workers := min(s.Wave, len(plan.Items)); workers > manyWorkers {
 		warn(&plan, fmt.Sprintf("%d workers at once need several GB of memory, and may meet a rate limit", workers))
@@ -71,6 +89,22 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 		warn(&plan, "there is no budget, so nothing limits what the sweep spends")
 	}
 	return plan, nil
+}
+
+// readPrompts returns the steps with the text of their prompt files.
+func readPrompts(s spec.Spec, dir string) ([]spec.Step, error) {
+	chain := s.Chain()
+	for i, step := range chain {
+		if step.PromptFile == "" {
+			continue
+		}
+		text, err := readText(Resolve(dir, step.PromptFile))
+		if err != nil {
+			return nil, s.InStep(i, spec.Errorf("prompt-file", "%w", err))
+		}
+		chain[i].Prompt = strings.TrimSpace(text)
+	}
+	return chain, nil
 }
 
 func warn(plan *spec.Plan, warning string) {
@@ -103,18 +137,26 @@ func findClaude(dir, program string) (string, error) {
 	return path, nil
 }
 
-func setItems(plan *spec.Plan, items []string) error {
+func setItems(plan *spec.Plan, list itemlist.List) error {
+	if list.Warning != "" {
+		warn(plan, list.Warning)
+	}
 	if plan.Repo != nil {
+		typed := list.Items
 		var err error
-		if items, err = inWorktree(plan, items); err != nil {
+		if list.Items, err = inWorktree(plan, typed); err != nil {
 			return err
 		}
+		for i, row := range list.Rows {
+			row[slices.Index(row, typed[i])] = list.Items[i]
+		}
 	}
-	items, repeated, err := distinct(items)
+	list, repeated, err := distinct(list)
 	if len(repeated) > 0 {
 		warn(plan, fmt.Sprintf("%s given more than once will run once, such as %q", humanize.Plural(len(repeated), "item"), repeated[0]))
 	}
-	plan.Items = items
+	plan.Items, plan.Columns, plan.Rows = list.Items, list.Columns, list.Rows
+	planReads(plan)
 	return err
 }
 
@@ -125,6 +167,13 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	submodules, err := worktree.Submodules(plan.Repo)
+	if err != nil {
+		return nil, err
+	}
+	if len(submodules) > 0 && !strings.Contains(plan.Spec.Setup, "submodule") {
+		warn(plan, "submodules are empty in a worktree; if workers or verify need them, add git submodule update --init to setup")
+	}
 	dir := filepath.Join(plan.Repo.Top, plan.Repo.Prefix)
 	items = slices.Clone(items)
 	for i, item := range items {
@@ -133,6 +182,9 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 		inside, ok := strings.CutPrefix(path, plan.Repo.Top+"/")
 		if _, err := os.Lstat(path); err != nil || !ok {
 			continue
+		}
+		if slices.ContainsFunc(submodules, func(submodule string) bool { return worker.Within(inside, submodule) }) {
+			return nil, fmt.Errorf("%s belongs to a submodule, whose changes no branch here could hold; leave it out, and sweep it from its own folder", item)
 		}
 		if !tracked[inside] {
 			return nil, fmt.Errorf("%s is not committed, so its worker's worktree would lack it; commit it, or leave it out", item)

@@ -18,17 +18,11 @@ const countSchema = `{"type":"object","properties":{"count":{"type":"integer"},"
 // manyTools is the number of tools above which a model gets worse at choosing one.
 const manyTools = 30
 
-// addWorker reads a step's files, and adds it to the plan with its exact tools.
+// addWorker reads a step's other files, and adds it to the plan with its exact tools.
 func addWorker(ctx context.Context, plan *spec.Plan, step spec.Step) (err error) {
 	w := spec.Worker{Prompt: step.Prompt, Model: step.Model, Preset: step.Preset, Commands: step.AllowCommands}
-	if step.PromptFile != "" {
-		if w.Prompt, err = readText(Resolve(plan.Dir, step.PromptFile)); err != nil {
-			return spec.Errorf("prompt-file", "%w", err)
-		}
-		w.Prompt = strings.TrimSpace(w.Prompt)
-		if err := spec.CheckPrompt(w.Prompt, len(plan.Workers) == 0); err != nil {
-			return err
-		}
+	if err := spec.CheckPrompt(w.Prompt, len(plan.Workers) == 0, plan.Columns); err != nil {
+		return err
 	}
 	if w.Schema, err = readSchema(step, plan.Dir); err != nil {
 		return spec.Errorf("schema", "%w", err)
@@ -42,6 +36,7 @@ func addWorker(ctx context.Context, plan *spec.Plan, step spec.Step) (err error)
 	if w.Grant, err = step.Grant(plan.Spec.Depth); err != nil {
 		return err
 	}
+	w.Sandboxed = w.Grant.RunsCommands() && !plan.Spec.NoSandbox
 	if step.Custom() {
 		if err := probe(ctx, plan, &w); err != nil {
 			return err
@@ -76,13 +71,37 @@ func readSchema(step spec.Step, dir string) (text string, err error) {
 	return compact.String(), nil
 }
 
+// summedFields returns the fields of the results that are added up.
+func summedFields(plan spec.Plan) ([]string, error) {
+	if len(plan.Spec.Sum) == 0 {
+		return []string{"count"}, nil
+	}
+	var schema struct {
+		Properties map[string]struct {
+			Type json.RawMessage `json:"type"`
+		} `json:"properties"`
+	}
+	_ = json.Unmarshal([]byte(plan.Workers[len(plan.Workers)-1].Schema), &schema) // none has no fields
+	for _, name := range plan.Spec.Sum {
+		field, known := schema.Properties[name]
+		if kind := string(field.Type); !known || kind != "" && !strings.Contains(kind, "integer") && !strings.Contains(kind, "number") {
+			return nil, spec.Errorf("sum", "the results have no numeric field %s; name one at the top of the schema", name)
+		}
+	}
+	return plan.Spec.Sum, nil
+}
+
 // probe turns the patterns in a worker's grant into the tools that Claude Code really offers.
 func probe(ctx context.Context, plan *spec.Plan, w *spec.Worker) error {
 	request := worker.Request{Worker: *w, Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), Depth: plan.Spec.Depth}
 	request.Grant.MCP = nil
 	request.Grant.Deny = slices.DeleteFunc(slices.Clone(w.Grant.Deny), spec.IsMCP) // to see what they would match
-	if plan.Repo != nil {
+	request.InWorktree = plan.Repo != nil
+	if request.InWorktree || w.Grant.RunsCommands() {
 		request.Fence = "false"
+	}
+	if w.Sandboxed {
+		request.Sandbox = &worker.Sandbox{}
 	}
 	offered, err := worker.Probe(ctx, request)
 	if err != nil {
@@ -135,7 +154,10 @@ func warnOfTools(plan *spec.Plan, w spec.Worker) {
 	if slices.Contains(tools, "Bash") && len(w.Commands) == 0 {
 		warn(plan, "workers have Bash, but allow-command names nothing for them to run")
 	}
-	if slices.Contains(tools, "Bash") && plan.Repo == nil {
-		warn(plan, "workers run commands in your own folder, and the allow rules in your settings add to the commands named here")
+	if w.Grant.RunsCommands() && plan.Repo == nil {
+		warn(plan, "workers run the commands named here in your own folder, where those can change files")
+	}
+	if w.Grant.RunsCommands() && !w.Sandboxed {
+		warn(plan, "the sandbox is off, so those commands can reach all that you can")
 	}
 }

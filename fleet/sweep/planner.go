@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"slices"
 	"strings"
 
+	"fleettop/fleet/sweep/itemlist"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
 )
@@ -24,8 +27,11 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 	planner.Schema = itemsSchema
 	request := worker.Request{
 		Worker: planner, Title: "planner", Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), BudgetUSD: plan.Spec.Budget,
-		Message: worker.Brief(spec.Fill(plan.Spec.Planner, "", "") + "\n\nReturn the items, each one line of text. " +
+		Message: worker.Brief(spec.Fill(plan.Spec.Planner, spec.Values{}, "") + "\n\nReturn the items, each one line of text. " +
 			"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" + plan.Workers[0].Prompt),
+	}
+	if err := confine(&request, plan, "", os.Executable); err != nil {
+		return spec.Plan{}, err
 	}
 	outcome := worker.Run(ctx, request)
 	session := meter.Cost(plan, request.SessionID, outcome.ReportedUSD, false)
@@ -42,11 +48,9 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 		err = errors.New("it found no items; say more exactly what to look for")
 	default:
 		for i, item := range proposal.Items {
-			proposal.Items[i] = strings.ReplaceAll(item, "\n", " ")
+			proposal.Items[i] = strings.TrimSpace(strings.NewReplacer("\n", " ", "\r", " ").Replace(item))
 		}
-		if proposal.Items, err = ReadItems(strings.NewReader(strings.Join(proposal.Items, "\n"))); err == nil {
-			err = setItems(&plan, proposal.Items)
-		}
+		err = setItems(&plan, itemlist.List{Items: slices.DeleteFunc(proposal.Items, func(item string) bool { return item == "" })})
 	}
 	if err != nil {
 		return spec.Plan{}, spec.Errorf("plan", "the planner failed, having spent %s: %w", session.Dollars(), err)

@@ -22,7 +22,7 @@ const (
 func nextRound(s *journal.State) []journal.Shard {
 	inputs := s.Round
 	switch last := s.Reducers(); {
-	case s.Plan.Spec.Reduce == "" || journal.Tally(s.Items(), fleet.ItemSucceeded) == 0:
+	case s.Plan.Spec.Reduce == "" || journal.Tally(s.Items(), fleet.ItemFailed) == len(s.Items()):
 		return nil
 	case len(last) == 1 || journal.Tally(last, fleet.ItemFailed) > 0:
 		return nil
@@ -53,13 +53,14 @@ func entryName(s *journal.State, index int) string {
 func (r *runner) reducePrompt(shard journal.Shard) (prompt string, err error) {
 	var out strings.Builder
 	r.journal.View(func(j *journal.Reader) {
-		out.WriteString(spec.Fill(r.plan.Spec.Reduce, "", "") + "\n\n")
+		out.WriteString(spec.Fill(r.plan.Spec.Reduce, spec.Values{}, "") + "\n\n")
 		if len(j.Reducers()) > 1 {
 			out.WriteString("The results are too many for one worker, and below is only a part of them. " +
 				"Your answer will be merged with the other parts' answers, so keep all that the task needs.\n")
 		} else {
 			fmt.Fprintf(&out, "The sweep had %d items, of which %d failed.\n", len(r.plan.Items), journal.Tally(j.Items(), fleet.ItemFailed))
-			if totals, _ := json.Marshal(j.Totals.Numbers()); len(j.Totals) > 0 {
+			if sums := j.Totals(); len(sums) > 0 {
+				totals, _ := json.Marshal(sums.Numbers()) // they are numbers
 				fmt.Fprintf(&out, "The exact totals over all items are %s.\n", totals)
 			}
 		}
@@ -67,10 +68,13 @@ func (r *runner) reducePrompt(shard journal.Shard) (prompt string, err error) {
 		for index := shard.From; index < shard.To && err == nil; index++ {
 			job := &j.Jobs[index]
 			text := "FAILED: " + job.Error
-			if job.Status == fleet.ItemSucceeded {
+			if job.Status.Answered() {
 				var result journal.Result
 				result, err = j.Result(job)
 				text = journal.Text(result)
+			}
+			if job.Status == fleet.ItemUnchanged {
+				text = "CHANGED NOTHING: " + text
 			}
 			fmt.Fprintf(&out, "\n<result of=%q>\n%s\n</result>\n", entryName(&j.State, index), journal.Clip(text, entryBytes))
 		}

@@ -21,6 +21,7 @@ type Request struct {
 	Session  string           `json:"session,omitempty"` // with kill: this worker alone
 	Reason   string           `json:"reason,omitempty"`
 	Limits   *spec.Limits     `json:"limits,omitempty"`
+	Retry    string           `json:"retry,omitempty"`    // with resume: the file of a spec.Retry, which can be too long for a pipe or an argument
 	Held     bool             `json:"held,omitempty"`     // with pause: a limit holds the running workers too
 	Orphaned bool             `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
 }
@@ -123,7 +124,7 @@ func (v View) LoosenedBy(request Request) bool {
 
 // resume makes a sweep go on, under its runner or a new one, and returns once it does.
 func (v View) resume(ctx context.Context, request Request) error {
-	if !v.Exited && v.Status == fleet.SweepRunning && request.Kind == fleet.ActResume && request.Limits == nil {
+	if !v.Exited && v.Status == fleet.SweepRunning && request.Kind == fleet.ActResume && request.Limits == nil && request.Retry == "" {
 		return errRunning
 	}
 	if runs := v.Runs; !v.Exited && v.send(request) == nil {

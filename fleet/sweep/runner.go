@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/child"
@@ -24,6 +25,8 @@ type runner struct {
 	meter   Meter
 	clock   workClock
 	trees   *worktree.Set // nil unless the sweep edits
+	// fence gives the copy of fleettop that workers' fences run, as `go run` leaves none.
+	fence func() (string, error)
 }
 
 // Run is the runner's process: it runs the sweep in a folder until that ends or ctx does. It
@@ -42,6 +45,7 @@ func Run(ctx context.Context, folder Folder, first Request, meter Meter, ready f
 	defer writer.Close()
 	r := &runner{folder: folder, journal: writer, meter: meter}
 	writer.View(func(j *journal.Reader) { r.plan = j.Plan })
+	r.fence = sync.OnceValues(func() (string, error) { return r.binary(), detach.Keep(r.binary()) })
 	if r.plan.Repo != nil {
 		r.trees = worktree.NewSet(*r.plan.Repo, folder.ID(), folder.worktrees())
 	}
@@ -84,13 +88,9 @@ func (r *runner) prepare(request Request) (err error) {
 			return err
 		}
 	}
-	if r.trees != nil {
-		return detach.Keep(r.binary())
-	}
-	return nil
+	return checkTrust(r.plan)
 }
 
-// binary is the copy of fleettop that edit workers' fence runs, as `go run` leaves none.
 func (r *runner) binary() string { return r.folder.path("fleettop") }
 
 // account journals what a job's latest session has cost, if that has grown.
@@ -117,9 +117,9 @@ func (r *runner) checkResumable(request Request) (err error) {
 			limits = *request.Limits
 		}
 		switch done, spent := j.Status == fleet.SweepCompleted && j.Exited, j.Cost().SafeUSD; {
-		case done && j.Successful():
+		case done && request.Retry == "" && j.Successful():
 			err = errors.New("it is complete, and nothing failed")
-		case done && request.Kind != fleet.ActRetryFailed:
+		case done && request.Retry == "" && request.Kind != fleet.ActRetryFailed:
 			err = fmt.Errorf("it is complete; to run what failed again, use `fleettop sweep resume %s --failed`", j.ID)
 		case limits.Budget > 0 && spent >= limits.Budget && j.Runs > 0:
 			err = fmt.Errorf("it has spent %s of its %s budget; give it more with `fleettop sweep resume %s --budget USD`",
@@ -131,7 +131,7 @@ func (r *runner) checkResumable(request Request) (err error) {
 
 // finish puts away the worktrees of unfinished items, and writes the report.
 func (r *runner) finish() error {
-	_ = os.Remove(r.binary()) // only a sweep that edits has it
+	_ = os.Remove(r.binary()) // only a sweep with a fence has it
 	var err error
 	for index := range r.plan.Items {
 		if job := r.journal.Job(index); job.Attempts > 0 && !job.Ended() {
@@ -146,7 +146,7 @@ func (r *runner) tree(index int) (worktree.Tree, bool) {
 	if r.trees == nil || index >= len(r.plan.Items) {
 		return worktree.Tree{}, false
 	}
-	return r.trees.Tree(index, r.plan.Items[index]), true
+	return r.trees.Tree(index, r.plan.Values(index)), true
 }
 
 // closeTree moves an item's work from its worktree to its branch.
@@ -155,9 +155,12 @@ func (r *runner) closeTree(index int) error {
 	if !ok || !tree.Exists() {
 		return nil
 	}
-	branch, size, err := tree.Close()
+	change, err := tree.Close()
 	if err != nil {
 		return err
 	}
-	return r.journal.Append(journal.Event{Type: journal.Changed, Job: index, Branch: branch, Text: size})
+	return r.journal.Append(journal.Event{
+		Type: journal.Changed, Job: index,
+		Branch: change.Branch, Commit: change.Commit, Text: change.Size, Files: change.Files, Notes: change.Notes,
+	})
 }

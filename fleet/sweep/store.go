@@ -14,8 +14,11 @@ import (
 )
 
 const (
-	idPrefix   = "sw"
-	pipeSuffix = ".pipe"
+	idPrefix      = "sw"
+	pipeSuffix    = ".pipe"
+	worktreesName = "worktrees"
+	// Last stands for the newest sweep.
+	Last = "last"
 )
 
 // Store is the folder that holds every sweep's Folder.
@@ -43,7 +46,7 @@ func (s Store) List() (ids, active []string) {
 	return ids, active
 }
 
-// Read returns the one sweep whose id starts with prefix.
+// Read returns the one sweep whose id starts with prefix or, failing that, the one that it names.
 func (s Store) Read(prefix string) (View, error) {
 	var matches []string
 	ids, _ := s.List()
@@ -54,13 +57,28 @@ func (s Store) Read(prefix string) (View, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return View{}, fmt.Errorf("no sweep has an id that starts with %q; `fleettop sweep ls` lists them", prefix)
+		return s.readByName(prefix)
 	case 1:
 		view := s.Folder(matches[0]).View()
 		_, err := view.Refresh()
 		return view, err
 	}
 	return View{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", "))
+}
+
+func (s Store) readByName(name string) (View, error) {
+	views, _ := s.ReadAll() // `sweep ls` names those that cannot be read
+	if name == Last && len(views) > 0 {
+		return views[0], nil
+	}
+	views = slices.DeleteFunc(views, func(view View) bool { return !strings.EqualFold(view.Plan.Name, name) })
+	switch len(views) {
+	case 0:
+		return View{}, fmt.Errorf("no sweep has an id that starts with %q, or that name; `fleettop sweep ls` lists them", name)
+	case 1:
+		return views[0], nil
+	}
+	return View{}, fmt.Errorf("%d sweeps are named %q; give an id from `fleettop sweep ls`", len(views), name)
 }
 
 // ReadAll returns the sweeps that have run, newest first, and the faults of those that cannot be read.
@@ -94,4 +112,4 @@ func (f Folder) Written() time.Time {
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 func (f Folder) journal() string         { return f.path("journal.jsonl") }
-func (f Folder) worktrees() string       { return f.path("worktrees") }
+func (f Folder) worktrees() string       { return f.path(worktreesName) }

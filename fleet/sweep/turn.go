@@ -3,24 +3,23 @@ package sweep
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/schedule"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
+	"fleettop/internal/humanize"
 	"fleettop/internal/proc"
-	"fleettop/internal/safetext"
 )
 
 const (
-	carryOn = "You were interrupted. Carry on with your task from where you stopped, and do not redo what is done. " +
-		"If you had finished, give your result again in full."
-	fixIt = "Your change failed its check. Fix it, and then give your result again in full.\n\n"
+	// meterEvery is how often a running worker's spend is read.
+	meterEvery = 5 * time.Second
+	// watchEvery is the same for one that nothing else holds to the sweep's budget.
+	watchEvery = 100 * time.Millisecond
 )
-
-// meterEvery is how often a running worker's spend is read.
-const meterEvery = 5 * time.Second
 
 var (
 	errTimedOut = errors.New("timed out")
@@ -32,6 +31,7 @@ type turn struct {
 	*runner
 	index     int
 	lease     schedule.Lease
+	mayUse    float64 // 0 for no limit
 	attempt   int
 	maxTurns  int
 	throttled func()
@@ -50,7 +50,7 @@ func (t *turn) run(ctx context.Context) {
 	job := t.journal.Job(t.index)
 	request, err := t.request(ctx, &job)
 	if err == nil {
-		t.work(ctx, request, job.Cost().SafeUSD)
+		t.answer(ctx, request, job.Cost().SafeUSD)
 	}
 	if err == nil && t.outcome.Ending == worker.Answered {
 		err = t.conclude(ctx, &job)
@@ -69,45 +69,17 @@ func (t *turn) append(event journal.Event) error {
 	return err
 }
 
-// request readies the job's worker: in its own session if that can go on, or else in a new one.
-func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Request, err error) {
-	request = worker.Request{
-		Claude: t.plan.Claude, Root: t.plan.Root, Dir: t.plan.Dir, SessionID: worker.NewSessionID(),
-		Sweep: t.folder.ID(), BudgetUSD: t.lease.USD, MaxTurns: t.maxTurns, Throttled: t.throttled,
+// answer runs the worker. One that stays for a command of its own may have been waiting for it, so it is asked once more.
+func (t *turn) answer(ctx context.Context, request worker.Request, spentBefore float64) {
+	t.work(ctx, request, spentBefore)
+	if t.outcome.Ending != worker.Answered || !t.outcome.Lingered || ctx.Err() != nil {
+		return
 	}
-	var task string
-	if t.index < len(t.plan.Items) {
-		request.Worker, request.Depth = t.plan.Workers[job.Step], t.plan.Spec.Depth
-		request.Title = journal.Clip(safetext.Line(t.plan.Items[t.index]), 200)
-		request.Outside = outside(t.plan.Dir, t.plan.Items[t.index])
-		var previous journal.Result
-		previous, err = t.journal.Result(job)
-		task = spec.Fill(request.Prompt, t.plan.Items[t.index], journal.Text(previous))
-		request.Verbatim = worker.MentionsOutside(t.plan.Items[t.index] + "\n" + journal.Text(previous) + "\n" + job.Rejection)
-	} else {
-		request.Worker, request.Title = readOnlyWorker(t.plan.Spec.ReduceModel), "reduce"
-		task, err = t.reducePrompt(job.Inputs)
-		request.Verbatim = worker.MentionsOutside(task)
+	request.Resume, request.Message = true, commandsEnded
+	if request.BudgetUSD > 0 {
+		request.BudgetUSD = max(exhausted, request.BudgetUSD-t.spent)
 	}
-	request.Message = worker.Brief(task)
-	if job.Resumable && t.meter.Begun(t.plan.Root, job.Session().ID) {
-		request.Resume, request.SessionID, request.Message = true, job.Session().ID, carryOn
-	}
-	if job.Rejection != "" && request.Resume {
-		request.Message = fixIt + job.Rejection
-	} else if job.Rejection != "" {
-		request.Message += "\n\nYou have made a start on this. " + fixIt + job.Rejection
-	}
-	if tree, ok := t.tree(t.index); ok && err == nil {
-		request.Dir = tree.Dir()
-		request.Fence = shellLine(append([]string{t.binary(), "sweep", "fence", "--", tree.Path}, request.Commands...))
-		if !tree.Exists() {
-			if err = t.append(journal.Event{Type: journal.Started, Attempt: t.attempt}); err == nil {
-				err = tree.Create(ctx, t.plan.Spec.Setup)
-			}
-		}
-	}
-	return request, err
+	t.work(ctx, request, spentBefore)
 }
 
 // work runs the worker, and journals its spend as it goes.
@@ -120,20 +92,20 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 	}
 	ended := make(chan worker.Outcome)
 	go func() { ended <- worker.Run(ctx, request) }()
-	ticker := time.NewTicker(meterEvery)
-	defer ticker.Stop()
 	var unwritten error
-	for running := true; running; {
+	for running, took := true, time.Duration(0); running; {
 		select {
 		case t.outcome = <-ended:
 			running = false
-		case <-ticker.C:
+		case <-time.After(t.meterPause(took)):
 		}
 		// Claude Code stops itself by its own prices. Those in config, and the one assumed for an
-		// unknown model, can be higher; a worker still running a tick after its loan is gone is stopped.
-		over := t.lease.USD > 0 && t.spent >= t.lease.USD
+		// unknown model, can be higher; a worker still running a tick after its money is gone is stopped.
+		over := request.BudgetUSD > 0 && t.spent >= t.mayUse
+		began := time.Now()
 		unwritten = t.account(t.index, t.outcome.ReportedUSD)
-		if running && (over || unwritten != nil) {
+		took = time.Since(began)
+		if running && (over || unwritten != nil || t.watched() && t.budgetSpent()) {
 			stop(errOverLoan)
 		}
 		job := t.journal.Job(t.index)
@@ -141,8 +113,30 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 	}
 	t.broken = errors.Join(t.broken, unwritten)
 	if t.outcome.Ending != worker.Answered && errors.Is(context.Cause(ctx), errOverLoan) {
-		t.outcome = worker.Outcome{Ending: worker.OutOfMoney}
+		t.outcome.Ending = worker.OutOfMoney
 	}
+	if len(t.outcome.Notes) > 0 {
+		_ = t.append(journal.Event{Type: journal.Noted, Notes: t.outcome.Notes}) // t.broken has it
+	}
+	if t.outcome.LostAgent {
+		_ = t.append(journal.Event{Type: journal.Dropped})
+	}
+}
+
+// watched reports whether the worker's spend is watched, in place of being lent a share. An
+// agent that a share's end cuts short cannot be resumed, and all that it cost would be lost.
+func (t *turn) watched() bool { return t.index < len(t.plan.Items) && t.plan.Spec.Depth > 0 }
+
+func (t *turn) meterPause(lastRead time.Duration) time.Duration {
+	if t.watched() {
+		return min(meterEvery, max(watchEvery, 100*lastRead))
+	}
+	return meterEvery
+}
+
+func (r *runner) budgetSpent() (spent bool) {
+	r.journal.View(func(j *journal.Reader) { spent = j.Limits.Budget > 0 && j.Cost().SafeUSD >= j.Limits.Budget })
+	return spent
 }
 
 // conclude verifies a worker's answer, and journals it as the step's or the job's result.
@@ -156,24 +150,34 @@ func (t *turn) conclude(ctx context.Context, job *journal.Job) error {
 	if err := t.closeTree(t.index); err != nil {
 		return err
 	}
-	return t.append(journal.Event{Type: journal.Succeeded, Result: t.outcome.Result})
+	_, edits := t.tree(t.index)
+	unchanged := edits && t.journal.Job(t.index).Branch == ""
+	return t.append(journal.Event{Type: journal.Succeeded, Result: t.outcome.Result, Unchanged: unchanged})
 }
 
 // verify checks the change after the last step that edits. The first failure goes back to the worker.
 func (t *turn) verify(ctx context.Context, job *journal.Job) (passed bool, err error) {
 	tree, ok := t.tree(t.index)
-	if !ok || t.plan.Spec.Verify == "" || job.Step != t.plan.LastEdit() {
+	command := t.plan.Revised(job.Revision).Spec.Verify
+	if !ok || command == "" || job.Step != t.plan.LastEdit() {
 		return true, nil
 	}
-	if _, _, err := tree.Save(); err != nil {
+	if _, err := tree.Save(); err != nil {
 		return false, err
 	}
-	rejection, err := tree.Verify(ctx, t.plan.Spec.Verify)
-	if err != nil || rejection == nil || ctx.Err() != nil {
-		return err == nil && rejection == nil, err
+	verification, err := tree.Verify(ctx, command)
+	if len(verification.Changed) > 0 {
+		note := "verify itself changed " + humanize.Some(verification.Changed) + ", and the branch has that"
+		err = errors.Join(err, t.append(journal.Event{Type: journal.Noted, Notes: []string{note}}))
 	}
-	if job.Rejection != "" {
+	switch rejection := verification.Rejection; {
+	case err != nil || rejection != nil && ctx.Err() != nil:
+		return false, err
+	case rejection == nil:
+		err = t.append(journal.Event{Type: journal.Verified, Text: strings.TrimSpace("`" + command + "` passed\n" + verification.Output)})
+		return err == nil, err
+	case job.Rejection != "":
 		t.outcome = worker.Outcome{Ending: worker.Unfinished, Error: "verify failed twice: " + rejection.Error()}
 	}
-	return false, t.append(journal.Event{Type: journal.Rejected, Text: rejection.Error()})
+	return false, t.append(journal.Event{Type: journal.Rejected, Text: verification.Rejection.Error()})
 }

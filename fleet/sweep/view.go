@@ -2,12 +2,9 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/worktree"
 )
 
 // View is a sweep as seen from outside its runner.
@@ -53,21 +50,4 @@ func (v View) Follow(ctx context.Context, seen func() bool) error {
 		case <-ticker.C:
 		}
 	}
-}
-
-// Apply gathers the changes of the successful items onto one new branch.
-func (v View) Apply(ctx context.Context) (fleet.Applied, error) {
-	if v.Plan.Repo == nil {
-		return fleet.Applied{}, errors.New("its workers did not edit, so there is nothing to apply")
-	}
-	var changed []fleet.SweepItem
-	for _, item := range v.Sweep().Items {
-		if item.Status == fleet.ItemSucceeded && item.Branch != "" {
-			changed = append(changed, item)
-		}
-	}
-	if len(changed) == 0 {
-		return fleet.Applied{}, errors.New("no item has succeeded with a change, so there is nothing to apply")
-	}
-	return worktree.NewSet(*v.Plan.Repo, v.ID, v.Folder.worktrees()).Apply(ctx, changed)
 }

@@ -14,8 +14,19 @@ import (
 
 // confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
 func (a *app) confirm(question string) error {
+	answer, err := a.ask(question, "y/N")
+	if err == nil && !isYes(answer) {
+		return errors.New("cancelled; nothing was changed")
+	}
+	return err
+}
+
+func isYes(answer string) bool { return answer == "y" || answer == "yes" }
+
+// ask returns the answer to a question in lower case. It is empty after Ctrl-C.
+func (a *app) ask(question, choices string) (string, error) {
 	if a.yes {
-		return nil
+		return "y", nil
 	}
 	question = safetext.Block(question)
 	keyboard := os.Stdin
@@ -26,9 +37,9 @@ func (a *app) confirm(question string) error {
 		}
 	}
 	if !isTerminal(keyboard) {
-		return fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
+		return "", fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
 	}
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	fmt.Fprint(os.Stderr, question, " ["+choices+"] ")
 	interrupt, typed := make(chan os.Signal, 1), make(chan string, 1)
 	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(interrupt)
@@ -42,9 +53,5 @@ func (a *app) confirm(question string) error {
 	case <-interrupt:
 		fmt.Fprintln(os.Stderr)
 	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	if answer != "y" && answer != "yes" {
-		return errors.New("cancelled; nothing was changed")
-	}
-	return nil
+	return strings.ToLower(strings.TrimSpace(answer)), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"fleettop/internal/demo"
 	"fleettop/internal/demo/standin"
+	"fleettop/ui"
 )
 
 func demoCommands(a *app) []*cobra.Command {
@@ -43,7 +44,7 @@ func demoCommands(a *app) []*cobra.Command {
 			if err != nil {
 				return err
 			}
-			return runUI(cmd.Context(), opts, true)
+			return runUI(cmd.Context(), opts, ui.Options{Demo: true})
 		},
 	}
 	cmd.Flags().BoolVar(&headless, "no-ui", false, "run only the fleet, and print the folder that is its home")

@@ -75,6 +75,7 @@ type sweepProgress struct {
 	Wave      int               `json:"wave"`
 	Total     int               `json:"total"`
 	Succeeded int               `json:"succeeded"`
+	Unchanged int               `json:"unchanged"`
 	Failed    int               `json:"failed"`
 	CostUSD   float64           `json:"cost_usd"`
 }

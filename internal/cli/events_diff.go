@@ -104,7 +104,7 @@ func (d *differ) compareSweeps(sweeps []*fleet.Sweep) {
 		if before.ID == "" && !s.Live() && s.Ended.Before(d.since) {
 			continue
 		}
-		now[s.ID] = sweepProgress{s.ID, s.Status, s.Wave, len(s.Items), s.Succeeded, s.Failed, s.CostUSD}
+		now[s.ID] = sweepProgress{s.ID, s.Status, s.Wave, len(s.Items), s.Succeeded, s.Unchanged, s.Failed, s.CostUSD}
 		if progress := now[s.ID]; progress != before {
 			d.events = append(d.events, event{Type: "sweep", ID: s.ID, Status: string(s.Status), Previous: string(before.Status), Sweep: &progress})
 		}

@@ -35,6 +35,12 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 		}
 		p.add(culprit, "warning: "+warning.Seen+". "+warning.Advice)
 	}
+	for _, budget := range snapshot.Control.Budgets {
+		if budget.Fired {
+			p.add(fleet.ShortID(budget.Target), fmt.Sprintf("spent: %s of %s, then %s (%s)",
+				humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then, budget.Source))
+		}
+	}
 	total := chosen.total()
 	p.add("", fmt.Sprintf("%s, %s, %s tokens, %s", humanize.Plural(len(chosen), "session"),
 		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), costText(total)))
@@ -67,7 +73,7 @@ func (p *treePrinter) nodes(chosen selection, sweeps []*fleet.Sweep) {
 }
 
 func (p *treePrinter) sweep(s *fleet.Sweep, workers []*fleet.Session) {
-	progress := fmt.Sprintf("%d/%d done, %d failed", s.Succeeded+s.Failed, len(s.Items), s.Failed)
+	progress := fmt.Sprintf("%d/%d done, %d failed", s.Done(), len(s.Items), s.Failed)
 	p.add(s.ID, shorten("sweep "+s.Name, nameWidth), string(s.Status), "", "", "", humanize.Cost(s.CostUSD, s.Unpriced, false), p.age(s.Started), progress)
 	for i, worker := range workers {
 		branch, trunk := branches("", i == len(workers)-1)

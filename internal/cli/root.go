@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/internal/safetext"
+	"fleettop/ui"
 )
 
 // version is set by the release build.
@@ -38,6 +39,9 @@ func Main(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, func() { // a second Ctrl-C ends whatever the first did not
+		signal.Reset(os.Interrupt)
+	})
 
 	root := NewRoot()
 	root.SetArgs(args)
@@ -53,6 +57,8 @@ func Main(args []string) int {
 		return 0
 	case errors.Is(err, errReported):
 		return exitFailed
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(err.Error()))
 	if !started || errors.As(err, &usageError{}) {
@@ -81,7 +87,7 @@ func NewRoot() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return runUI(cmd.Context(), opts, false)
+			return runUI(cmd.Context(), opts, ui.Options{})
 		},
 	}
 	flags := root.PersistentFlags()

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,7 +9,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/sweep"
-	"fleettop/internal/humanize"
 	"fleettop/internal/safetext"
 )
 
@@ -21,7 +20,9 @@ func sweepCommands(a *app) []*cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(sweepRunCommand(a), sweepResumeCommand(a), sweepStopCommand(a), sweepListCommand(a), sweepReportCommand(a), sweepApplyCommand(a))
+	cmd.AddCommand(sweepRunCommand(a), sweepResumeCommand(a), sweepStopCommand(a), sweepListCommand(a), sweepReportCommand(a))
+	cmd.AddCommand(sweepReviewCommand(a), sweepDiffCommand(a), sweepRetryCommand(a), sweepApplyCommand(a), sweepRemoveCommand(a))
+	cmd.AddCommand(sweepVerdictCommand(a, "accept", fleet.Accepted), sweepVerdictCommand(a, "reject", fleet.Rejected))
 	cmd.AddCommand(sweepRunnerCommand(a), sweepFenceCommand())
 	return []*cobra.Command{cmd}
 }
@@ -37,19 +38,40 @@ func (a *app) sweepEngine() (*engine.Engine, error) {
 
 // onSweep makes a command take one sweep's id.
 func (a *app) onSweep(cmd *cobra.Command, run func(*engine.Engine, sweep.View) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), a.completeSweeps
-	cmd.RunE = func(_ *cobra.Command, ids []string) error {
+	return a.onItems(cmd, cobra.ExactArgs(1), func(e *engine.Engine, view sweep.View, _ []int) error { return run(e, view) })
+}
+
+// onItems makes a command take a sweep's id, and then the names of some of its items.
+func (a *app) onItems(cmd *cobra.Command, args cobra.PositionalArgs, run func(*engine.Engine, sweep.View, []int) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = args, a.completeItems
+	cmd.RunE = func(_ *cobra.Command, words []string) error {
 		e, err := a.sweepEngine()
 		if err != nil {
 			return err
 		}
-		view, err := e.Sweeps().Read(ids[0])
+		view, err := e.Sweeps().Read(words[0])
 		if err != nil {
 			return err
 		}
-		return run(e, view)
+		items, err := view.Find(words[1:])
+		if err != nil {
+			return err
+		}
+		return run(e, view, items)
 	}
 	return cmd
+}
+
+func (a *app) completeItems(cmd *cobra.Command, words []string, prefix string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	if len(words) == 0 {
+		return a.completeSweeps(cmd, words, prefix)
+	}
+	if e, err := a.sweepEngine(); err == nil && cmd.ValidateArgs(append(words, prefix)) == nil {
+		if view, err := e.Sweeps().Read(words[0]); err == nil {
+			names = slices.DeleteFunc(view.Plan.Items, func(item string) bool { return !strings.HasPrefix(item, prefix) || safetext.Line(item) != item })
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (a *app) completeSweeps(_ *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -80,36 +102,5 @@ func sweepStopCommand(a *app) *cobra.Command {
 		}
 		say(cmd.ErrOrStderr(), sweepEnding(view)...)
 		return nil
-	})
-}
-
-func sweepApplyCommand(a *app) *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "apply ID",
-		Short: "Gather a sweep's successful changes onto one new branch",
-		Long: "Gather a sweep's successful changes onto one new branch, a commit for each item, and list those that conflict.\n" +
-			"It never touches your checkout. It exits 1 if any item was left out.",
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the branch, its items and the conflicts as JSON")
-	return a.onSweep(cmd, func(e *engine.Engine, view sweep.View) error {
-		applied, err := e.ApplySweep(cmd.Context(), view.ID)
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			err = writeJSON(cmd.OutOrStdout(), applied, true)
-		} else {
-			say(cmd.OutOrStdout(), applied.Branch)
-			for _, conflict := range applied.Conflicts {
-				say(cmd.OutOrStdout(), fmt.Sprintf("conflict: %s, on %s, in %s", conflict.Item, conflict.Branch, strings.Join(conflict.Files, ", ")))
-			}
-		}
-		say(cmd.ErrOrStderr(), fmt.Sprintf("%s gathered and %d left out; take them with `git merge %s`",
-			humanize.Plural(len(applied.Items), "change"), len(applied.Conflicts), applied.Branch))
-		if err == nil && len(applied.Conflicts) > 0 {
-			return errReported
-		}
-		return err
 	})
 }

@@ -42,6 +42,20 @@ func addSpecFlags(cmd *cobra.Command, defaults spec.Spec, names ...string) *spec
 // over sets the fields whose flags were given.
 func (f *specFlags) over(s *spec.Spec) error { return s.Override(&f.spec, f.given) }
 
+// addLimitFlags adds the settings that a sweep can be given anew when it goes on.
+func addLimitFlags(cmd *cobra.Command) *specFlags {
+	return addSpecFlags(cmd, spec.Spec{}, "budget", "item-budget", "max-turns", "wait-for-quota")
+}
+
+// overLimits returns the limits as the flags change them, or nil if none was given.
+func (f *specFlags) overLimits(limits spec.Limits) (*spec.Limits, error) {
+	if len(f.given) == 0 {
+		return nil, nil
+	}
+	raised := spec.Spec{Limits: limits}
+	return &raised.Limits, f.over(&raised)
+}
+
 type specFlag struct {
 	*specFlags
 	field spec.Field

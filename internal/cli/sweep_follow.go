@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,10 +28,12 @@ type sweepFollower struct {
 	app          *app
 	cmd          *cobra.Command
 	detach, json bool
+	only         []int // the items of a retry
 
-	wave   int
-	failed map[int]bool // the failures that have been said
-	drawn  time.Time
+	wave    int
+	waiting string       // the reason for which it was last said to wait
+	failed  map[int]bool // the failures that have been said
+	drawn   time.Time
 }
 
 func newSweepFollower(a *app, cmd *cobra.Command) *sweepFollower {
@@ -61,18 +67,63 @@ func (f *sweepFollower) run(e *engine.Engine, view sweep.View) error {
 	if err != nil {
 		return err
 	}
-	if !view.Piloted || ctx.Err() != nil {
+	if !view.Piloted || ctx.Err() != nil || f.only != nil || !f.goesOn(view) {
 		return f.finish(view)
 	}
-	say(f.cmd.ErrOrStderr(), "Sweep "+view.ID+" is paused: "+view.Reason)
-	if f.app.confirm("Go on with the rest?") != nil {
-		return f.finish(view)
+	if !view.Exited { // the review has set it going
+		return f.run(e, view)
 	}
 	if _, err := e.TellSweep(ctx, view, sweep.Request{Kind: fleet.ActResume}); err != nil {
 		say(f.cmd.ErrOrStderr(), err.Error())
 		return f.finish(view)
 	}
 	return f.run(e, view)
+}
+
+// goesOn asks at a pilot's end, and opens the review as often as that is asked for.
+func (f *sweepFollower) goesOn(view sweep.View) bool {
+	out := f.cmd.ErrOrStderr()
+	for view.Piloted && view.Exited {
+		if view.Status != fleet.SweepPaused && f.app.yes { // most of it failed
+			return false
+		}
+		say(out, "Sweep "+view.ID+" is "+string(view.Status)+": "+view.Reason)
+		say(out, flagLines(view)...)
+		answer, _ := f.app.ask("Go on with the rest? (r reviews the pilot first)", "y/N/r")
+		if answer != "r" && answer != "review" {
+			return isYes(answer)
+		}
+		if err := f.app.review(f.cmd.Context(), view.ID); err != nil {
+			say(out, err.Error())
+		}
+		if _, err := view.Refresh(); err != nil {
+			return false
+		}
+	}
+	return !view.Exited
+}
+
+// flagLines lists the first of the notes for a reviewer.
+func flagLines(view sweep.View) (lines []string) {
+	const most = 10
+	for i := range view.Items() {
+		for _, note := range view.Jobs[i].Notes() {
+			lines = append(lines, safetext.Line("Note: "+view.Plan.Items[i]+": "+note))
+		}
+	}
+	if len(lines) > most {
+		return append(lines[:most], fmt.Sprintf("and %d more notes", len(lines)-most))
+	}
+	return lines
+}
+
+// succeeded reports whether all that the command asked for has come about.
+func (f *sweepFollower) succeeded(view sweep.View) bool {
+	if f.only == nil {
+		return view.Successful()
+	}
+	return !slices.ContainsFunc(f.only, func(index int) bool { return !view.Jobs[index].Status.Answered() }) &&
+		journal.Tally(view.Reducers(), fleet.ItemFailed) == 0
 }
 
 func (f *sweepFollower) finish(view sweep.View) error {
@@ -84,7 +135,7 @@ func (f *sweepFollower) finish(view sweep.View) error {
 	} else {
 		say(f.cmd.OutOrStdout(), sweepEnding(view)...)
 	}
-	if !view.Successful() {
+	if !f.succeeded(view) {
 		return errReported
 	}
 	return nil
@@ -101,8 +152,13 @@ func (f *sweepFollower) progress(view sweep.View) {
 		if job := &view.Jobs[i]; job.Status == fleet.ItemFailed && !f.failed[i] {
 			f.failed[i] = true
 			f.clearBar()
-			say(out, safetext.Line("failed: "+view.Plan.Items[i]+": "+journal.Clip(job.Error, 300)))
+			say(out, safetext.Line("failed: "+view.Plan.Items[i]+": "+humanize.Gist(job.Error, 300)))
 		}
+	}
+	if view.Status == fleet.SweepRunning && view.Reason != f.waiting {
+		f.waiting = view.Reason
+		f.clearBar()
+		say(out, cmp.Or(view.Reason, "The quota is back."))
 	}
 	width, _, err := term.GetSize(os.Stderr.Fd())
 	if err == nil {
@@ -122,7 +178,7 @@ func (f *sweepFollower) clearBar() {
 func progressLine(view sweep.View) string {
 	const cells = 16
 	failed, total := journal.Tally(view.Items(), fleet.ItemFailed), len(view.Items())
-	ended := failed + journal.Tally(view.Items(), fleet.ItemSucceeded)
+	ended := failed + journal.Tally(view.Items(), fleet.ItemSucceeded) + journal.Tally(view.Items(), fleet.ItemUnchanged)
 	filled := cells * ended / total
 	parts := []string{fmt.Sprintf("%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), ended, total)}
 	if failed > 0 {
@@ -131,6 +187,8 @@ func progressLine(view sweep.View) string {
 	switch {
 	case view.Status != fleet.SweepRunning:
 		parts = append(parts, string(view.Status))
+	case view.Reason != "":
+		parts = append(parts, "waiting for the quota")
 	case len(view.Reducers()) > 0:
 		parts = append(parts, "reducing")
 	case view.Width < view.Plan.Spec.Wave:
@@ -148,13 +206,24 @@ func progressLine(view sweep.View) string {
 // sweepEnding says how a sweep ended, and what can be done next.
 func sweepEnding(view sweep.View) []string {
 	s := view.Sweep()
-	lines := []string{fmt.Sprintf("Sweep %s %s: %d of %d succeeded, %d failed, %s",
-		s.ID, strings.ReplaceAll(string(s.Status), "_", " "), s.Succeeded, len(s.Items), s.Failed, view.Cost().Dollars())}
-	if s.Reason != "" && !s.Piloted {
+	var unchanged string
+	if s.Unchanged > 0 {
+		unchanged = fmt.Sprint(s.Unchanged, " unchanged, ")
+	}
+	lines := []string{fmt.Sprintf("Sweep %s %s: %d of %d succeeded, %s%d failed, %s",
+		s.ID, strings.ReplaceAll(string(s.Status), "_", " "), s.Succeeded, len(s.Items), unchanged, s.Failed, view.Cost().Dollars())}
+	if s.Reason != "" && !(s.Piloted && s.Status == fleet.SweepPaused) {
 		lines = append(lines, "Why: "+s.Reason)
 	}
+	totals := view.Totals().Numbers()
 	if s.Count != nil {
-		lines = append(lines, fmt.Sprint("Total count: ", *s.Count))
+		totals["count"] = json.Number(fmt.Sprint(*s.Count))
+	}
+	for _, name := range slices.Sorted(maps.Keys(totals)) {
+		lines = append(lines, fmt.Sprintf("Total %s: %s", name, totals[name]))
+	}
+	if flagged := itemsWhere(view, func(job *journal.Job) bool { return len(job.Notes()) > 0 }); len(flagged) > 0 {
+		lines = append(lines, "Flagged for a reviewer: "+humanize.Plural(len(flagged), "item"))
 	}
 	if s.Report != "" {
 		lines = append(lines, "Report: "+s.Report)
@@ -167,6 +236,9 @@ func sweepEnding(view sweep.View) []string {
 		lines = append(lines, resume)
 	case !view.Successful():
 		lines = append(lines, resume+" --failed")
+	}
+	if s.Edits && s.Done() > 0 || s.Piloted {
+		lines = append(lines, "Next: fleettop sweep review "+s.ID)
 	}
 	if s.Edits && s.Succeeded > 0 {
 		lines = append(lines, "Next: fleettop sweep apply "+s.ID)

@@ -35,9 +35,13 @@ func sweepRunnerCommand(a *app) *cobra.Command {
 	}}
 }
 
-// sweepFenceCommand is the hook that keeps an edit worker in its worktree.
+// sweepFenceCommand is the hook that holds a worker to its plan.
 func sweepFenceCommand() *cobra.Command {
-	return &cobra.Command{Use: "fence WORKTREE COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		return worker.Fence{Worktree: args[0], Commands: args[1:]}.Judge(cmd.InOrStdin())
+	return &cobra.Command{Use: "fence JSON", Hidden: true, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+		var fence worker.Fence
+		if err := json.Unmarshal([]byte(args[0]), &fence); err != nil {
+			return err
+		}
+		return fence.Judge(cmd.InOrStdin())
 	}}
 }

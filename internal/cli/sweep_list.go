@@ -55,7 +55,7 @@ func writeSweeps(w io.Writer, views []sweep.View) error {
 	rows.add("ID", "STATUS", "DONE", "FAILED", "COST", "AGE", "NAME")
 	for _, view := range views {
 		s := view.Sweep()
-		rows.add(s.ID, string(s.Status), fmt.Sprintf("%d/%d", s.Succeeded+s.Failed, len(s.Items)), fmt.Sprint(s.Failed),
+		rows.add(s.ID, string(s.Status), fmt.Sprintf("%d/%d", s.Done(), len(s.Items)), fmt.Sprint(s.Failed),
 			view.Cost().Dollars(), humanize.Duration(time.Since(s.Started)), s.Name)
 	}
 	return rows.print(w)

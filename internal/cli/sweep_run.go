@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,7 @@ func sweepRunCommand(a *app) *cobra.Command {
 		Use:   "run [FILE]",
 		Short: "Plan a sweep from flags or a TOML file, and run it",
 		Long: "Plan a sweep from flags or a TOML file, show the plan, and run it. The file's keys are the flags' names, and flags win.\n" +
-			"It exits 0 only if every item succeeded. Ctrl-C stops the sweep, resumably; losing the terminal does not.",
+			"It exits 0 only if it completes and no item fails. Ctrl-C stops the sweep, resumably; losing the terminal does not.",
 		Example: "  fleettop sweep run --glob 'packages/*' --prompt 'Count uses of legacyClient() in {item}' --count",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -76,10 +78,10 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 		return s, usageError{err}
 	}
 	if s.ItemsFrom == "-" {
-		if s.Items, err = sweep.ReadItems(cmd.InOrStdin()); err == nil && len(s.Items) == 0 {
+		s.Stdin, err = sweep.ReadList(cmd.Context(), func() (io.ReadCloser, error) { return io.NopCloser(cmd.InOrStdin()), nil })
+		if err == nil && len(bytes.TrimSpace(s.Stdin)) == 0 {
 			err = errors.New("standard input has no items; there should be one on each line")
 		}
-		s.ItemsFrom = ""
 	}
 	return s, err
 }
@@ -123,7 +125,7 @@ func sweepResumeCommand(a *app) *cobra.Command {
 		Long: "Go on with a sweep that was stopped, paused, interrupted or over budget. No item that is done runs again,\n" +
 			"and a worker that was cut short goes on in its own session. The budget is for the whole sweep, past spend included.",
 	}
-	limits := addSpecFlags(cmd, spec.Spec{}, "budget", "item-budget", "max-turns")
+	limits := addLimitFlags(cmd)
 	failed := cmd.Flags().Bool("failed", false, "also run the failed items again")
 	follow := newSweepFollower(a, cmd)
 	return a.onSweep(cmd, func(e *engine.Engine, view sweep.View) error {
@@ -131,12 +133,9 @@ func sweepResumeCommand(a *app) *cobra.Command {
 		if *failed {
 			request.Kind = fleet.ActRetryFailed
 		}
-		if len(limits.given) > 0 {
-			raised := spec.Spec{Limits: view.Limits}
-			if err := limits.over(&raised); err != nil {
-				return err
-			}
-			request.Limits = &raised.Limits
+		var err error
+		if request.Limits, err = limits.overLimits(view.Limits); err != nil {
+			return err
 		}
 		if view.Exited && view.Status == fleet.SweepCompleted && (!*failed || view.Successful()) && !a.readOnly {
 			return follow.finish(view)

@@ -18,16 +18,13 @@ import (
 	"fleettop/ui"
 )
 
-// runUI opens the UI on an engine with these options, labelled as a demo if it is one.
-func runUI(ctx context.Context, opts engine.Options, demo bool) error {
+// runUI opens the UI on an engine with these options, and adds the config to look.
+func runUI(ctx context.Context, opts engine.Options, look ui.Options) error {
 	// A config that does not parse must not keep anyone from a runaway: the engine shows its fault as an alert.
 	settings, _ := config.Load(opts.Dirs.Config)
-	look := ui.Options{
-		Demo:     demo,
-		ReadOnly: opts.ReadOnly,
-		Quiet:    settings.Notify.Terminal != nil && !*settings.Notify.Terminal,
-		Theme:    theme.Choice(settings.Theme),
-	}
+	look.ReadOnly = opts.ReadOnly
+	look.Quiet = settings.Notify.Terminal != nil && !*settings.Notify.Terminal
+	look.Theme = theme.Choice(settings.Theme)
 	if os.Getenv("TMUX") != "" {
 		look.Tmux = tmux{}
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -72,6 +73,33 @@ func Read(path string) (Config, []byte, error) {
 		return Config{}, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return config, text, nil
+}
+
+// Prices returns the prices of the config in dir, and an error only if the fault may lie in those.
+func Prices(dir string) (map[string]Price, error) {
+	whole, fault := Load(dir)
+	if fault == nil {
+		return whole.Prices, nil
+	}
+	text, err := textfile.Read(Path(dir))
+	if err != nil {
+		return nil, err
+	}
+	var own []byte
+	inPrices := false
+	for line := range bytes.Lines(text) {
+		start := bytes.TrimSpace(line)
+		if bytes.HasPrefix(start, []byte("[")) {
+			inPrices = bytes.HasPrefix(bytes.TrimLeft(start, "[ "), []byte("pric"))
+		}
+		if inPrices || bytes.HasPrefix(start, []byte("prices")) {
+			own = append(own, line...)
+		}
+	}
+	if part, err := parse(own); err == nil {
+		return part.Prices, nil
+	}
+	return nil, fault
 }
 
 func parse(text []byte) (Config, error) {

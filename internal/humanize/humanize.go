@@ -4,6 +4,7 @@ package humanize
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -66,4 +67,23 @@ func Plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// Some names the first few of a list, and counts the rest.
+func Some(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// Gist shortens a failure to one line that keeps its end, where a command's output has its error.
+func Gist(text string, most int) string {
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) <= most || most < 8 {
+		return string(line)
+	}
+	head := most / 4
+	return string(line[:head]) + "…" + string(line[len(line)-(most-head-1):])
 }

@@ -18,3 +18,12 @@ func MarshalIndent[T any](value T, prefix, indent string) ([]byte, error) {
 	err := encoder.Encode(value)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
+
+// Text returns a value as a person reads it: a string without its quotes, and anything else as it is.
+func Text(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}

@@ -33,7 +33,7 @@ type Row struct {
 
 // Status is the node's, but for a worker that has ended it is that of its item.
 func (r *Row) Status() string {
-	if (r.Outcome == fleet.ItemSucceeded || r.Outcome == fleet.ItemFailed) && !r.Session.Live() {
+	if r.Outcome.Ended() && !r.Session.Live() {
 		return string(r.Outcome)
 	}
 	return Status(r.Node)

@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/sweep/spec"
 )
 
 // RunnerDied is the reason of a sweep whose runner was killed.
@@ -71,6 +73,12 @@ func (s *State) apply(e *Event, at Span) {
 		s.Proven = s.Proven || e.Piloted
 	case Retried:
 		s.retry()
+	case Redone:
+		s.redo(cmp.Or(e.Retry, &spec.Retry{}))
+	case Waiting:
+		if s.Status == fleet.SweepRunning {
+			s.Reason, s.ResetsAt = e.Text, e.ResetsAt
+		}
 	case Sharded:
 		s.Round = Shard{len(s.Jobs), len(s.Jobs) + len(e.Shards)}
 		for _, shard := range e.Shards {
@@ -97,8 +105,33 @@ func (s *State) retry() {
 		for i := range jobs {
 			if job := &jobs[i]; job.Status == fleet.ItemFailed {
 				job.Status, job.Error, job.Forgiven = fleet.ItemPending, "", job.Cost().SafeUSD
+				job.Tries, job.Review = job.Tries+1, fleet.Unreviewed
 			}
 		}
+	}
+}
+
+func (s *State) redo(retry *spec.Retry) {
+	s.Round = Shard{}
+	for i := range s.Items() {
+		if job := &s.Jobs[i]; retry.Rest && job.Attempts == 0 {
+			job.Revision = retry.Over(job.Revision)
+		}
+	}
+	for _, index := range retry.Items {
+		if index < 0 || index >= len(s.Plan.Items) || !s.Jobs[index].Ended() {
+			continue
+		}
+		old := s.Jobs[index]
+		job := Job{
+			Status: fleet.ItemPending, Attempts: old.Attempts, Sessions: old.Sessions, Forgiven: old.Cost().SafeUSD,
+			Tries: old.Tries + 1, Revision: retry.Over(old.Revision), Note: retry.Note, Afresh: retry.Note == "",
+		}
+		if !job.Afresh {
+			job.Step, job.Resumable, job.Result = old.Step, true, old.Result
+			job.Change, job.RunNotes = old.Change, old.RunNotes
+		}
+		s.Jobs[index] = job
 	}
 }
 
@@ -114,7 +147,7 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 			job.Sessions = append(job.Sessions, e.Session)
 			s.Sessions = append(s.Sessions, e.Session.ID)
 		}
-		job.Process, job.Attempts = e.Process, e.Attempt
+		job.Process, job.Attempts, job.Afresh = e.Process, e.Attempt, false
 		if isItem {
 			s.Wave = s.Plan.WaveOf(e.Job)
 		}
@@ -125,17 +158,28 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		}
 	case Rejected:
 		job.Rejection = e.Text
+	case Verified:
+		job.Verified = at
+	case Dropped:
+		job.Resumable = false
+	case Noted:
+		for _, note := range e.Notes {
+			if !slices.Contains(job.RunNotes, note) {
+				job.RunNotes = append(slices.Clip(job.RunNotes), note)
+			}
+		}
 	case Stepped:
 		job.Step++
-		job.Result, job.Resumable, job.Rejection = at, false, ""
+		job.Result, job.Resumable, job.Rejection, job.Note = at, false, "", ""
 	case Changed:
-		job.Branch, job.Diff = e.Branch, e.Text
+		job.Change = Change{Branch: e.Branch, Commit: e.Commit, Diff: e.Text, Files: e.Files, ChangeNotes: e.Notes}
 	case Succeeded:
-		if isItem && job.Status != fleet.ItemSucceeded {
-			s.Totals.add(e.Result)
-		}
 		job.leave(fleet.ItemSucceeded, e.At)
-		job.Result, job.Rejection = at, ""
+		if e.Unchanged {
+			job.Status = fleet.ItemUnchanged
+		}
+		job.Result, job.Rejection, job.Note = at, "", ""
+		job.Sums = sumsOf(e.Result, s.Plan.Sum)
 	case Failed:
 		job.leave(fleet.ItemFailed, e.At)
 		job.Error, job.Resumable = e.Text, job.Resumable && e.Resumable

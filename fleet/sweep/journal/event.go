@@ -4,10 +4,14 @@ package journal
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/plainjson"
 	"fleettop/internal/proc"
 )
 
@@ -25,6 +29,8 @@ const (
 	Narrowed Type = "width"  // Width
 	Halted   Type = "status" // the sweep is no longer running: Status, Text, ResetsAt, Piloted
 	Retried  Type = "retry"  // the failed jobs are pending again
+	Redone   Type = "redo"   // some items are pending again: Retry
+	Waiting  Type = "wait"   // no worker starts until the quota is back: ResetsAt, Text; with neither, it is back
 	Sharded  Type = "reduce" // a round of reducers was added to the jobs: Shards
 	Reported Type = "report" // Text is the path, and Sum the hash of what was written
 	Exited   Type = "end"    // the runner is done
@@ -35,9 +41,12 @@ const (
 	Started   Type = "start"   // Attempt; with Session.ID and Process, a worker is about to get its prompt
 	Spent     Type = "spend"   // the whole cost of a session so far: Session
 	Rejected  Type = "reject"  // verify failed, and Text goes back to the worker
+	Verified  Type = "verify"  // verify passed, and printed Text
+	Dropped   Type = "drop"    // its session lost an agent, so the step begins again in a new one
+	Noted     Type = "note"    // Notes
 	Stepped   Type = "step"    // a step before the last ended: Result
-	Changed   Type = "change"  // the worktree was committed: Branch, Text (its size)
-	Succeeded Type = "success" // Result
+	Changed   Type = "change"  // the worktree was committed: Branch, Commit, Text (its size), Files, Notes
+	Succeeded Type = "success" // Result, Unchanged
 	Failed    Type = "failure" // Text, Resumable
 )
 
@@ -56,6 +65,7 @@ type Event struct {
 	Piloted  bool              `json:"piloted,omitempty"`
 	Shards   []Shard           `json:"shards,omitempty"`
 	Sum      string            `json:"sum,omitempty"`
+	Retry    *spec.Retry       `json:"retry,omitempty"`
 
 	Job       int           `json:"job,omitempty"` // an item's index; reducers follow the items
 	Session   spec.Session  `json:"session,omitzero"`
@@ -63,6 +73,10 @@ type Event struct {
 	Attempt   int           `json:"attempt,omitempty"`
 	Resumable bool          `json:"resumable,omitempty"`
 	Branch    string        `json:"branch,omitempty"`
+	Commit    string        `json:"commit,omitempty"`
+	Files     []string      `json:"files,omitempty"`
+	Notes     []string      `json:"notes,omitempty"`
+	Unchanged bool          `json:"unchanged,omitempty"`
 	Result    Result        `json:"result,omitempty"`
 	Text      string        `json:"text,omitempty"`
 }
@@ -78,9 +92,18 @@ type Result = json.RawMessage
 
 // Text returns a result as a person or a model reads it.
 func Text(result Result) string {
-	var text string
-	if json.Unmarshal(result, &text) != nil {
-		return string(result)
+	return plainjson.Text(result)
+}
+
+// Readable writes a structured result a field at a time, so that its text keeps its lines.
+func Readable(result Result) string {
+	fields := Fields(result)
+	if fields == nil {
+		return Text(result)
 	}
-	return text
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		lines = append(lines, name+": "+Text(fields[name]))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -19,6 +19,8 @@ type Reader struct {
 
 	path   string
 	offset int64
+
+	verdictsOffset int64
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -27,6 +29,13 @@ func NewReader(path string) *Reader { return &Reader{path: path} }
 // Update reads the events that were added since the last call, and reports whether there were any.
 // A last line with no end is still being written, or was cut by a crash, and is left.
 func (r *Reader) Update() (changed bool, err error) {
+	verdicts := r.newVerdicts() // first, so that the journal has each try that they name
+	changed, err = r.readEvents()
+	r.takeVerdicts(verdicts)
+	return changed || len(verdicts) > 0, err
+}
+
+func (r *Reader) readEvents() (changed bool, err error) {
 	if info, err := os.Stat(r.path); err != nil || (info.Size() == r.offset && r.offset > 0) {
 		return false, err
 	}
@@ -83,15 +92,25 @@ func Clip(text string, most int) string {
 
 // Result reads the result of a job's last step to end, which is nil if none has.
 func (r *Reader) Result(job *Job) (Result, error) {
-	if job.Result.Length == 0 {
-		return nil, nil
+	event, err := r.eventAt(job.Result)
+	return event.Result, err
+}
+
+// Verified reads what verify printed when it passed a job's change.
+func (r *Reader) Verified(job *Job) (string, error) {
+	event, err := r.eventAt(job.Verified)
+	return event.Text, err
+}
+
+func (r *Reader) eventAt(at Span) (event Event, err error) {
+	if at.Length == 0 {
+		return event, nil
 	}
 	file, err := os.Open(r.path)
 	if err != nil {
-		return nil, err
+		return event, err
 	}
 	defer func() { _ = file.Close() }()
-	var event Event
-	err = json.NewDecoder(io.NewSectionReader(file, job.Result.Offset, int64(job.Result.Length))).Decode(&event)
-	return event.Result, err
+	err = json.NewDecoder(io.NewSectionReader(file, at.Offset, int64(at.Length))).Decode(&event)
+	return event, err
 }

@@ -15,6 +15,7 @@ func (s *State) Sweep() *fleet.Sweep {
 		Started: s.Started, Wave: s.Wave, Waves: s.Plan.Waves(), Rolling: s.Plan.Spec.Rolling, Width: s.Width,
 		Running:   Tally(s.Items(), fleet.ItemRunning),
 		Succeeded: Tally(s.Items(), fleet.ItemSucceeded),
+		Unchanged: Tally(s.Items(), fleet.ItemUnchanged),
 		Failed:    Tally(s.Items(), fleet.ItemFailed),
 		Count:     s.Count(), CostUSD: cost.USD, Unpriced: cost.Unpriced, Report: s.Report,
 		Items: make([]fleet.SweepItem, len(s.Plan.Items)), Sessions: slices.Clip(s.Sessions),
@@ -31,14 +32,20 @@ func (s *State) Sweep() *fleet.Sweep {
 		sweep.Summary = summary.Preview
 	}
 	for i := range sweep.Items {
-		job := &s.Jobs[i]
-		sweep.Items[i] = fleet.SweepItem{
-			Item: s.Plan.Items[i], Status: job.Status, Wave: s.Plan.WaveOf(i), Attempts: job.Attempts,
-			SessionID: job.Session().ID, CostUSD: job.Cost().USD, Result: job.Preview, Error: job.Error,
-			Took: job.Took, Branch: job.Branch, Diff: job.Diff,
-		}
+		sweep.Items[i] = s.Item(i)
 	}
 	return sweep
+}
+
+// Item returns the item at an index.
+func (s *State) Item(index int) fleet.SweepItem {
+	job := &s.Jobs[index]
+	return fleet.SweepItem{
+		Item: s.Plan.Items[index], Status: job.Status, Wave: s.Plan.WaveOf(index), Attempts: job.Attempts,
+		SessionID: job.Session().ID, CostUSD: job.Cost().USD, Result: job.Preview, Error: job.Error,
+		Took: job.Took, Branch: job.Branch, Diff: job.Diff,
+		Commit: job.Commit, Files: job.Files, Notes: job.Notes(), Review: job.Review,
+	}
 }
 
 // ToGo projects the rest of the items from those that have ended, or returns nil if there are
@@ -52,7 +59,7 @@ func (s *State) ToGo() *fleet.SweepEstimate {
 		case !job.Ended():
 			left++
 			sunk += usd
-		case job.Status == fleet.ItemSucceeded || usd > 0:
+		case job.Status.Answered() || usd > 0:
 			samples++
 			sampled += usd
 			took += job.Took

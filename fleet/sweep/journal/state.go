@@ -30,7 +30,6 @@ type State struct {
 	Jobs     []Job // the items, and then the reducers
 	Round    Shard // the latest round of reducers; empty if there is none
 	Sessions []string
-	Totals   Totals
 
 	Report    string
 	ReportSum string
@@ -49,12 +48,33 @@ type Job struct {
 	Result    Span          // the result of its last step to end
 	Preview   string        // the start of that result, if the reader keeps previews
 	Error     string
-	Branch    string
-	Diff      string
-	Took      time.Duration
-	Inputs    Shard // a reducer's
-	since     time.Time
+	Change
+	Verified Span // what verify printed when it passed
+	RunNotes []string
+	Sums     Totals // its part of the totals
+	Review   fleet.Verdict
+
+	Tries    int // how often it has been retried, which outdates a verdict
+	Revision spec.Revision
+	Note     string // from the user, for its session
+	Afresh   bool   // its earlier work is still to be set aside
+
+	Took   time.Duration
+	Inputs Shard // a reducer's
+	since  time.Time
 }
+
+// Change is what an item's worktree held when it was closed.
+type Change struct {
+	Branch      string
+	Commit      string
+	Diff        string // its size
+	Files       []string
+	ChangeNotes []string
+}
+
+// Notes lists what a reviewer should know of the job.
+func (j *Job) Notes() []string { return slices.Concat(j.ChangeNotes, j.RunNotes) }
 
 // Span is the place of an event in the journal.
 type Span struct {
@@ -104,8 +124,8 @@ func Tally(jobs []Job, status fleet.ItemStatus) int {
 	return n
 }
 
-// Ended reports whether the job has succeeded or failed.
-func (j *Job) Ended() bool { return j.Status == fleet.ItemSucceeded || j.Status == fleet.ItemFailed }
+// Ended reports whether the job has an answer or has failed.
+func (j *Job) Ended() bool { return j.Status.Ended() }
 
 // Session returns the job's latest session, which is zero before the first.
 func (j *Job) Session() spec.Session {

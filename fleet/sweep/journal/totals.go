@@ -1,8 +1,10 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/big"
+	"slices"
 	"strconv"
 )
 
@@ -18,23 +20,32 @@ func Fields(result Result) map[string]json.RawMessage {
 	return fields
 }
 
-func (t *Totals) add(result Result) {
+// sumsOf returns the numbers in the named fields of a result, or in all if names is nil.
+func sumsOf(result Result, names []string) (sums Totals) {
 	for name, value := range Fields(result) {
-		if _, err := strconv.ParseFloat(string(value), 64); err != nil {
+		if _, err := strconv.ParseFloat(string(value), 64); err != nil || names != nil && !slices.Contains(names, name) {
 			continue
 		}
-		number, ok := new(big.Rat).SetString(string(value))
-		if !ok {
-			continue
+		if number, ok := new(big.Rat).SetString(string(value)); ok {
+			if sums == nil {
+				sums = Totals{}
+			}
+			sums[name] = number
 		}
-		if *t == nil {
-			*t = Totals{}
-		}
-		if sum := (*t)[name]; sum != nil {
-			number.Add(number, sum)
-		}
-		(*t)[name] = number
 	}
+	return sums
+}
+
+// Totals adds up the items' results.
+func (s *State) Totals() Totals {
+	totals := Totals{}
+	for i := range s.Items() {
+		for name, number := range s.Jobs[i].Sums {
+			sum := cmp.Or(totals[name], new(big.Rat))
+			totals[name] = sum.Add(sum, number)
+		}
+	}
+	return totals
 }
 
 // Numbers returns the totals as decimal text.
@@ -50,7 +61,7 @@ func (t Totals) Numbers() map[string]json.Number {
 // Count returns the total of a counting sweep, or nil for any other.
 func (s *State) Count() *int64 {
 	chain := s.Plan.Spec.Chain()
-	if sum := s.Totals["count"]; sum != nil && sum.IsInt() && sum.Num().IsInt64() {
+	if sum := s.Totals()["count"]; sum != nil && sum.IsInt() && sum.Num().IsInt64() {
 		return new(sum.Num().Int64())
 	} else if sum == nil && chain[len(chain)-1].Count {
 		return new(int64)

@@ -5,18 +5,20 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"fleettop/fleet/sweep/journal"
 	"fleettop/internal/safetext"
 )
 
-// CSV writes a row for each item. The fields of a structured result follow, as result.NAME.
+// CSV writes a row for each item. A structured result also has a column result.NAME for each field.
 func CSV(w io.Writer, j *journal.Reader) error {
-	out, fields := csv.NewWriter(w), columnsOf(&j.State)
+	out, fields := csv.NewWriter(w), shapeOf(&j.State).names()
 	header := []string{"item", "status", "wave", "attempts", "session_id", "cost_usd", "result", "error", "branch", "diff"}
 	for _, name := range fields {
 		header = append(header, safetext.Cell("result."+name))
 	}
+	header = append(header, "files", "notes", "review")
 	_ = out.Write(header) // Error reports it
 	for i, item := range j.Plan.Items {
 		job := &j.Jobs[i]
@@ -39,7 +41,8 @@ func CSV(w io.Writer, j *journal.Reader) error {
 			}
 			row = append(row, value.text)
 		}
-		_ = out.Write(row)
+		lines := func(list []string) string { return safetext.Cell(strings.Join(list, "\n")) }
+		_ = out.Write(append(row, lines(job.Files), lines(job.Notes()), string(job.Review)))
 	}
 	out.Flush()
 	return out.Error()

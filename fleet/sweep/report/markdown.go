@@ -24,6 +24,9 @@ func Markdown(w io.Writer, j *journal.Reader) error {
 		m.printf("\n## Summary\n\n%s", fenced(journal.Text(summary)))
 	}
 	m.failures()
+	m.flagged()
+	m.unchanged()
+	m.findings()
 	m.results()
 	m.unfinished()
 	return m.err
@@ -52,19 +55,27 @@ func (m *markdown) result(job *journal.Job) (result journal.Result) {
 
 func (m *markdown) head() {
 	m.printf("# Sweep: %s\n\n", inline(m.Plan.Name))
-	totals := m.Totals.Numbers()
+	totals := m.Totals().Numbers()
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
 		m.printf("- **Total %s: %s**\n", inline(name), totals[name])
 	}
 	succeeded, failed := journal.Tally(m.Items(), fleet.ItemSucceeded), journal.Tally(m.Items(), fleet.ItemFailed)
-	m.printf("- Items: %d, of which %d succeeded and %d failed", len(m.Plan.Items), succeeded, failed)
-	if left := len(m.Plan.Items) - succeeded - failed; left > 0 {
+	unchanged := journal.Tally(m.Items(), fleet.ItemUnchanged)
+	m.printf("- Items: %d, of which %d succeeded", len(m.Plan.Items), succeeded)
+	if unchanged > 0 {
+		m.printf(", %d changed nothing", unchanged)
+	}
+	m.printf(" and %d failed", failed)
+	if left := len(m.Plan.Items) - succeeded - unchanged - failed; left > 0 {
 		m.printf("; %d not finished", left)
 	}
-	if len(totals) > 0 && succeeded < len(m.Plan.Items) {
+	if len(totals) > 0 && succeeded+unchanged < len(m.Plan.Items) {
 		m.printf(". Totals cover only those that succeeded")
 	}
-	m.printf("\n- Status: %s", strings.ReplaceAll(string(m.Status), "_", " "))
+	m.printf("\n")
+	m.tallies()
+	m.verdicts()
+	m.printf("- Status: %s", strings.ReplaceAll(string(m.Status), "_", " "))
 	if m.Reason != "" {
 		m.printf(": %s", inline(m.Reason))
 	}
@@ -77,7 +88,7 @@ func (m *markdown) head() {
 	}
 	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n", inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), inline(m.Plan.Dir))
 	if m.Plan.Repo != nil {
-		m.printf("- Changes are on branches from commit `%.10s`; `fleettop sweep apply %s` gathers the successful ones\n", m.Plan.Repo.Commit, m.ID)
+		m.printf("- Changes are on branches from commit `%.10s`; `fleettop sweep apply %s` gathers the successful ones that are not rejected\n", m.Plan.Repo.Commit, m.ID)
 	}
 }
 
@@ -94,15 +105,59 @@ func (m *markdown) each(heading string, keep func(*journal.Job) bool, write func
 
 func (m *markdown) failures() {
 	m.each("\n## Failures\n", func(job *journal.Job) bool { return job.Status == fleet.ItemFailed }, func(item string, job *journal.Job) {
-		m.printf("\n### %s\n\n%s", item, fenced(job.Error))
+		m.printf("\n### %s\n\n%s", item, fenced(endOf(job.Error)))
 		if job.Branch != "" {
 			m.printf("\nIts work so far is on %s.\n", change(job))
 		}
 	})
 }
 
+// endOf keeps a failure's first line and the end of its output, where the error is.
+func endOf(failure string) string {
+	const most = 40
+	lines := strings.Split(failure, "\n")
+	if len(lines) <= most {
+		return failure
+	}
+	return lines[0] + "\n…\n" + strings.Join(lines[len(lines)-most:], "\n")
+}
+
+func (m *markdown) verdicts() {
+	given := map[fleet.Verdict]int{}
+	for i := range m.Items() {
+		given[m.Jobs[i].Review]++
+	}
+	if given[fleet.Unreviewed] < len(m.Plan.Items) {
+		m.printf("- Review: %d accepted, %d rejected\n", given[fleet.Accepted], given[fleet.Rejected])
+	}
+}
+
+func (m *markdown) flagged() {
+	m.each("\n## For the reviewer\n\n", func(job *journal.Job) bool { return len(job.Notes()) > 0 }, func(item string, job *journal.Job) {
+		m.printf("- Item %s\n", item)
+		for _, note := range job.Notes() {
+			m.printf("  - %s\n", inline(note))
+		}
+	})
+}
+
+func (m *markdown) unchanged() {
+	m.each("\n## Unchanged\n", func(job *journal.Job) bool { return job.Status == fleet.ItemUnchanged }, func(item string, job *journal.Job) {
+		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
+	})
+}
+
+func tableHead(header []string) string {
+	return "| " + strings.Join(header, " | ") + " |\n" + strings.Repeat("| --- ", len(header)) + "|\n"
+}
+
+func tableCell(text string) string {
+	return strings.ReplaceAll(escape(safetext.Block(text)), "\n", "<br>")
+}
+
 func (m *markdown) results() {
-	fields := columnsOf(&m.State)
+	shape := shapeOf(&m.State)
+	fields := shape.names()
 	header := []string{"Item"}
 	for _, name := range fields {
 		header = append(header, inline(name))
@@ -114,7 +169,7 @@ func (m *markdown) results() {
 		header = append(header, "Change")
 	}
 	header = append(header, "Cost")
-	heading := "\n## Results\n\n| " + strings.Join(header, " | ") + " |\n" + strings.Repeat("| --- ", len(header)) + "|\n"
+	heading := "\n## Results\n\n" + tableHead(header)
 	long := map[*journal.Job]bool{}
 	m.each(heading, func(job *journal.Job) bool { return job.Status == fleet.ItemSucceeded }, func(item string, job *journal.Job) {
 		result := m.result(job)
@@ -123,8 +178,11 @@ func (m *markdown) results() {
 			cells, whole = []cell{{text: journal.Text(result)}}, true
 		}
 		row := []string{item}
-		for _, value := range cells {
-			row = append(row, strings.ReplaceAll(escape(safetext.Block(journal.Clip(value.text, tableBytes))), "\n", "<br>"))
+		for i, value := range cells {
+			if i < len(shape) && shape[i].isList() { // it has a table of its own
+				value.text = fmt.Sprint(len(elementsOf(journal.Fields(result)[shape[i].name])))
+			}
+			row = append(row, tableCell(journal.Clip(value.text, tableBytes)))
 			whole = whole && len(value.text) <= tableBytes
 		}
 		if m.Plan.Repo != nil {
@@ -134,7 +192,7 @@ func (m *markdown) results() {
 		long[job] = !whole
 	})
 	m.each("\n## Long results in full\n", func(job *journal.Job) bool { return long[job] }, func(item string, job *journal.Job) {
-		m.printf("\n### %s\n\n%s", item, fenced(readable(m.result(job))))
+		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
 	})
 }
 
@@ -152,18 +210,8 @@ func change(job *journal.Job) string {
 	if job.Branch == "" {
 		return "none"
 	}
+	if job.Review != fleet.Unreviewed {
+		return fmt.Sprintf("`%s` (%s), **%s**", job.Branch, job.Diff, job.Review)
+	}
 	return fmt.Sprintf("`%s` (%s)", job.Branch, job.Diff)
-}
-
-// readable writes a structured result a field at a time, so that its text keeps its lines.
-func readable(result journal.Result) string {
-	fields := journal.Fields(result)
-	if fields == nil {
-		return journal.Text(result)
-	}
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		lines = append(lines, name+": "+journal.Text(fields[name]))
-	}
-	return strings.Join(lines, "\n")
 }

@@ -20,6 +20,7 @@ type Outcome struct {
 	ResetsAt  time.Time              `json:"resets_at,omitzero"`
 	Total     int                    `json:"total"`
 	Succeeded int                    `json:"succeeded"`
+	Unchanged int                    `json:"unchanged"`
 	Failed    int                    `json:"failed"`
 	Count     *int64                 `json:"count"`
 	Totals    map[string]json.Number `json:"totals"`
@@ -44,6 +45,9 @@ type Item struct {
 	Error     *string          `json:"error"`
 	Branch    string           `json:"branch,omitempty"`
 	Diff      string           `json:"diff,omitempty"`
+	Files     []string         `json:"files"`
+	Notes     []string         `json:"notes"`
+	Review    *string          `json:"review"`
 }
 
 // NewOutcome reads every result of a sweep.
@@ -51,7 +55,7 @@ func NewOutcome(j *journal.Reader) (Outcome, error) {
 	s := j.Sweep()
 	out := Outcome{
 		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: orNull(s.Reason), Started: s.Started, ResetsAt: s.ResetsAt,
-		Total: len(s.Items), Succeeded: s.Succeeded, Failed: s.Failed, Count: s.Count, Totals: j.Totals.Numbers(),
+		Total: len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count, Totals: j.Totals().Numbers(),
 		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: orNull(s.Report), Items: make([]Item, len(s.Items)),
 	}
 	if s.ToGo != nil {
@@ -65,6 +69,7 @@ func NewOutcome(j *journal.Reader) (Outcome, error) {
 		out.Items[i] = Item{
 			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts, SessionID: orNull(item.SessionID),
 			CostUSD: item.CostUSD, Result: result, Error: orNull(item.Error), Branch: item.Branch, Diff: item.Diff,
+			Files: append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...), Review: orNull(string(item.Review)),
 		}
 	}
 	summary, err := resultOf(j, j.Summary())
@@ -72,9 +77,9 @@ func NewOutcome(j *journal.Reader) (Outcome, error) {
 	return out, err
 }
 
-// resultOf returns the result of a job that has succeeded, and otherwise nil.
+// resultOf returns the result of a job that has one, and otherwise nil.
 func resultOf(j *journal.Reader, job *journal.Job) (journal.Result, error) {
-	if job == nil || job.Status != fleet.ItemSucceeded {
+	if job == nil || !job.Status.Answered() {
 		return nil, nil
 	}
 	return j.Result(job)

@@ -32,6 +32,7 @@ type Field struct {
 	Separator string
 	Basic     bool // the form shows it from the start
 	PerStep   bool // a [[step]] can have its own
+	NotInFile bool // only the person who runs the sweep can give it
 
 	// Get returns the value as text that Set accepts.
 	Get   func(*Spec) string
@@ -64,8 +65,9 @@ func Errorf(field, format string, args ...any) error {
 func (e *Error) Error() string { return e.Field + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-func (f Field) basic() Field   { f.Basic = true; return f }
-func (f Field) perStep() Field { f.PerStep = true; return f }
+func (f Field) basic() Field     { f.Basic = true; return f }
+func (f Field) notInFile() Field { f.NotInFile = true; return f }
+func (f Field) perStep() Field   { f.PerStep = true; return f }
 
 // bind makes a field of the value at a place in a Spec.
 func bind[T any](name, usage string, kind Kind, at func(*Spec) *T, format func(T) string, parse func(string) (T, error)) Field {
@@ -173,6 +175,26 @@ func preset() Field {
 	return field
 }
 
+func sandbox() Field {
+	choices := []string{"on", "off"}
+	format := func(off bool) string {
+		if off {
+			return "off"
+		}
+		return "on"
+	}
+	at := func(s *Spec) *bool { return &s.NoSandbox }
+	field := bind("sandbox", "`on` holds workers' commands in Claude Code's sandbox; off lets them reach all that you can", Choice, at, format,
+		func(v string) (bool, error) {
+			if !slices.Contains(choices, strings.ToLower(v)) {
+				return false, fmt.Errorf("%q is neither on nor off", v)
+			}
+			return strings.EqualFold(v, "off"), nil
+		})
+	field.Choices = choices
+	return field
+}
+
 func list(name, usage, separator string, split func(string) []string, at func(*Spec) *[]string) Field {
 	field := bind(name, usage, List, at, func(v []string) string { return strings.Join(v, separator) },
 		func(v string) ([]string, error) { return split(v), nil })
@@ -193,6 +215,10 @@ func splitOn(text string, separates func(rune) bool) []string {
 
 func splitLines(text string) []string {
 	return splitOn(text, func(r rune) bool { return r == '\n' })
+}
+
+func splitNames(text string) []string {
+	return splitOn(text, func(r rune) bool { return r == '\n' || r == ',' })
 }
 
 func splitCommands(text string) []string {

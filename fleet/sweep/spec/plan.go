@@ -12,16 +12,20 @@ import (
 // Plan is a checked Spec with its items found and its files read: what will run, before
 // anything is spent. Its text is raw: pass it through safetext before showing it.
 type Plan struct {
-	Spec     Spec     `json:"spec"`
-	Name     string   `json:"name"`
-	Dir      string   `json:"dir"`    // absolute, as are the paths below
-	Root     string   `json:"root"`   // the Claude folder that workers write under
-	Claude   string   `json:"claude"` // the program
-	Items    []string `json:"items"`
-	Workers  []Worker `json:"workers"` // one for each step
-	Repo     *Repo    `json:"repo,omitempty"`
-	Proposal *Session `json:"proposal,omitempty"` // the planner's, once it has run
-	Warnings []string `json:"warnings,omitempty"`
+	Spec     Spec       `json:"spec"`
+	Name     string     `json:"name"`
+	Dir      string     `json:"dir"`    // absolute, as are the paths below
+	Root     string     `json:"root"`   // the Claude folder that workers write under
+	Claude   string     `json:"claude"` // the program
+	Items    []string   `json:"items"`
+	Columns  []string   `json:"columns,omitempty"` // of a list that is a table
+	Rows     [][]string `json:"rows,omitempty"`    // a value in each column for each item
+	Reads    []string   `json:"reads,omitempty"`   // the items' paths outside Dir, each open to its own worker
+	Sum      []string   `json:"sum"`               // the fields that are added up; nil, as in early journals, for every numeric one
+	Workers  []Worker   `json:"workers"`           // one for each step
+	Repo     *Repo      `json:"repo,omitempty"`
+	Proposal *Session   `json:"proposal,omitempty"` // the planner's, once it has run
+	Warnings []string   `json:"warnings,omitempty"`
 }
 
 // Worker is a step that is ready to run.
@@ -31,6 +35,7 @@ type Worker struct {
 	Preset    Preset   `json:"preset"`
 	Grant     Grant    `json:"grant"`
 	Commands  []string `json:"commands,omitempty"`
+	Sandboxed bool     `json:"sandboxed,omitempty"`
 	MCPConfig string   `json:"mcp_config,omitempty"`
 	Schema    string   `json:"schema,omitempty"` // JSON
 }
@@ -72,6 +77,15 @@ func (s Session) Dollars() string { return humanize.Cost(s.USD, s.Unpriced, fals
 // NeedsItems reports whether a planner has still to propose the items.
 func (p Plan) NeedsItems() bool { return p.Spec.Planner != "" && p.Proposal == nil }
 
+// Values returns what the item at an index puts in place of the placeholders.
+func (p Plan) Values(index int) Values {
+	values := Values{Item: p.Items[index], Columns: p.Columns}
+	if len(p.Columns) > 0 {
+		values.Row = p.Rows[index]
+	}
+	return values
+}
+
 // Waves is the number of waves.
 func (p Plan) Waves() int { return (len(p.Items) + p.Spec.Wave - 1) / p.Spec.Wave }
 
@@ -108,6 +122,9 @@ func (p Plan) Lines() []Line {
 			lines = append(lines, Line{label, text})
 		}
 	}
+	if len(p.Columns) > 0 {
+		add("Columns", "{"+strings.Join(p.Columns, "}, {")+"}")
+	}
 	for i, worker := range p.Workers {
 		if len(p.Workers) > 1 {
 			add(fmt.Sprintf("Step %d", i+1), Headline(worker.Prompt))
@@ -115,6 +132,12 @@ func (p Plan) Lines() []Line {
 		add("Model", cmp.Or(worker.Model, "Claude Code's default"))
 		add("Tools", fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(worker.Tools(), ", "), "none"), worker.Preset))
 		add("Commands", strings.Join(worker.Commands, "; "))
+		if worker.Sandboxed {
+			add("Sandbox", p.sandboxText())
+		}
+	}
+	if len(p.Reads) > 0 {
+		add("Reads", "outside the folder, each worker its own item: "+humanize.Some(p.Reads))
 	}
 	if s.Depth > 0 {
 		add("Spawning", "to depth "+fmt.Sprint(s.Depth))
@@ -128,8 +151,11 @@ func (p Plan) Lines() []Line {
 		add("Reduce", Headline(s.Reduce)+" ("+cmp.Or(s.ReduceModel, "Claude Code's default model")+")")
 	}
 	add("Budget", p.budgetText())
+	if s.WaitForQuota {
+		add("Quota", "when it is spent, the sweep waits for its reset")
+	}
 	if s.Pilot > 0 {
-		add("Pilot", humanize.Plural(s.Pilot, "item")+" first, then a projection of the cost")
+		add("Pilot", humanize.Plural(s.Pilot, "item")+" first, then a pause to review them and the projected cost")
 	}
 	add("Folder", p.Dir)
 	return lines
@@ -148,15 +174,25 @@ func (p Plan) Summary() string {
 }
 
 func (p Plan) itemsText() string {
-	const shown = 3
 	if p.NeedsItems() {
 		return "to be proposed by a planner, for you to confirm"
 	}
+	const shown = 3
 	text := humanize.Plural(len(p.Items), "item") + ": " + strings.Join(p.Items[:min(shown, len(p.Items))], ", ")
 	if len(p.Items) > shown {
 		text += ", …"
 	}
 	return text
+}
+
+func (p Plan) sandboxText() string {
+	places := []string{"your folder"}
+	if p.Repo != nil {
+		places = []string{"their worktree"}
+	}
+	places = append(places, p.Spec.AllowWrite...)
+	hosts := cmp.Or(strings.Join(p.Spec.AllowDomains, ", "), "no host")
+	return "commands write only in " + strings.Join(places, ", ") + ", and connect to " + hosts
 }
 
 func (p Plan) wavesText() string {

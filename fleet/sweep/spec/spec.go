@@ -22,16 +22,25 @@ type Spec struct {
 	Items        []string `json:"items,omitempty"`
 	Planner      string   `json:"plan,omitempty"`
 
+	Null  bool   `json:"null,omitempty"`
+	Stdin []byte `json:"-"` // the list, when ItemsFrom is "-"
+
 	Step         // the only step or, with Steps, what they leave out
 	Steps []Step `json:"steps,omitempty"`
 
-	Wave        int    `json:"wave"`
-	Rolling     bool   `json:"rolling,omitempty"`
-	Depth       int    `json:"depth,omitempty"`
-	Setup       string `json:"setup,omitempty"`
-	Verify      string `json:"verify,omitempty"`
-	Reduce      string `json:"reduce,omitempty"`
-	ReduceModel string `json:"reduce_model,omitempty"`
+	Wave        int      `json:"wave"`
+	Rolling     bool     `json:"rolling,omitempty"`
+	Depth       int      `json:"depth,omitempty"`
+	Setup       string   `json:"setup,omitempty"`
+	Verify      string   `json:"verify,omitempty"`
+	Reduce      string   `json:"reduce,omitempty"`
+	ReduceModel string   `json:"reduce_model,omitempty"`
+	Sum         []string `json:"sum,omitempty"`
+
+	NoSandbox    bool     `json:"no_sandbox,omitempty"`
+	AllowWrite   []string `json:"allow_write,omitempty"`
+	AllowDomains []string `json:"allow_domains,omitempty"`
+	Trust        bool     `json:"trust,omitempty"`
 
 	Limits
 	Timeout time.Duration `json:"timeout_ns"` // 0 for none
@@ -47,6 +56,8 @@ type Limits struct {
 	Budget     float64 `json:"budget_usd,omitempty"`
 	ItemBudget float64 `json:"item_budget_usd,omitempty"`
 	MaxTurns   int     `json:"max_turns,omitempty"`
+
+	WaitForQuota bool `json:"wait_for_quota,omitempty"`
 }
 
 // Step is what one worker is asked and allowed to do.

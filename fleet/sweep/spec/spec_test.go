@@ -24,13 +24,18 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 		value := map[Kind]string{Text: `a "b" \ é`, Prose: "one\n\t'two'", Number: "7", Toggle: "true", Choice: "edit", List: "Bash(a, b)\nc"}[field.Kind]
 		if field.Name == "timeout" {
 			value = "90s"
+		} else if field.Name == "sandbox" {
+			value = "off"
 		}
 		if err := field.Set(&s, value); err != nil {
 			t.Fatal(err)
 		}
 	}
 	s.Steps = []Step{s.Step, {Prompt: "next"}}
-	if again := parse(t, s.TOML()); !reflect.DeepEqual(again, s) {
+	s.Stdin = []byte("a")
+	saved := s
+	saved.Trust, saved.Stdin = false, nil
+	if again := parse(t, s.TOML()); !reflect.DeepEqual(again, saved) {
 		t.Errorf("saved as\n%s\nit came back as %+v", s.TOML(), again)
 	}
 	// A setting that the table lacks could be neither typed nor saved.
@@ -100,13 +105,13 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 
 func TestFillPutsEachValueInOnceAsText(t *testing.T) {
 	const code = "import {useState} from 'x'; ${home} { id } {{name}} {item}: {previous}"
-	if err := CheckPrompt(code, false); err != nil {
+	if err := CheckPrompt(code, false, nil); err != nil {
 		t.Error(err)
 	}
-	if got, want := Fill(code, "{previous}$1", "{item}"), "import {useState} from 'x'; ${home} { id } {name} {previous}$1: {item}"; got != want {
+	if got, want := Fill(code, Values{Item: "{previous}$1"}, "{item}"), "import {useState} from 'x'; ${home} { id } {name} {previous}$1: {item}"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := Fill("do {item}", "a", "the plan"); !strings.HasSuffix(got, "\n\nthe plan") {
+	if got := Fill("do {item}", Values{Item: "a"}, "the plan"); !strings.HasSuffix(got, "\n\nthe plan") {
 		t.Errorf("the step before is lost from %q", got)
 	}
 }

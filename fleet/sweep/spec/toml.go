@@ -60,6 +60,8 @@ func (t table) fill(s *Spec, meta *toml.MetaData, inStep bool) error {
 		switch err := meta.PrimitiveDecode(t[key], &value); {
 		case slices.Contains(seen, field.Name):
 			return Errorf(field.Name, "it is given twice; remove one")
+		case field.NotInFile:
+			return Errorf(field.Name, "a file cannot give it; use --%s on the command line", field.Name)
 		case inStep && !field.PerStep:
 			return Errorf(field.Name, "it is for the whole sweep; move it above the first [[step]]")
 		case err != nil || (value.isList && field.Kind != List):
@@ -102,7 +104,7 @@ func (s Spec) TOML() string {
 	var out strings.Builder
 	write := func(s, base Spec) {
 		for _, field := range Fields() {
-			if value := field.Get(&s); value != field.Get(&base) {
+			if value := field.Get(&s); value != field.Get(&base) && !field.NotInFile {
 				fmt.Fprintf(&out, "%s = %s\n", field.Name, field.literal(value))
 			}
 		}

@@ -47,6 +47,13 @@ func (g Grant) UsesWeb() bool {
 	return slices.Contains(g.Builtin, "WebSearch") || slices.Contains(g.Builtin, "WebFetch")
 }
 
+// RunsCommands reports whether the grant has a tool that runs shell commands.
+func (g Grant) RunsCommands() bool { return slices.ContainsFunc(g.Builtin, runsCommands) }
+
+func runsCommands(tool string) bool {
+	return tool == "Bash" || tool == "PowerShell" || tool == "Monitor"
+}
+
 // IsMCP reports whether a tool, or a pattern of tools, belongs to an MCP server.
 func IsMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 
@@ -123,7 +130,7 @@ func (s Step) checkTool(tool string, depth int) error {
 		return Errorf("tools", "%s is not the name of a tool; for commands, use allow-command", tool)
 	case Writes(tool) && s.Preset != Edit:
 		return Errorf("tools", "%s changes files, which needs a worktree; set preset to edit", tool)
-	case slices.Contains([]string{"Bash", "PowerShell", "Monitor"}, tool) && s.Preset == ReadOnly:
+	case runsCommands(tool) && s.Preset == ReadOnly:
 		return Errorf("tools", "%s can change files; set preset to test, and name the commands in allow-command", tool)
 	case slices.Contains([]string{"Agent", "Task", "Workflow"}, tool) && depth == 0:
 		return Errorf("tools", "%s spawns agents; set depth to how deep they may go", tool)

@@ -32,28 +32,44 @@ func (s Spec) Validate() error {
 	edits := false
 	for i, step := range s.Chain() {
 		edits = edits || step.Preset == Edit
-		if err := step.validate(i == 0, s.Depth); err != nil {
+		if err := step.validate(s.Depth); err != nil {
 			return s.InStep(i, err)
 		}
+	}
+	if s.Null && !s.HasList() {
+		return Errorf("null", "it is for a list from items-from or items-command; remove it")
 	}
 	for _, command := range [][2]string{{"setup", s.Setup}, {"verify", s.Verify}} {
 		if command[1] != "" && !edits {
 			return Errorf(command[0], "it runs in an edit item's worktree; set preset to edit, or remove it")
 		}
-		if strings.Contains(command[1], itemMark) {
-			continue
-		}
-		// Other words in braces are the shell's own, as in awk '{print}'.
-		for _, mark := range braces().FindAllString(command[1], -1) {
-			if Nearest(mark, []string{itemMark}) != "" && mark[0] != '$' {
-				return Errorf(command[0], "%s is not a placeholder; use {item}", mark)
-			}
-		}
 	}
 	for _, prompt := range [][2]string{{"plan", s.Planner}, {"reduce", s.Reduce}} {
-		if _, err := checkMarks(prompt[1]); err != nil {
+		if _, err := checkMarks(prompt[1], nil); err != nil {
 			return Errorf(prompt[0], "%w", err)
 		}
+	}
+	if s.HasList() { // its columns are not known yet
+		return nil
+	}
+	return s.CheckPlaceholders(nil)
+}
+
+// HasList reports whether the items come from a file or a command.
+func (s Spec) HasList() bool { return s.ItemsFrom+s.ItemsCommand != "" }
+
+// CheckPlaceholders refuses a prompt or a command with a placeholder that items with these columns would not fill.
+func (s Spec) CheckPlaceholders(columns []string) error {
+	for i, step := range s.Chain() {
+		if err := CheckPrompt(step.Prompt, i == 0, columns); err != nil && step.Prompt != "" {
+			return s.InStep(i, err)
+		}
+	}
+	if err := CheckCommand(s.Setup, columns); err != nil {
+		return Errorf("setup", "%w", err)
+	}
+	if err := CheckCommand(s.Verify, columns); err != nil {
+		return Errorf("verify", "%w", err)
 	}
 	return nil
 }
@@ -66,7 +82,7 @@ func (s Spec) InStep(index int, err error) error {
 	return fmt.Errorf("step %d: %w", index+1, err)
 }
 
-func (s Step) validate(first bool, depth int) error {
+func (s Step) validate(depth int) error {
 	switch {
 	case s.Prompt == "" && s.PromptFile == "":
 		return Errorf("prompt", "it is missing; say what each worker is to do with {item}")
@@ -74,10 +90,8 @@ func (s Step) validate(first bool, depth int) error {
 		return Errorf("prompt-file", "there is a prompt too; give only one of them")
 	case s.Count && s.Schema != "":
 		return Errorf("schema", "count is a schema too; give only one of them")
-	case s.Prompt != "":
-		if err := CheckPrompt(s.Prompt, first); err != nil {
-			return err
-		}
+	case strings.Contains(strings.Join(s.AllowCommands, " "), itemMark):
+		return Errorf("allow-command", "a command is allowed with any arguments; leave {item} out")
 	}
 	_, err := s.Grant(depth)
 	return err

@@ -12,57 +12,109 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"fleettop/fleet/sweep/spec"
 )
 
-// fencedTools are those that can change a file.
-const fencedTools = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|EnterWorktree"
+// The tools that a fence judges.
+const (
+	changingTools = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|EnterWorktree"
+	readingTools  = "Read|Grep|Glob"
+)
 
-// Fence keeps a worker in its worktree. Claude Code's allow rules only add up, so that a user's
-// own rule for Edit or Bash would let a worker out; a hook that refuses outranks them all.
+// Fence holds a worker to its plan. Claude Code's allow rules only add up, so that a user's
+// own rule would let a worker further; a hook that refuses outranks them all.
 type Fence struct {
-	Worktree string
-	Commands []string
+	Worktree string   `json:"worktree,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	Readable []string `json:"readable,omitempty"`
 }
 
 // Judge reads a PreToolUse hook's input, and returns why the call is refused, if it is.
 func (f Fence) Judge(input io.Reader) error {
 	var call struct {
-		Cwd   string `json:"cwd"`
-		Tool  string `json:"tool_name"`
-		Input struct {
+		Session string `json:"session_id"`
+		Cwd     string `json:"cwd"`
+		Tool    string `json:"tool_name"`
+		Input   struct {
 			File     string `json:"file_path"`
 			Notebook string `json:"notebook_path"`
 			Command  string `json:"command"`
+			Path     string `json:"path"`
+			Pattern  string `json:"pattern"`
 		} `json:"tool_input"`
 	}
 	if err := json.NewDecoder(input).Decode(&call); err != nil {
 		return err
 	}
 	if spec.Writes(call.Tool) {
-		return f.judgePath(call.Cwd, cmp.Or(call.Input.File, call.Input.Notebook))
+		return f.judgeWrite(absolute(call.Cwd, cmp.Or(call.Input.File, call.Input.Notebook)))
 	}
-	return f.judgeCommand(call.Input.Command)
+	if !slices.Contains(strings.Split(readingTools, "|"), call.Tool) {
+		return f.judgeCommand(call.Input.Command)
+	}
+	path := absolute(call.Cwd, cmp.Or(call.Input.File, call.Input.Path))
+	if call.Tool == "Glob" {
+		base, _ := doublestar.SplitPattern(call.Input.Pattern)
+		path = absolute(path, base)
+	}
+	return f.judgeRead(path, call.Session)
 }
 
-func (f Fence) judgePath(cwd, path string) error {
-	refusal := fmt.Errorf("this worker may write only inside %s", f.Worktree)
+func absolute(cwd, path string) string {
 	path = strings.TrimSpace(path)
-	if strings.HasPrefix(path, "~") {
-		return refusal
-	} else if !filepath.IsAbs(path) {
-		path = cwd + "/" + path
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return os.Getenv("HOME") + path[1:]
+	} else if filepath.IsAbs(path) {
+		return path
 	}
-	top, err := filepath.EvalSymlinks(f.Worktree)
-	if err != nil {
-		return err
-	}
-	// After a link, ".." means one place to the kernel and another to whoever tidies the path first.
+	return cwd + "/" + path
+}
+
+// readings returns where a path leads. After a link, ".." means one place to the kernel and
+// another to whoever tidies the path first.
+func readings(path string) (targets []string, err error) {
 	for _, reading := range []string{path, filepath.Clean(path)} {
 		target, err := resolve(reading)
 		if err != nil {
-			return refusal
+			return nil, err
 		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+// Within reports whether a clean path is a folder or lies under it.
+func Within(path, folder string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+}
+
+func (f Fence) judgeRead(path, session string) error {
+	isClosed := func(target string) bool {
+		ownOutput := session != "" && strings.Contains(target, "/"+session+"/") // Claude Code keeps long results in files
+		return !ownOutput && !slices.ContainsFunc(f.Readable, func(open string) bool {
+			real, err := filepath.EvalSymlinks(open)
+			return err == nil && Within(target, real)
+		})
+	}
+	if targets, err := readings(path); err != nil || slices.ContainsFunc(targets, isClosed) {
+		return fmt.Errorf("this worker may read only %s", strings.Join(f.Readable, " and "))
+	}
+	return nil
+}
+
+func (f Fence) judgeWrite(path string) error {
+	refusal := fmt.Errorf("this worker may write only inside %s", cmp.Or(f.Worktree, "a worktree"))
+	top, err := filepath.EvalSymlinks(f.Worktree)
+	if err != nil || f.Worktree == "" {
+		return refusal
+	}
+	targets, err := readings(path)
+	if err != nil {
+		return refusal
+	}
+	for _, target := range targets {
 		inside, ok := strings.CutPrefix(target, top+"/")
 		if !ok {
 			return refusal

@@ -18,7 +18,7 @@ func TestFence(t *testing.T) {
 	}
 	allows := func(tool, field, value string) bool {
 		input := fmt.Sprintf(`{"cwd": %q, "tool_name": %q, "tool_input": {%q: %q}}`, tree, tool, field, value)
-		return Fence{tree, []string{"npm test", "make *"}}.Judge(strings.NewReader(input)) == nil
+		return Fence{Worktree: tree, Commands: []string{"npm test", "make *"}}.Judge(strings.NewReader(input)) == nil
 	}
 	for path, want := range map[string]bool{
 		tree + "/a": true, "src/new/deep/a": true, "alias/a": true, "src/../a": true, ".claude/agents/a.md": true, ".gitignore": true,

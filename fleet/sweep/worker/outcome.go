@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
+	"fleettop/internal/humanize"
 	"fleettop/internal/plainjson"
 )
 
@@ -23,6 +26,7 @@ const (
 	Throttled         // a rate limit
 	Passing           // a fault that may be gone in a while
 	Refused           // a fault that this item would meet again
+	OutOfQuota        // the plan has none left for now
 	Fatal             // a fault that every item would meet
 )
 
@@ -33,10 +37,14 @@ type Outcome struct {
 	Error    string          // in Claude Code's own words, where it gave any
 	ResetsAt time.Time       // when a spent quota comes back
 
+	Notes     []string // for a reviewer
+	Lingered  bool     // it answered and left commands running, which were ended
+	LostAgent bool     // so its session would wait for an answer that never comes
+
 	ReportedUSD float64 // Claude Code's own total
 }
 
-var errUnfenced = errors.New("hooks are off in Claude Code, and edit workers need one to keep them in their worktrees; " +
+var errUnfenced = errors.New("hooks are off in Claude Code, and these workers need one to hold them to the plan; " +
 	"remove disableAllHooks or allowManagedHooksOnly from its settings")
 
 func (s *stream) outcome(exit error, request Request) Outcome {
@@ -45,7 +53,9 @@ func (s *stream) outcome(exit error, request Request) Outcome {
 	switch {
 	case s.unfenced():
 		return Outcome{Ending: Fatal, Error: errUnfenced.Error()}
-	case result == nil || (exit != nil && !result.IsError && request.Depth > 0): // it may have been waiting for its agents
+	case request.sandboxFailed(s):
+		return Outcome{Ending: Fatal, Error: noSandbox(s.sandboxFault).Error()}
+	case result == nil || (exit != nil && !result.IsError && request.Depth > 0 && !s.lingered): // it may have been waiting for its agents
 		text := "Claude Code ended without a result: " + s.stderr.Explain(cmp.Or(exit, errors.New("exit status 0")))
 		signalled := errors.As(exit, &exited) && (exited.ExitCode() < 0 || exited.ExitCode() > 128)
 		if s.init == nil && result == nil && !signalled { // it refused its arguments, or cannot run at all
@@ -56,6 +66,12 @@ func (s *stream) outcome(exit error, request Request) Outcome {
 		return s.failure()
 	case result.TerminalReason != "" && result.TerminalReason != "completed":
 		return Outcome{Ending: Unfinished, Error: strings.TrimSpace("the worker was cut short (" + result.TerminalReason + ") " + result.Result)}
+	case s.lostAgent() != "" && request.BudgetUSD > 0 && result.TotalUSD >= request.BudgetUSD:
+		return Outcome{Ending: OutOfMoney, Error: s.lostAgent()}
+	case s.lostAgent() != "":
+		return Outcome{Ending: Unfinished, Error: s.lostAgent() + "; the worker said: " + result.Result}
+	case s.tasks.unheard != "":
+		return Outcome{Ending: Passing, Error: fmt.Sprintf("the worker ended before it heard from its agent %q", s.tasks.unheard)}
 	case request.Schema == "":
 		return Outcome{Result: quote(result.Result)}
 	case len(result.Structured) == 0 || string(result.Structured) == "null":
@@ -73,9 +89,8 @@ func (s *stream) failure() Outcome {
 	case result.Subtype == "error_max_turns":
 		out.Ending = OutOfTurns
 	case s.quotaOut && (s.fault == "rate_limit" || status == 429):
-		out.Ending, out.ResetsAt = Fatal, s.resetsAt
-	case s.fault == "authentication_failed", s.fault == "billing_error", s.fault == "model_not_found", status == 401,
-		status == 400 && strings.Contains(result.Result, "API usage limits"): // a key's monthly limit; the text says when it resets
+		out.Ending, out.ResetsAt = OutOfQuota, s.resetsAt
+	case concernsAccount(s.fault, status, result.Result):
 		out.Ending = Fatal
 	case status == 429:
 		out.Ending = Throttled
@@ -85,6 +100,39 @@ func (s *stream) failure() Outcome {
 		out.Ending = Passing
 	}
 	return out
+}
+
+// concernsAccount reports whether an API error is about the account or the model, and so no item's own.
+func concernsAccount(kind string, status int, text string) bool {
+	kinds := []string{
+		"authentication_failed", "billing_error", "model_not_found",
+		"oauth_org_not_allowed", "cloud_credential_error", "account_on_hold", "verification_required",
+	}
+	phrases := []string{"api usage limits", "organization has been disabled", "disabled organization", "credit balance"}
+	says := func(phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
+	return slices.Contains(kinds, kind) || status == 401 || status == 402 || (status == 400 || status == 403) && slices.ContainsFunc(phrases, says)
+}
+
+func (s *stream) stoppedOnPurpose() int {
+	if s.result == nil {
+		return 0
+	}
+	return s.result.Agents.Killed.ByParent
+}
+
+func (s *stream) lostAgent() string { return s.tasks.unfinished(s.stoppedOnPurpose()) }
+
+func (s *stream) notes() (notes []string) {
+	if len(s.denials) > 0 {
+		notes = append(notes, "refused tool calls: "+humanize.Some(s.denials))
+	}
+	if stopped := s.stoppedOnPurpose(); stopped > 0 {
+		notes = append(notes, "the worker stopped "+humanize.Plural(stopped, "agent")+" of its own")
+	}
+	if s.lingered {
+		notes = append(notes, "the worker left a command running, which was ended")
+	}
+	return notes
 }
 
 func quote(text string) json.RawMessage {

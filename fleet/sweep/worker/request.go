@@ -5,17 +5,13 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
-	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
-	"fleettop/internal/settingsfile"
 )
 
 // opening starts every first prompt. It lets workers share a prompt cache, and keeps a prompt
@@ -41,8 +37,7 @@ type Request struct {
 	Depth     int
 	BudgetUSD float64 // 0 for none, as for MaxTurns
 	MaxTurns  int
-	Outside   string // a path beyond Dir that it may read
-	Fence     string // the shell command that judges each write; set for a worker in a worktree
+	Reach
 
 	// Started is called before the worker gets its message, and can still call it off.
 	Started func(pid int) error
@@ -87,7 +82,10 @@ func (r Request) Args() []string {
 	add("mcp-config", r.MCPConfig)
 	add("json-schema", r.Schema)
 	add("settings", r.settings())
-	if r.Fence == "" {
+	if r.Sandbox != nil {
+		add("managed-settings", r.Sandbox.policy())
+	}
+	if !r.InWorktree {
 		add("system-prompt", shortSystemPrompt+r.Dir)
 	}
 	if r.BudgetUSD > 0 {
@@ -97,35 +95,6 @@ func (r Request) Args() []string {
 		add("max-turns", strconv.Itoa(r.MaxTurns))
 	}
 	return args
-}
-
-// settings returns the layer of settings that outranks the user's and the project's.
-func (r Request) settings() string {
-	var settings struct {
-		Env         map[string]string                   `json:"env,omitempty"`
-		Hooks       map[string][]settingsfile.HookGroup `json:"hooks,omitempty"`
-		Permissions map[string][]string                 `json:"permissions,omitempty"`
-	}
-	if r.Outside != "" {
-		path := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(r.Outside)
-		settings.Permissions = map[string][]string{"allow": {"Read(/" + path + ")", "Read(/" + path + "/**)"}}
-	}
-	if r.Depth > 0 {
-		settings.Env = map[string]string{"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": strconv.Itoa(r.Depth)}
-	}
-	if r.Fence != "" {
-		settings.Hooks = map[string][]settingsfile.HookGroup{
-			// Status 2 refuses the call, so a fence that cannot run refuses everything.
-			"PreToolUse": {{Matcher: fencedTools, Hooks: []settingsfile.HookCommand{{Type: "command", Command: r.Fence + " || exit 2"}}}},
-			// This one shows in the worker's output that hooks are on.
-			"SessionStart": {{Hooks: []settingsfile.HookCommand{{Type: "command", Command: "echo " + hookProof + " >&2"}}}},
-		}
-	}
-	text, _ := json.Marshal(settings) // strings always encode
-	if string(text) == "{}" {
-		return ""
-	}
-	return string(text)
 }
 
 // Input returns the line that carries the message.
@@ -151,27 +120,12 @@ var outwardMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 // folder. Claude Code would attach that file, whatever the worker's tools and permissions.
 func MentionsOutside(text string) bool { return outwardMention().MatchString(text) }
 
+// HasMention reports whether a text could make Claude Code attach a file that is outside the
+// worker's folder, if only through a link in it.
+func HasMention(text string) bool {
+	startsMention := func(word string) bool { return len(word) > 1 && word[0] == '@' }
+	return MentionsOutside(text) || slices.ContainsFunc(strings.Fields(text), startsMention)
+}
+
 // Brief returns the first message of a session that has a task.
 func Brief(task string) string { return opening + task }
-
-const rootVariable = "CLAUDE_CONFIG_DIR"
-
-// RootSetting returns the assignment that points Claude Code at a Claude folder, or "" for its
-// default one: naming that would move where it looks for the login.
-func RootSetting(root string) string {
-	if root == filepath.Join(os.Getenv("HOME"), ".claude") && root != filepath.Clean(os.Getenv(rootVariable)) {
-		return ""
-	}
-	return rootVariable + "=" + root
-}
-
-func environment(base []string, root, sweep string) []string {
-	base = slices.DeleteFunc(base, func(entry string) bool {
-		// A worker is no agent's command, even if an agent started its sweep.
-		return strings.HasPrefix(entry, rootVariable+"=") || strings.HasPrefix(entry, "AI_AGENT=")
-	})
-	if setting := RootSetting(root); setting != "" {
-		base = append(base, setting)
-	}
-	return append(base, fleet.SweepVariable+"="+sweep)
-}

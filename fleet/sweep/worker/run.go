@@ -4,14 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"strings"
+	"sync/atomic"
+	"time"
 
 	"fleettop/fleet/sweep/child"
 )
+
+// lingerGrace is how long a worker that has answered may stay for its background commands.
+const lingerGrace = 10 * time.Second
 
 // Run runs a worker to its end, or until ctx ends.
 func Run(ctx context.Context, request Request) Outcome {
 	out, err := request.run(ctx, request.Args(), nil)
 	outcome := out.outcome(err, request)
+	outcome.Notes, outcome.Lingered, outcome.LostAgent = out.notes(), out.lingered, out.lostAgent() != ""
 	if out.result != nil {
 		outcome.ReportedUSD = out.result.TotalUSD
 	}
@@ -23,14 +31,23 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := &stream{fenced: r.Fence != "", throttled: r.Throttled}
+	var lingered atomic.Bool
+	grace := time.AfterFunc(math.MaxInt64, func() {
+		lingered.Store(true)
+		stop()
+	})
+	defer grace.Stop()
 	out.changed = func() {
-		if out.unfenced() || (enough != nil && enough(out)) {
+		if grace.Stop(); out.lingering() {
+			grace.Reset(lingerGrace)
+		}
+		if out.unfenced() || r.sandboxFailed(out) || (enough != nil && enough(out)) {
 			stop()
 		}
 	}
 	cmd := child.Command(ctx, r.Dir, r.Claude, args...)
 	cmd.Env = environment(cmd.Environ(), r.Root, r.Sweep)
-	if r.Fence != "" {
+	if r.InWorktree {
 		cmd.Env = child.WithoutRepo(cmd.Env)
 	}
 	cmd.Stdout, cmd.Stderr = out, &out.stderr
@@ -52,5 +69,13 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 		_, _ = stdin.Write(r.Input()) // if it has gone, its exit says why
 		_ = stdin.Close()
 	}()
-	return out, wait()
+	err = wait()
+	out.lingered = lingered.Load()
+	return out, err
+}
+
+// sandboxFailed reports whether the system refuses the sandbox, so that no command can run. A
+// fault that names a path may be that of one command alone.
+func (r Request) sandboxFailed(out *stream) bool {
+	return r.Sandbox != nil && (strings.Contains(out.sandboxFault, "namespace") || strings.Contains(out.sandboxFault, "uid"))
 }

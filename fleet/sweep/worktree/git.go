@@ -24,7 +24,7 @@ type git struct {
 
 // run returns git's output. It is never cut short, which would leave lock files behind.
 func (g git) run(args ...string) (string, error) {
-	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false", "-c", "gc.auto=0"}
+	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false", "-c", "gc.auto=0", "-c", "core.quotePath=false"}
 	cmd := child.Command(context.Background(), g.dir, "git", append(flags, args...)...)
 	cmd.Env = append(child.WithoutRepo(cmd.Environ()), g.env...)
 	var stderr child.Tail
@@ -55,7 +55,9 @@ func Find(dir string) (*spec.Repo, error) {
 	g := git{dir: dir}
 	out, err := g.run("rev-parse", "--show-toplevel", "--show-prefix", "HEAD")
 	lines := strings.Split(out, "\n")
-	if err != nil || len(lines) != 3 {
+	if err != nil && !strings.Contains(err.Error(), "not a git repository") && !strings.Contains(err.Error(), "HEAD") {
+		return nil, err
+	} else if err != nil || len(lines) != 3 {
 		return nil, fmt.Errorf("edit workers each need a git worktree, and %s is not in a repository with a commit; run git init and commit first", dir)
 	}
 	changed, err := g.run("status", "--short", "--untracked-files=no")
@@ -119,4 +121,26 @@ func (s *Set) branch(name string) string { return "fleettop-" + s.id + "/" + nam
 func (s *Set) has(branch string) bool {
 	_, err := s.in(s.repo.Top).run("rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
 	return err == nil
+}
+
+// Submodules lists the folders of a repository that are other repositories, relative to its top.
+func Submodules(repo *spec.Repo) ([]string, error) { return submodulesIn(repo.Top) }
+
+func submodulesIn(top string) (paths []string, err error) {
+	entries, err := git{dir: top}.paths("ls-files", "-z", "--stage")
+	for _, entry := range entries {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+// GitDir returns the folder in which the repository that holds dir keeps its history, or "" outside one.
+func GitDir(dir string) string {
+	path, err := git{dir: dir}.run("rev-parse", "--git-common-dir")
+	if err != nil || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }

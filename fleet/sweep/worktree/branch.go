@@ -1,0 +1,70 @@
+package worktree
+
+import (
+	"fmt"
+	"strings"
+
+	"fleettop/fleet"
+)
+
+// span is the commits of an item's branch as it stands, which the user may have changed.
+type span struct{ from, tip string }
+
+// spanOf returns false for a branch that is gone.
+func (s *Set) spanOf(item *fleet.SweepItem) (span, bool) {
+	g := git{dir: s.repo.Top}
+	tip, err := g.run("rev-parse", "--verify", "--quiet", "refs/heads/"+item.Branch)
+	own := span{s.repo.Commit, tip}
+	if err != nil || tip == item.Commit {
+		return own, err == nil
+	}
+	// A branch that was rebased on the checkout's later work, or has merged it, is not the author of that.
+	if fork, err := g.run("merge-base", tip, "HEAD"); err == nil && fork != tip {
+		if _, err := g.run("merge-base", "--is-ancestor", s.repo.Commit, fork); err == nil {
+			own.from = fork
+		}
+	}
+	return own, true
+}
+
+func goneReason(item *fleet.SweepItem) string {
+	if item.Commit == "" {
+		return "its branch is gone"
+	}
+	return fmt.Sprintf("its branch is gone; `git branch %s %.12s` brings it back", item.Branch, item.Commit)
+}
+
+// Diff returns an item's change as apply would take it, and says how that differs from what its worker left.
+func (s *Set) Diff(item *fleet.SweepItem) (diff, remark string, err error) {
+	if item.Branch == "" {
+		return "", "", nil
+	}
+	g := git{dir: s.repo.Top}
+	own, exists := s.spanOf(item)
+	switch {
+	case !exists:
+		remark, own.tip = goneReason(item), item.Commit
+		if _, err := g.run("cat-file", "-e", item.Commit); err != nil {
+			return "", "its branch is gone", nil
+		}
+	case item.Commit != "" && own.tip != item.Commit:
+		remark = "its branch has been changed since its worker and verify ended"
+	}
+	diff, err = g.run("diff-tree", "-p", "-M", "--no-color", own.from, own.tip)
+	return diff, remark, err
+}
+
+// pickable returns what cherry-pick takes for a span: its commits or, if some are merges, one that stands for all.
+func (s *Set) pickable(item *fleet.SweepItem, own span) (string, error) {
+	commits := own.from + ".." + own.tip
+	if own.tip == item.Commit {
+		return commits, nil
+	}
+	g := s.in(s.repo.Top)
+	merges, err := g.run("rev-list", "--merges", commits)
+	if err != nil || strings.TrimSpace(merges) == "" {
+		return commits, err
+	}
+	g.stdin = s.commitMessage(item.Item)
+	return g.run("commit-tree", own.tip+"^{tree}", "-p", own.from)
+}

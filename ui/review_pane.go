@@ -1,0 +1,178 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/internal/humanize"
+	"fleettop/internal/safetext"
+	"fleettop/theme"
+	"fleettop/ui/draw"
+)
+
+// briefLines is how much of an answer or of verify's output stands above a diff.
+const briefLines = 5
+
+// reviewedWork is an item's work, made ready off the drawing path.
+type reviewedWork struct {
+	fleet.ItemWork
+	diff  []fleet.DiffLine
+	files []int // where each file's part begins
+}
+
+func layOutWork(work fleet.ItemWork) reviewedWork {
+	laidOut := reviewedWork{ItemWork: work}
+	laidOut.diff = slices.DeleteFunc(fleet.DiffLines(work.Diff), func(line fleet.DiffLine) bool {
+		first, _, _ := strings.Cut(line.Text, " ")
+		return line.Kind == fleet.DiffHeader && (first == "index" || first == "---" || first == "+++")
+	})
+	for i, line := range laidOut.diff {
+		if line.Kind == fleet.DiffFile {
+			laidOut.files = append(laidOut.files, i)
+		}
+	}
+	return laidOut
+}
+
+// reviewPane scrolls through an item's facts and then its diff. It draws only the lines in view.
+type reviewPane struct {
+	key    workKey
+	loaded bool
+	work   reviewedWork
+	err    error
+	whole  bool
+
+	facts      []draw.Line
+	factsWidth int // for which they were laid out; 0 if they are out of date
+	top, left  int
+	height     int
+}
+
+func (p *reviewPane) take(work reviewedWork, err error) {
+	p.work, p.err = work, err
+	p.loaded, p.factsWidth = true, 0
+}
+
+func (p *reviewPane) length() int   { return len(p.facts) + len(p.work.diff) }
+func (p *reviewPane) page() int     { return max(1, p.height-2) }
+func (p *reviewPane) scroll(by int) { p.top = max(0, min(p.top+by, p.length()-p.height)) }
+
+func (p *reviewPane) shift(steps int) {
+	const columns = 20
+	p.left = max(0, p.left+steps*columns)
+}
+
+func (p *reviewPane) toggleWhole() {
+	p.whole = !p.whole
+	p.top, p.factsWidth = 0, 0
+}
+
+func (p *reviewPane) nextFile() {
+	target := p.length()
+	if at, _ := slices.BinarySearch(p.work.files, p.top-len(p.facts)+1); at < len(p.work.files) {
+		target = len(p.facts) + p.work.files[at]
+	}
+	p.scroll(target - p.top)
+}
+
+func (p *reviewPane) previousFile() {
+	target := 0
+	if at, _ := slices.BinarySearch(p.work.files, p.top-len(p.facts)); at > 0 {
+		target = len(p.facts) + p.work.files[at-1]
+	}
+	p.scroll(target - p.top)
+}
+
+func (p *reviewPane) position() draw.Line {
+	if p.length() <= p.height {
+		return nil
+	}
+	return draw.Text(theme.Muted, fmt.Sprintf("%d of %d lines", p.top+p.height, p.length()))
+}
+
+func (p *reviewPane) draw(item *fleet.SweepItem, width, height int) (lines []draw.Line) {
+	if p.factsWidth != width {
+		p.facts, p.factsWidth = p.layOutFacts(item, width), width
+	}
+	p.height = height
+	p.scroll(0)
+	for at := p.top; at < min(p.top+height, p.length()); at++ {
+		if at < len(p.facts) {
+			lines = append(lines, p.facts[at])
+		} else {
+			lines = append(lines, diffLine(p.work.diff[at-len(p.facts)], p.left, width))
+		}
+	}
+	return lines
+}
+
+func (p *reviewPane) layOutFacts(item *fleet.SweepItem, width int) []draw.Line {
+	f := facts{width: width, label: itemLabel}
+	writeItemState(item, &f)
+	for _, note := range append(slices.Clip(item.Notes), p.work.Remark) {
+		f.text("Flag", theme.Warn|theme.Bold, note)
+	}
+	if p.err != nil {
+		f.text("Fault", theme.Danger, p.err.Error())
+	}
+	brief := item.Branch != "" && !p.whole
+	part := func(label string, style theme.Style, text string, keepEnd bool) {
+		lines := draw.Wrap(style, text, f.room())
+		more := draw.Text(theme.Muted, "… v shows all")
+		switch {
+		case !brief || len(lines) <= briefLines+1:
+		case keepEnd:
+			lines = slices.Concat(lines[:1], []draw.Line{more}, lines[len(lines)-briefLines+1:])
+		default:
+			lines = append(lines[:briefLines], more)
+		}
+		f.block(label, lines)
+	}
+	if brief {
+		f.text("Files", theme.Text, humanize.Some(item.Files))
+	} else {
+		f.text("Files", theme.Text, strings.Join(item.Files, "\n"))
+	}
+	part("Error", theme.Danger, item.Error, true)
+	part("Verify", theme.Good, p.work.Verified, true)
+	if item.Status.Answered() {
+		part("Answer", theme.Text, cmp.Or(p.work.Answer, item.Result), false)
+	}
+	return append(f.lines, nil)
+}
+
+func diffLine(line fleet.DiffLine, left, width int) draw.Line {
+	const mostBytes = 4 // in a cell, so that a line of megabytes costs no more than what shows
+	text := strings.ReplaceAll(safetext.Code(line.Text[:min(len(line.Text), mostBytes*(left+width+1))]), "\t", "    ")
+	style := theme.Text
+	switch line.Kind {
+	case fleet.DiffFile:
+		return draw.Rule(draw.Text(theme.Bold, fileOf(line.Text)).ClipLeft(width-2), width)
+	case fleet.DiffHeader:
+		return draw.Text(theme.Warn, text)
+	case fleet.DiffHunk:
+		return draw.Text(theme.Info, text)
+	case fleet.DiffAdded:
+		style = theme.Good
+	case fleet.DiffRemoved:
+		style = theme.Danger
+	case fleet.DiffContext:
+	}
+	drawn := draw.Text(style, text)
+	if left > 0 {
+		drawn = drawn.Cut(0, 1).Then(drawn.Cut(1+left, 1+left+width))
+	}
+	return drawn.Clip(width)
+}
+
+// fileOf returns the path in the first line of a file's part, which has it twice unless it was renamed.
+func fileOf(line string) string {
+	paths := strings.TrimPrefix(line, "diff --git ")
+	if half := len(paths) / 2; half > 2 && paths[2:half] == paths[min(len(paths), half+3):] {
+		return paths[2:half]
+	}
+	return paths
+}
