@@ -212,7 +212,7 @@ func sweepEnding(view sweep.View) []string {
 	}
 	lines := []string{fmt.Sprintf("Sweep %s %s: %d of %d succeeded, %s%d failed, %s",
 		s.ID, strings.ReplaceAll(string(s.Status), "_", " "), s.Succeeded, len(s.Items), unchanged, s.Failed, view.Cost().Dollars())}
-	if s.Reason != "" && !(s.Piloted && s.Status == fleet.SweepPaused) {
+	if s.Reason != "" && (!s.Piloted || s.Status != fleet.SweepPaused) {
 		lines = append(lines, "Why: "+s.Reason)
 	}
 	totals := view.Totals().Numbers()

@@ -105,7 +105,7 @@ func (l *List) readRows(rows *csv.Reader) error {
 		}
 		if len(row) < width || strings.Join(row[width:], "") != "" {
 			line, _ := rows.FieldPos(0)
-			return fmt.Errorf("line %d has %d values and the header has %d; put quotes round a value that holds %q", line, len(row), width, rows.Comma)
+			return fmt.Errorf("line %d has %d values and the header has %d; make the header the first row, and put quotes round a value that holds %q", line, len(row), width, rows.Comma)
 		}
 		l.Rows = append(l.Rows, row[:width])
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -22,11 +23,7 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 	s := Default()
 	for _, field := range Fields() {
 		value := map[Kind]string{Text: `a "b" \ é`, Prose: "one\n\t'two'", Number: "7", Toggle: "true", Choice: "edit", List: "Bash(a, b)\nc"}[field.Kind]
-		if field.Name == "timeout" {
-			value = "90s"
-		} else if field.Name == "sandbox" {
-			value = "off"
-		}
+		value = cmp.Or(map[string]string{"timeout": "90s", "sandbox": "off"}[field.Name], value)
 		if err := field.Set(&s, value); err != nil {
 			t.Fatal(err)
 		}
