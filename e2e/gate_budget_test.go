@@ -3,11 +3,16 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"fleettop/fleet/control"
+	"fleettop/internal/proc"
 	"fleettop/internal/scriptedapi"
 	"fleettop/internal/testenv"
 )
@@ -191,7 +196,7 @@ func TestGateCountsAWorkflowRunAndAnAgentAcrossClear(t *testing.T) {
 // The gap between one reply's end and the next request holds all that fleettop adds, its hooks too.
 func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 	const requests = 150
-	for _, setup := range []string{"nothing installed", "installed", "under a budget"} {
+	for _, setup := range []string{"nothing installed", "the binary gone", "installed", "under a budget"} {
 		rig := controlNew(t, controlRoute{version: testenv.Current, plugin: setup != "nothing installed"}, func(r scriptedapi.Request) scriptedapi.Reply {
 			if r.Turn == requests {
 				return scriptedapi.Say("Finished.")
@@ -199,8 +204,11 @@ func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 			return scriptedapi.Use(scriptedapi.Read(fmt.Sprint("/nowhere/", r.Turn)))
 		})
 		rig.Write(rig.Settings, strings.Replace(rig.Read(rig.Settings), `"Bash",`, `"Bash", "Read",`, 1))
-		if setup == "under a budget" {
+		switch setup {
+		case "under a budget":
 			rig.do("budget", "day", "1000")
+		case "the binary gone": // what is left is Claude Code's own cost of a plugin and hooks
+			testenv.Check(t, os.Remove(filepath.Join(rig.StateDir, "control", control.BinaryFile)))
 		}
 		rig.begin()
 		rig.session.WaitText("Finished.")
@@ -215,4 +223,35 @@ func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 		}
 		testenv.Check(t, rig.session.Cmd.Process.Kill())
 	}
+}
+
+// BenchmarkIdleRelay gives the share of a core that the relay of an idle session takes over a minute.
+func BenchmarkIdleRelay(b *testing.B) {
+	c := testenv.NewClaude(b, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Done.") })
+	c.MustRun("fleettop", "budget", "day", "1000", "--yes")
+	session := c.Interactive()
+	session.Submit("go")
+	session.WaitText("Done.")
+	used := func() (nanoseconds float64) {
+		for _, pid := range c.Processes() {
+			if args, _ := proc.Cmdline(pid); len(args) < 2 || args[1] != control.RelayCommand {
+				continue
+			}
+			threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+			for _, path := range threads {
+				ran, _ := strconv.ParseFloat(strings.Fields(c.Read(path))[0], 64)
+				nanoseconds += ran
+			}
+		}
+		return nanoseconds
+	}
+	time.Sleep(5 * time.Second)
+	before := used()
+	for b.Loop() {
+		time.Sleep(time.Minute)
+	}
+	if before == 0 {
+		b.Fatal("no relay runs")
+	}
+	b.ReportMetric(100*(used()-before)/float64(b.Elapsed()), "%core")
 }

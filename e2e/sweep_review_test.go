@@ -172,3 +172,27 @@ func TestSweepOfTheFirstFormatResumesAndApplies(t *testing.T) {
 		t.Errorf("it gathered %+v", applied)
 	}
 }
+
+func TestSweepNoteReachesTheStepThatEditsAndAFailedRetryKeepsTheAnswer(t *testing.T) {
+	c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
+		switch {
+		case strings.Contains(r.Latest, "break"):
+			return scriptedapi.Fail(400, "invalid_request_error", "no good")
+		case strings.Contains(r.Latest, "add a file"):
+			return scriptedapi.Use(sweepWrite("second", ""))
+		case strings.Contains(r.Prompt, "EDIT") && r.Turn == 0:
+			return scriptedapi.Use(sweepWrite("first", ""))
+		}
+		return scriptedapi.Say("Fine.")
+	})
+	c.Write("chain.toml", "items = ['a']\n[[step]]\nprompt = 'EDIT {item}'\npreset = 'edit'\n[[step]]\nprompt = 'CHECK {item}'")
+	sweepOutcome(t, c.Env, 0, "sweep", "run", "chain.toml", "--yes")
+	noted := sweepOutcome(t, c.Env, 0, "sweep", "retry", "last", "a", "--note", "add a file", "--yes")
+	if checks := c.API.Turns().Where(func(c scriptedapi.Call) bool { return strings.Contains(c.Prompt, "CHECK") }); len(noted.Items[0].Files) != 2 || len(checks) != 2 {
+		t.Errorf("the note left %q, after %d checks", noted.Items[0].Files, len(checks))
+	}
+	sweepWantCost(t, noted, c.API.Turns())
+	if failed := sweepOutcome(t, c.Env, 1, "sweep", "retry", "last", "a", "--note", "break", "--yes"); string(failed.Items[0].LastAnswer) != `"Fine."` {
+		t.Errorf("the item is %+v", failed.Items[0])
+	}
+}

@@ -13,17 +13,22 @@ func (i *SweepItem) Applies(onlyAccepted bool) bool {
 
 // ApplyNotes says what the verdicts leave out of a gathering, and what goes in unread that should not.
 func (s *Sweep) ApplyNotes(onlyAccepted bool) (notes []string) {
-	var rejected, flagged int
+	var rejected, flagged, unready int
 	for i := range s.Items {
 		switch item := &s.Items[i]; {
 		case item.Review == Rejected:
 			rejected++
 		case item.Applies(onlyAccepted) && item.Review == Unreviewed && len(item.Notes) > 0:
 			flagged++
+		case !item.Status.Answered() && item.Review == Unreviewed:
+			unready++
 		}
 	}
 	if rejected > 0 {
 		notes = append(notes, fmt.Sprint("Rejected, and so not taken: ", rejected))
+	}
+	if unready > 0 {
+		notes = append(notes, fmt.Sprint("Failed or not finished, and so not taken: ", unready))
 	}
 	if flagged > 0 {
 		notes = append(notes, fmt.Sprint("Flagged for a reviewer, and taken with no verdict: ", flagged))

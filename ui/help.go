@@ -61,6 +61,9 @@ func (m *Model) helpDialog() dialog {
 	groups := Keys()
 	slices.SortStableFunc(groups, func(a, b KeyGroup) int {
 		first := []string{"Everywhere", "Moving", here, "Actions"}
+		if here == "Review" {
+			first = []string{"Everywhere", "Moving", "Actions", here}
+		}
 		return slices.Index(first, b.Title) - slices.Index(first, a.Title)
 	})
 	column := func(groups []KeyGroup, width int) []draw.Line {

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 )
 
 // briefLines is how much of an answer or of verify's output stands above a diff.
-const briefLines = 5
+const briefLines = 3
 
 // reviewedWork is an item's work, made ready off the drawing path.
 type reviewedWork struct {
@@ -118,14 +117,15 @@ func (p *reviewPane) layOutFacts(item *fleet.SweepItem, width int) []draw.Line {
 	if p.err != nil {
 		f.text("Fault", theme.Danger, p.err.Error())
 	}
-	brief := item.Branch != "" && !p.whole
+	brief := !p.whole
 	part := func(label string, style theme.Style, text string, keepEnd bool) {
 		lines := draw.Wrap(style, text, f.room())
 		more := draw.Text(theme.Muted, "… v shows all")
 		switch {
 		case !brief || len(lines) <= briefLines+1:
+		case item.Branch == "" && label != "Verify": // with no diff there is room
 		case keepEnd:
-			lines = slices.Concat(lines[:1], []draw.Line{more}, lines[len(lines)-briefLines+1:])
+			lines = slices.Concat(lines[:1], []draw.Line{more}, lines[len(lines)-briefLines:])
 		default:
 			lines = append(lines[:briefLines], more)
 		}
@@ -137,10 +137,8 @@ func (p *reviewPane) layOutFacts(item *fleet.SweepItem, width int) []draw.Line {
 		f.text("Files", theme.Text, strings.Join(item.Files, "\n"))
 	}
 	part("Error", theme.Danger, item.Error, true)
+	part("Answer", theme.Text, p.work.Answer, false)
 	part("Verify", theme.Good, p.work.Verified, true)
-	if item.Status.Answered() {
-		part("Answer", theme.Text, cmp.Or(p.work.Answer, item.Result), false)
-	}
 	return append(f.lines, nil)
 }
 

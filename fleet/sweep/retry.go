@@ -25,7 +25,14 @@ func (v View) CheckRetry(retry spec.Retry) (spec.Retry, error) {
 	if err := v.Plan.CheckRetry(retry); err != nil {
 		return retry, err
 	}
-	return retry, v.checkEnded(retry.Items)
+	if err := v.checkEnded(retry.Items); err != nil || v.Plan.Repo == nil {
+		return retry, err
+	}
+	items := make([]fleet.SweepItem, len(retry.Items))
+	for i, index := range retry.Items {
+		items[i] = v.Item(index)
+	}
+	return retry, v.trees().CheckRetry(items, retry.Note != "")
 }
 
 // AskRetry says what a checked retry would send and spend.

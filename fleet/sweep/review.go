@@ -60,6 +60,9 @@ func (v View) Work(index int) (work fleet.ItemWork, err error) {
 			return work, err
 		}
 	}
+	if last, err := v.LastAnswer(job); err == nil && last != nil {
+		work.Answer = journal.Readable(last)
+	}
 	if v.Plan.Repo != nil {
 		item := v.Item(index)
 		work.Diff, work.Remark, err = v.trees().Diff(&item)

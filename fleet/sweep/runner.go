@@ -121,6 +121,8 @@ func (r *runner) checkResumable(request Request) (err error) {
 			err = errors.New("it is complete, and nothing failed")
 		case done && request.Retry == "" && request.Kind != fleet.ActRetryFailed:
 			err = fmt.Errorf("it is complete; to run what failed again, use `fleettop sweep resume %s --failed`", j.ID)
+		case limits.Budget > 0 && spent >= limits.Budget && request.Retry != "":
+			err = fmt.Errorf("it has spent %s of its %s budget; give `fleettop sweep retry` more with --budget USD", humanize.USD(spent), humanize.USD(limits.Budget))
 		case limits.Budget > 0 && spent >= limits.Budget && j.Runs > 0:
 			err = fmt.Errorf("it has spent %s of its %s budget; give it more with `fleettop sweep resume %s --budget USD`",
 				humanize.USD(spent), humanize.USD(limits.Budget), j.ID)

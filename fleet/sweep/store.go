@@ -70,6 +70,8 @@ func (s Store) readByName(name string) (View, error) {
 	views, _ := s.ReadAll() // `sweep ls` names those that cannot be read
 	if name == Last && len(views) > 0 {
 		return views[0], nil
+	} else if name == Last {
+		return View{}, errors.New("there is no sweep yet")
 	}
 	views = slices.DeleteFunc(views, func(view View) bool { return !strings.EqualFold(view.Plan.Name, name) })
 	switch len(views) {

@@ -162,9 +162,6 @@ func (t *turn) verify(ctx context.Context, job *journal.Job) (passed bool, err e
 	if !ok || command == "" || job.Step != t.plan.LastEdit() {
 		return true, nil
 	}
-	if _, err := tree.Save(); err != nil {
-		return false, err
-	}
 	verification, err := tree.Verify(ctx, command)
 	if len(verification.Changed) > 0 {
 		note := "verify itself changed " + humanize.Some(verification.Changed) + ", and the branch has that"
@@ -174,10 +171,10 @@ func (t *turn) verify(ctx context.Context, job *journal.Job) (passed bool, err e
 	case err != nil || rejection != nil && ctx.Err() != nil:
 		return false, err
 	case rejection == nil:
-		err = t.append(journal.Event{Type: journal.Verified, Text: strings.TrimSpace("`" + command + "` passed\n" + verification.Output)})
+		err = t.append(journal.Event{Type: journal.Verified, Text: strings.TrimSpace("`" + spec.Fill(command, t.plan.Values(t.index), "") + "` passed\n" + verification.Output)})
 		return err == nil, err
 	case job.Rejection != "":
-		t.outcome = worker.Outcome{Ending: worker.Unfinished, Error: "verify failed twice: " + rejection.Error()}
+		t.outcome.Ending, t.outcome.Error = worker.Unfinished, "verify failed twice: "+rejection.Error()
 	}
-	return false, t.append(journal.Event{Type: journal.Rejected, Text: verification.Rejection.Error()})
+	return false, t.append(journal.Event{Type: journal.Rejected, Text: verification.Rejection.Error(), Result: t.outcome.Result})
 }

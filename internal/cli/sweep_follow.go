@@ -43,6 +43,14 @@ func newSweepFollower(a *app, cmd *cobra.Command) *sweepFollower {
 	return f
 }
 
+// skipFailures keeps old failures from being said as if they were news, apart from those of the items that run again.
+func (f *sweepFollower) skipFailures(view sweep.View, again []int) {
+	for i := range view.Items() {
+		_, runs := slices.BinarySearch(again, i)
+		f.failed[i] = view.Jobs[i].Status == fleet.ItemFailed && !runs
+	}
+}
+
 func (f *sweepFollower) run(e *engine.Engine, view sweep.View) error {
 	ctx := f.cmd.Context()
 	if _, err := view.Refresh(); err != nil {

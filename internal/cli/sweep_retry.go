@@ -42,6 +42,9 @@ func sweepRetryCommand(a *app) *cobra.Command {
 		})
 		retry.Items = slices.Compact(slices.Sorted(slices.Values(append(named, chosen...))))
 		retry.Prompt, retry.Note = strings.TrimSpace(retry.Prompt), strings.TrimSpace(retry.Note)
+		if flags.Changed("note") && retry.Note == "" || flags.Changed("prompt") && retry.Prompt == "" {
+			return wrongUsage("the note or the prompt is empty; write one, or leave out its flag")
+		}
 		raised, err := limits.overLimits(view.Limits)
 		if err != nil {
 			return err
@@ -57,6 +60,7 @@ func sweepRetryCommand(a *app) *cobra.Command {
 			return err
 		}
 		follow.only = retry.Items
+		follow.skipFailures(view, retry.Items)
 		return follow.run(e, view)
 	})
 }

@@ -131,8 +131,11 @@ func sweepApplyCommand(a *app) *cobra.Command {
 		}
 		leftOut := len(applied.Conflicts) + len(applied.Missing)
 		say(cmd.ErrOrStderr(), view.Sweep().ApplyNotes(*onlyAccepted)...)
-		say(cmd.ErrOrStderr(), fmt.Sprintf("%s gathered and %d left out; take them with `git merge %s`",
-			humanize.Plural(len(applied.Items), "change"), leftOut, applied.Branch))
+		summary := fmt.Sprintf("%s gathered and %d left out", humanize.Plural(len(applied.Items), "change"), leftOut)
+		if len(applied.Items) > 0 {
+			summary += "; take them with `git merge " + applied.Branch + "`"
+		}
+		say(cmd.ErrOrStderr(), summary)
 		if err == nil && leftOut > 0 {
 			return errReported
 		}

@@ -140,6 +140,9 @@ func sweepResumeCommand(a *app) *cobra.Command {
 		if view.Exited && view.Status == fleet.SweepCompleted && (!*failed || view.Successful()) && !a.readOnly {
 			return follow.finish(view)
 		}
+		if !*failed {
+			follow.skipFailures(view, nil)
+		}
 		if _, err := e.TellSweep(cmd.Context(), view, request); err != nil {
 			return err
 		}

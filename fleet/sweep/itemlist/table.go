@@ -39,7 +39,10 @@ func parseTable(text, extension string, hints Hints) (list List, isTable bool, e
 		return List{}, true, err
 	case len(header) > maxColumns:
 		return List{}, true, errTooWide
-	case headed, wordy && (len(header) > 1 || isUsualHeading(list.Columns[0])):
+	case headed, wordy && slices.ContainsFunc(list.Columns, isUsualHeading):
+	case len(header) > 1 && wordy:
+		return List{}, true, fmt.Errorf("its first row, %q, may be a header or an item; use a heading in the prompt, as in {%s}, or add a header with the column item",
+			strings.Join(header, ", "), list.Columns[0])
 	case len(header) > 1:
 		return List{}, true, fmt.Errorf("its first row, %q, does not look like a header; add one that names the columns", strings.Join(header, ", "))
 	case wordy:
@@ -70,10 +73,23 @@ func tableReader(text, extension string) *csv.Reader {
 		reader.Comma = ';'
 	}
 	if extension == ".tsv" || strings.Contains(first, "\t") {
-		reader.Comma, reader.LazyQuotes = '\t', true
+		reader = tabReader(text)
 	}
 	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, reader.Comma != '\t'
 	return reader
+}
+
+// tabReader reads quotes as a spreadsheet writes them. Where they cannot be that, they are text, as most tools that write tabs mean them.
+func tabReader(text string) *csv.Reader {
+	open := func(text string) *csv.Reader {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord = '\t', -1
+		return reader
+	}
+	if _, err := open(text).ReadAll(); err == nil {
+		return open(text)
+	}
+	return open(`"` + strings.NewReplacer(`"`, `""`, "\t", "\"\t\"", "\n", "\"\n\"").Replace(text) + `"`)
 }
 
 // nextRow skips the rows that are empty, and the space around cells.

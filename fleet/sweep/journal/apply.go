@@ -127,11 +127,26 @@ func (s *State) redo(retry *spec.Retry) {
 			Status: fleet.ItemPending, Attempts: old.Attempts, Sessions: old.Sessions, Forgiven: old.Cost().SafeUSD,
 			Tries: old.Tries + 1, Revision: retry.Over(old.Revision), Note: retry.Note, Afresh: retry.Note == "",
 		}
+		if job.LastAnswer = old.LastAnswer; old.Status.Answered() {
+			job.LastAnswer = old.Result
+		}
 		if !job.Afresh {
-			job.Step, job.Resumable, job.Result = old.Step, true, old.Result
-			job.Change, job.RunNotes = old.Change, old.RunNotes
+			job.goOnFrom(&old, s.Plan.MainStep())
 		}
 		s.Jobs[index] = job
+	}
+}
+
+// goOnFrom takes up an earlier try at its main step, which is the one that a note can change, unless it failed before that.
+func (j *Job) goOnFrom(old *Job, mainStep int) {
+	j.Change, j.RunNotes = old.Change, old.RunNotes
+	j.Step, j.Resumable = min(old.Step, mainStep), true
+	j.Result, j.mainInput = old.mainInput, old.mainInput
+	if old.Step < mainStep {
+		j.Result = old.Result
+	}
+	if at := slices.IndexFunc(old.Sessions, func(s spec.Session) bool { return s.ID == old.mainSession }); at >= 0 && old.Step > mainStep {
+		j.Sessions = slices.Concat(old.Sessions[:at], old.Sessions[at+1:], old.Sessions[at:at+1])
 	}
 }
 
@@ -158,6 +173,9 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		}
 	case Rejected:
 		job.Rejection = e.Text
+		if e.Result != nil {
+			job.LastAnswer = at
+		}
 	case Verified:
 		job.Verified = at
 	case Dropped:
@@ -169,7 +187,12 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 			}
 		}
 	case Stepped:
-		job.Step++
+		if job.Step == s.Plan.MainStep() {
+			job.mainSession = job.Session().ID
+		}
+		if job.Step++; job.Step == s.Plan.MainStep() {
+			job.mainInput = at
+		}
 		job.Result, job.Resumable, job.Rejection, job.Note = at, false, "", ""
 	case Changed:
 		job.Change = Change{Branch: e.Branch, Commit: e.Commit, Diff: e.Text, Files: e.Files, ChangeNotes: e.Notes}

@@ -96,6 +96,15 @@ func (r *Reader) Result(job *Job) (Result, error) {
 	return event.Result, err
 }
 
+// LastAnswer reads the latest answer of a job that has no result, which is nil if it gave none.
+func (r *Reader) LastAnswer(job *Job) (Result, error) {
+	if job.Status.Answered() {
+		return nil, nil
+	}
+	event, err := r.eventAt(job.LastAnswer)
+	return event.Result, err
+}
+
 // Verified reads what verify printed when it passed a job's change.
 func (r *Reader) Verified(job *Job) (string, error) {
 	event, err := r.eventAt(job.Verified)

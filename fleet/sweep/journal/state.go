@@ -50,18 +50,22 @@ type Job struct {
 	Error     string
 	Change
 	Verified Span // what verify printed when it passed
-	RunNotes []string
-	Sums     Totals // its part of the totals
-	Review   fleet.Verdict
+	// LastAnswer is one that does not stand, because verify failed or the item was retried.
+	LastAnswer Span
+	RunNotes   []string
+	Sums       Totals // its part of the totals
+	Review     fleet.Verdict
 
 	Tries    int // how often it has been retried, which outdates a verdict
 	Revision spec.Revision
 	Note     string // from the user, for its session
 	Afresh   bool   // its earlier work is still to be set aside
 
-	Took   time.Duration
-	Inputs Shard // a reducer's
-	since  time.Time
+	Took        time.Duration
+	Inputs      Shard  // a reducer's
+	mainInput   Span   // the result that its main step was given
+	mainSession string // that step's, once it is over
+	since       time.Time
 }
 
 // Change is what an item's worktree held when it was closed.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -29,6 +30,7 @@ func Markdown(w io.Writer, j *journal.Reader) error {
 	m.findings()
 	m.results()
 	m.unfinished()
+	m.lastAnswers()
 	return m.err
 }
 
@@ -203,6 +205,15 @@ func (m *markdown) unfinished() {
 			item += ", begun on " + change(job)
 		}
 		m.printf("- Item %s\n", item)
+	})
+}
+
+func (m *markdown) lastAnswers() {
+	hasOne := func(job *journal.Job) bool { return !job.Status.Answered() && job.LastAnswer.Length > 0 }
+	m.each("\n## Last answers of items with no result\n", hasOne, func(item string, job *journal.Job) {
+		answer, err := m.LastAnswer(job)
+		m.err = errors.Join(m.err, err)
+		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(answer)))
 	})
 }
 

@@ -35,19 +35,20 @@ type Outcome struct {
 
 // Item is one item of an Outcome.
 type Item struct {
-	Item      string           `json:"item"`
-	Status    fleet.ItemStatus `json:"status"`
-	Wave      int              `json:"wave"`
-	Attempts  int              `json:"attempts"`
-	SessionID *string          `json:"session_id"`
-	CostUSD   float64          `json:"cost_usd"`
-	Result    journal.Result   `json:"result"`
-	Error     *string          `json:"error"`
-	Branch    string           `json:"branch,omitempty"`
-	Diff      string           `json:"diff,omitempty"`
-	Files     []string         `json:"files"`
-	Notes     []string         `json:"notes"`
-	Review    *string          `json:"review"`
+	Item       string           `json:"item"`
+	Status     fleet.ItemStatus `json:"status"`
+	Wave       int              `json:"wave"`
+	Attempts   int              `json:"attempts"`
+	SessionID  *string          `json:"session_id"`
+	CostUSD    float64          `json:"cost_usd"`
+	Result     journal.Result   `json:"result"`
+	Error      *string          `json:"error"`
+	LastAnswer journal.Result   `json:"last_answer,omitempty"`
+	Branch     string           `json:"branch,omitempty"`
+	Diff       string           `json:"diff,omitempty"`
+	Files      []string         `json:"files"`
+	Notes      []string         `json:"notes"`
+	Review     *string          `json:"review"`
 }
 
 // NewOutcome reads every result of a sweep.
@@ -66,9 +67,13 @@ func NewOutcome(j *journal.Reader) (Outcome, error) {
 		if err != nil {
 			return Outcome{}, err
 		}
+		last, err := j.LastAnswer(&j.Jobs[i])
+		if err != nil {
+			return Outcome{}, err
+		}
 		out.Items[i] = Item{
 			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts, SessionID: orNull(item.SessionID),
-			CostUSD: item.CostUSD, Result: result, Error: orNull(item.Error), Branch: item.Branch, Diff: item.Diff,
+			CostUSD: item.CostUSD, Result: result, Error: orNull(item.Error), Branch: item.Branch, Diff: item.Diff, LastAnswer: last,
 			Files: append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...), Review: orNull(string(item.Review)),
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
 	"fleettop/internal/plainjson"
 )
@@ -72,6 +73,8 @@ func (s *stream) outcome(exit error, request Request) Outcome {
 		return Outcome{Ending: Unfinished, Error: s.lostAgent() + "; the worker said: " + result.Result}
 	case s.tasks.unheard != "":
 		return Outcome{Ending: Passing, Error: fmt.Sprintf("the worker ended before it heard from its agent %q", s.tasks.unheard)}
+	case request.Schema == "" && request.Preset != spec.Edit && strings.TrimSpace(result.Result) == "":
+		return Outcome{Ending: Unfinished, Error: "the worker ended with no answer"}
 	case request.Schema == "":
 		return Outcome{Result: quote(result.Result)}
 	case len(result.Structured) == 0 || string(result.Structured) == "null":

@@ -45,7 +45,7 @@ func (s *Set) Apply(ctx context.Context, items []fleet.SweepItem) (applied fleet
 
 // pick adds an item's commits to what g has checked out, or leaves that as it was.
 func (s *Set) pick(g git, item *fleet.SweepItem) (conflicts []string, err error) {
-	own, exists := s.spanOf(item)
+	own, exists := s.spanOf(item.Branch)
 	if !exists {
 		return nil, errors.New(goneReason(item))
 	} else if own.tip == own.from {

@@ -1,21 +1,27 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fleettop/fleet"
 )
 
 // span is the commits of an item's branch as it stands, which the user may have changed.
-type span struct{ from, tip string }
+type span struct {
+	from, tip string
+	single    bool // it is one commit on the sweep's
+}
 
 // spanOf returns false for a branch that is gone.
-func (s *Set) spanOf(item *fleet.SweepItem) (span, bool) {
+func (s *Set) spanOf(branch string) (span, bool) {
 	g := git{dir: s.repo.Top}
-	tip, err := g.run("rev-parse", "--verify", "--quiet", "refs/heads/"+item.Branch)
-	own := span{s.repo.Commit, tip}
-	if err != nil || tip == item.Commit {
+	out, err := g.run("rev-list", "--parents", "--max-count=1", "refs/heads/"+branch, "--")
+	tip, parents, _ := strings.Cut(out, " ")
+	own := span{s.repo.Commit, tip, parents == s.repo.Commit}
+	if err != nil || own.single {
 		return own, err == nil
 	}
 	// A branch that was rebased on the checkout's later work, or has merged it, is not the author of that.
@@ -25,6 +31,31 @@ func (s *Set) spanOf(item *fleet.SweepItem) (span, bool) {
 		}
 	}
 	return own, true
+}
+
+// CheckRetry refuses to run an item again if its branch could not take the new work, or lacks the work to go on from.
+func (s *Set) CheckRetry(items []fleet.SweepItem, goesOn bool) error {
+	branches, err := s.Branches()
+	var own []string
+	for i := range items {
+		if items[i].Branch == "" {
+			continue
+		}
+		if own = append(own, items[i].Branch); goesOn && err == nil && !slices.Contains(branches, items[i].Branch) {
+			return fmt.Errorf("%s has no work to go on from: %s", items[i].Item, goneReason(&items[i]))
+		}
+	}
+	return errors.Join(err, s.checkNotOut(own))
+}
+
+func (s *Set) checkNotOut(branches []string) error {
+	checkouts, err := git{dir: s.repo.Top}.run("worktree", "list", "--porcelain")
+	for line := range strings.Lines(checkouts) {
+		if branch, ok := strings.CutPrefix(strings.TrimSpace(line), "branch refs/heads/"); ok && slices.Contains(branches, branch) {
+			return fmt.Errorf("the branch %s is checked out; switch to another first", branch)
+		}
+	}
+	return err
 }
 
 func goneReason(item *fleet.SweepItem) string {
@@ -40,7 +71,7 @@ func (s *Set) Diff(item *fleet.SweepItem) (diff, remark string, err error) {
 		return "", "", nil
 	}
 	g := git{dir: s.repo.Top}
-	own, exists := s.spanOf(item)
+	own, exists := s.spanOf(item.Branch)
 	switch {
 	case !exists:
 		remark, own.tip = goneReason(item), item.Commit
@@ -57,7 +88,7 @@ func (s *Set) Diff(item *fleet.SweepItem) (diff, remark string, err error) {
 // pickable returns what cherry-pick takes for a span: its commits or, if some are merges, one that stands for all.
 func (s *Set) pickable(item *fleet.SweepItem, own span) (string, error) {
 	commits := own.from + ".." + own.tip
-	if own.tip == item.Commit {
+	if own.single {
 		return commits, nil
 	}
 	g := s.in(s.repo.Top)

@@ -117,13 +117,16 @@ func (t Tree) weakening(commit string, stat fileStat) (string, error) {
 	case missing == nil && stat.removed > 0 && strings.TrimSpace(string(content)) == "":
 		return stat.path + " is emptied", nil
 	}
-	args := []string{"diff-tree", "-p", "-U0", "-M", t.set.repo.Commit, commit, "--"}
+	base, _ := t.start()
+	args := []string{"diff-tree", "-p", "-U0", "-M", base, commit, "--"}
 	patch, err := t.set.in(t.Path).run(append(args, pathsOf([]fileStat{stat})...)...)
 	var checks, skips int // those added, less those removed
 	_, hunks, _ := strings.Cut(patch, "\n@@")
 	for line := range strings.Lines(hunks) {
 		sign, code := 0, strings.TrimSpace(line[1:])
 		switch {
+		case line[0] == '+' && (code == "/*" || code == `"""`) && stat.removed == 0 && stat.added == 2: // two lines round old code
+			skips++
 		case strings.HasPrefix(code, "//"), strings.HasPrefix(code, "# "), strings.HasPrefix(code, "/*"):
 		case line[0] == '+':
 			sign = 1

@@ -91,11 +91,9 @@ func (s *Set) Remove(branches []string) error {
 		return nil
 	}
 	g := git{dir: s.repo.Top}
-	checkouts, err := g.run("worktree", "list", "--porcelain")
-	for line := range strings.Lines(checkouts) {
-		if branch, ok := strings.CutPrefix(strings.TrimSpace(line), "branch refs/heads/"); ok && slices.Contains(branches, branch) {
-			return fmt.Errorf("the branch %s is checked out; switch to another first", branch)
-		}
+	err := s.checkNotOut(branches)
+	if err != nil {
+		return err
 	}
 	entries, _ := os.ReadDir(s.dir) // there is none before the first worker
 	for _, entry := range entries {

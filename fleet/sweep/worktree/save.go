@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,9 +28,14 @@ type leftovers struct {
 	at    time.Time
 }
 
+// has reports whether a file, or a folder that holds it, is listed.
 func (l leftovers) has(file string) bool {
-	_, found := slices.BinarySearch(l.files, file)
-	return found
+	for name := file; name != "./"; name = filepath.Dir(strings.TrimSuffix(name, "/")) + "/" {
+		if _, found := slices.BinarySearch(l.files, name); found {
+			return true
+		}
+	}
+	return false
 }
 
 func (l leftovers) olderThan(path string) bool {
@@ -46,17 +52,24 @@ func (t Tree) leftovers() (leftovers, error) {
 	return leftovers{splitPaths(string(listed)), info.ModTime()}, err
 }
 
-func (t Tree) mark(files []string) error {
+// mark lists some tracked files and all untracked ones. The ignored are among them, since a worker can change what git ignores.
+func (t Tree) mark(modified []string) error {
+	untracked, err := t.list("--others")
+	ignored, unlisted := t.list("--others", "--ignored", "--directory")
+	if err := errors.Join(err, unlisted); err != nil {
+		return err
+	}
+	files := slices.Concat(modified, untracked, ignored)
 	slices.Sort(files)
 	return atomicfile.Write(t.marker(), []byte(strings.Join(files, "\x00")), atomicfile.Private)
 }
 
 func (t Tree) markAfterSetup() error {
-	files, err := t.list("--others", "--modified")
+	modified, err := t.list("--modified")
 	if err != nil {
 		return err
 	}
-	return t.mark(files)
+	return t.mark(modified)
 }
 
 func (t Tree) list(kinds ...string) ([]string, error) {
@@ -65,7 +78,8 @@ func (t Tree) list(kinds ...string) ([]string, error) {
 
 // Save makes the item's branch one commit that holds all its work, and keeps aside what no commit can hold.
 func (t Tree) Save() (change Change, err error) {
-	g, base := t.set.in(t.Path), t.set.repo.Commit
+	g := t.set.in(t.Path)
+	base, parent := t.start()
 	if change.Notes, err = t.stage(); err != nil {
 		return Change{}, err
 	}
@@ -74,7 +88,10 @@ func (t Tree) Save() (change Change, err error) {
 		return Change{}, err
 	}
 	if len(stats) == 0 {
-		if t.set.has(t.branch) {
+		if parent != base { // the worker has undone the user's commits, which must not be lost
+			err = t.set.register("branch", "--force", t.branch+".undone", parent)
+		}
+		if err == nil && t.set.has(t.branch) {
 			err = t.set.register("branch", "-D", t.branch)
 		}
 		return change, err
@@ -84,7 +101,7 @@ func (t Tree) Save() (change Change, err error) {
 		return Change{}, err
 	}
 	g.stdin = t.set.commitMessage(t.values.Item)
-	if change.Commit, err = g.run("commit-tree", tree, "-p", base); err != nil {
+	if change.Commit, err = g.run("commit-tree", tree, "-p", parent); err != nil {
 		return Change{}, err
 	}
 	if err := t.set.register("branch", "--force", t.branch, change.Commit); err != nil { // refused if the user has it checked out
@@ -117,7 +134,9 @@ func (t Tree) stage() (notes []string, err error) {
 			repositories = append(repositories, file)
 		case isPlaceholder(path):
 		case left.has(file) && !left.olderThan(path):
-			others = append(others, file)
+			if _, err := os.Readlink(path); err != nil { // a link to the checkout's dependencies is no part of any change
+				others = append(others, file)
+			}
 		default:
 			own = append(own, file)
 		}

@@ -12,6 +12,8 @@ import (
 
 	"fleettop/fleet/sweep/child"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/atomicfile"
+	"fleettop/internal/record"
 )
 
 // Tree is one item's worktree. Its path is the same each time, so that its sessions can be resumed.
@@ -48,16 +50,15 @@ func (t Tree) Exists() bool {
 
 // Create checks out the item's branch or, if it has none, the sweep's commit, and runs setup.
 func (t Tree) Create(ctx context.Context, setup string) error {
-	from := t.set.repo.Commit
-	if t.set.has(t.branch) {
-		from = "refs/heads/" + t.branch
+	from, err := t.chooseStart()
+	if err == nil {
+		err = t.set.add(t.Path, from)
 	}
-	err := t.set.add(t.Path, from)
 	if err == nil {
 		err = os.MkdirAll(t.Dir(), 0o777)
 	}
 	if err == nil && setup != "" {
-		if _, err = t.shell(ctx, setup); err != nil {
+		if _, err = t.shell(ctx, setup, true); err != nil {
 			err = fmt.Errorf("setup failed: %w", err)
 		}
 	}
@@ -73,36 +74,7 @@ func (t Tree) Create(ctx context.Context, setup string) error {
 	return nil
 }
 
-// Verification is what came of verify.
-type Verification struct {
-	Output    string
-	Rejection error    // nil if it passed
-	Changed   []string // the files of the branch that it changed
-}
-
-// Verify runs a command in a worktree that has just been saved.
-func (t Tree) Verify(ctx context.Context, command string) (v Verification, err error) {
-	v.Output, v.Rejection = t.shell(ctx, command)
-	before, err := t.leftovers()
-	if err != nil {
-		return v, err
-	}
-	modified, err := t.list("--modified")
-	if err != nil {
-		return v, err
-	}
-	leftovers, err := t.list("--others")
-	for _, file := range modified {
-		if before.has(file) {
-			leftovers = append(leftovers, file)
-		} else {
-			v.Changed = append(v.Changed, file)
-		}
-	}
-	return v, errors.Join(err, t.mark(leftovers))
-}
-
-func (t Tree) shell(ctx context.Context, command string) (output string, err error) {
+func (t Tree) shell(ctx context.Context, command string, mayLinger bool) (output string, err error) {
 	filled, err := spec.FillCommand(command, t.values.Columns)
 	if err != nil {
 		return "", err
@@ -112,10 +84,42 @@ func (t Tree) shell(ctx context.Context, command string) (output string, err err
 	cmd.Env = append(cmd.Env, t.values.Environ()...)
 	var tail child.Tail
 	cmd.Stdout, cmd.Stderr = &tail, &tail
-	if err := child.Run(cmd); err != nil {
-		return tail.String(), fmt.Errorf("`%s`: %s", command, tail.Explain(err))
+	err = child.Run(cmd)
+	if cmd.Process != nil && !mayLinger {
+		_ = cmd.Cancel() // ends what it left running, if it left anything
+	}
+	if err != nil {
+		return tail.String(), fmt.Errorf("`%s`: %s", spec.Fill(command, t.values, ""), tail.Explain(err))
 	}
 	return tail.String(), nil
+}
+
+// startFile exists if the user has made commits on the item's branch, which new work is then put on top of.
+func (t Tree) startFile() string { return t.Path + ".start" }
+
+// chooseStart returns the commit to check out.
+func (t Tree) chooseStart() (string, error) {
+	if err := record.Remove(t.startFile()); err != nil {
+		return "", err
+	}
+	own, exists := t.set.spanOf(t.branch)
+	if !exists {
+		return t.set.repo.Commit, nil
+	}
+	message, err := t.set.in(t.set.repo.Top).run("log", "--max-count=1", "--no-show-signature", "--format=%B", own.tip)
+	if err != nil || own.single && message == t.set.commitMessage(t.values.Item) {
+		return own.tip, err
+	}
+	return own.tip, atomicfile.Write(t.startFile(), []byte(own.from+" "+own.tip), atomicfile.Private)
+}
+
+// start returns the commit from which the item's change is measured, and the parent of its next commit.
+func (t Tree) start() (base, parent string) {
+	text, _ := os.ReadFile(t.startFile())
+	if base, parent, found := strings.Cut(string(text), " "); found {
+		return base, parent
+	}
+	return t.set.repo.Commit, t.set.repo.Commit
 }
 
 // Close saves the worktree and then removes it. One that cannot be saved is kept.
@@ -125,7 +129,8 @@ func (t Tree) Close() (Change, error) {
 		return Change{}, fmt.Errorf("cannot commit the change, which stays in %s: %w", t.Path, err)
 	}
 	if os.Remove(t.marker()) == nil {
-		_ = t.set.remove(t.Path) // the work is safe, and files that setup made read-only must not fail it
+		_ = os.Remove(t.startFile()) // most have none
+		_ = t.set.remove(t.Path)     // the work is safe, and files that setup made read-only must not fail it
 	}
 	return change, nil
 }

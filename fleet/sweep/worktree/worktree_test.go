@@ -114,7 +114,6 @@ func TestWhatAWorkerWroteIsOnItsBranchOrKeptAndNamed(t *testing.T) {
 	tree := worked(t, set, 0, "kept", setup, map[string]string{
 		"kept": "two\n", "edited": "b\n", "lib/patched": "b\n", "sub/notes": "b\n", "nested/file": "b\n", ".bashrc": "",
 	})
-	must(tree.Save())
 	if verification := must(tree.Verify(t.Context(), "echo new > style; echo a > lib/cache")); !slices.Equal(verification.Changed, []string{"app/style"}) {
 		t.Errorf("verify is said to have changed %q", verification.Changed)
 	}
@@ -193,5 +192,44 @@ func TestApplyAndRemovalFollowWhatTheUserDidToTheBranches(t *testing.T) {
 	must(0, set.Remove(must(set.Branches())))
 	if left := must(g.run("branch", "--list", "fleettop-*")); strings.TrimSpace(left) != applied.Branch {
 		t.Errorf("the branches left are %q", left)
+	}
+}
+
+func TestVerifySeesTheChangeAsUnstagedAndCannotUndoIt(t *testing.T) {
+	set, _ := newSet(t)
+	tree := worked(t, set, 0, "kept", "", map[string]string{"kept": "two\n", "new": "a\n"})
+	if seen := must(tree.Verify(t.Context(), "git diff --name-only")); seen.Output != "app/kept\napp/new" || len(seen.Changed) > 0 {
+		t.Errorf("verify gave %+v", seen)
+	}
+	if _, err := tree.Verify(t.Context(), "git reset -q --hard; rm -f new"); err == nil || !strings.Contains(err.Error(), "undid") {
+		t.Errorf("a verify that undoes the change gave %v", err)
+	}
+	if change := must(tree.Close()); len(change.Files) != 2 {
+		t.Errorf("the branch holds %q", change.Files)
+	}
+}
+
+func TestWorkGoesOnTopOfTheUsersCommitsAndTakesNoSecretOfSetups(t *testing.T) {
+	set, g := newSet(t)
+	commitFiles(g, map[string]string{"app/.gitignore": ".env\n"})
+	set.repo.Commit = must(g.run("rev-parse", "HEAD"))
+	first := must(worked(t, set, 0, "a", "", map[string]string{"a": "one\n"}).Close())
+	items := []fleet.SweepItem{{Item: "a", Branch: first.Branch}}
+	trunk := must(g.run("branch", "--show-current"))
+	commitFiles(g, map[string]string{"later": "a\n"})
+	must(set.in(g.dir).run("rebase", trunk, first.Branch))
+	if set.CheckRetry(items, true) == nil {
+		t.Error("a branch that is checked out can be retried")
+	}
+	rebased := must(g.run("rev-parse", "HEAD"))
+	must(g.run("checkout", trunk))
+
+	second := must(worked(t, set, 0, "a", "echo secret > .env", map[string]string{".gitignore": "other\n"}).Close())
+	if parent := must(g.run("rev-parse", second.Commit+"^")); parent != rebased || !slices.Equal(second.Files, []string{"app/.gitignore", "app/a"}) {
+		t.Errorf("the change is %q on %s, and the user left %s", second.Files, parent, rebased)
+	}
+	must(g.run("branch", "-D", first.Branch))
+	if set.CheckRetry(items, true) == nil || set.CheckRetry(items, false) != nil {
+		t.Error("with its branch gone, an item can only start afresh")
 	}
 }
