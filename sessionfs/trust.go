@@ -55,7 +55,7 @@ func ProjectPrograms(root, dir string) (found []string) {
 			found = append(found, layer.Path+", which does not parse")
 		}
 		for _, key := range slices.Sorted(maps.Keys(keys)) {
-			if !slices.Contains(harmless, key) && string(keys[key]) != "{}" {
+			if !slices.Contains(harmless, key) && string(keys[key]) != "{}" && (key != "env" || !onlyCaps(layer.Env)) {
 				found = append(found, key+" in "+layer.Path)
 			}
 		}
@@ -64,6 +64,17 @@ func ProjectPrograms(root, dir string) (found []string) {
 		found = append(found, extensionPrograms(own)...)
 	}
 	return found
+}
+
+// onlyCaps reports whether some variables do no more than limit agents, as those from `caps set` do.
+func onlyCaps(variables map[string]string) bool {
+	for name := range variables {
+		isCap := strings.HasPrefix(name, "CLAUDE_CODE_") && strings.Contains(name, "_MAX_")
+		if !isCap && !strings.HasPrefix(name, "CLAUDE_CODE_SUBAGENT_MODEL") {
+			return false
+		}
+	}
+	return len(variables) > 0
 }
 
 // extensionPrograms finds the plugins, and the agents and skills with hooks or servers of their own.
