@@ -99,8 +99,8 @@ func TestControlSeveralFleettopsActAtOnce(t *testing.T) {
 	rig.awaitStatus("killed", ids...)
 	rig.awaitSilence("worker")
 	rig.checkUnharmed()
-	if count := strings.Count(rig.Read(rig.Settings), "fleettop_state="); count != 10 {
-		t.Errorf("the settings hold %d of fleettop's hooks, want 10", count)
+	if count := strings.Count(rig.Read(rig.Settings), "fleettop_state="); count != 12 {
+		t.Errorf("the settings hold %d of fleettop's hooks, want 12", count)
 	}
 	rig.do("hooks", "uninstall")
 	if got := rig.Read(rig.Settings); got != original {

@@ -138,7 +138,12 @@ func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {
 		// The freeze follows the process into its next session.
 		frozen := rig.sessionID()
 		rig.clear()
-		rig.session.Submit("one more please")
+		asked := func(c scriptedapi.Call) bool { return strings.Contains(c.Latest, "one more please") }
+		testenv.WaitFor(t, "the prompt to be sent", func() bool {
+			rig.session.Press("ctrl+u") // a wake-up that is refused can put the last input back
+			rig.session.Submit("one more please")
+			return testenv.Eventually(10*time.Second, func() bool { return len(rig.API.Turns().Where(asked)) > 0 })
+		})
 		rig.awaitTold("spawning is frozen")
 		if rig.sessionID() == frozen || len(rig.calls("late")) > 0 {
 			t.Fatalf("session %s made %d requests for a new agent", rig.sessionID(), len(rig.calls("late")))

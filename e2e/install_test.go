@@ -145,7 +145,7 @@ func TestInstallWithGoThenUpgradeAndRemove(t *testing.T) {
 	if in.Read(in.Settings) != settings {
 		t.Error("the upgrade changed settings.json")
 	}
-	hooks, _ := filepath.Glob(filepath.Join(in.StateDir, "*", "fleettop"))
+	hooks, _ := filepath.Glob(filepath.Join(in.StateDir, "*", "bin", "fleettop"))
 	if len(hooks) != 1 || !bytes.Equal([]byte(in.Read(hooks[0])), []byte(in.Read(filepath.Join(in.Bin, "fleettop")))) {
 		t.Errorf("the hook's copy %v is not the new binary", hooks)
 	}
