@@ -1,8 +1,6 @@
 package control
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -134,8 +132,8 @@ func (s Store) NoteTold(kill Kill) error { return s.createEmpty(toldDir, kill.na
 
 // FirstToEnd reports whether nobody has told a process to end in the last moments, and notes that the caller does.
 func (s Store) FirstToEnd(process proc.Identity) bool {
-	name := fmt.Sprint(process.PID, ",", record.FileName(process.Start))
-	if info, err := os.Stat(s.Path(endedDir, name)); err == nil && time.Since(info.ModTime()) < 5*time.Second {
+	name := processName(process)
+	if age(s.Path(endedDir, name)) < 5*time.Second {
 		return false
 	}
 	_ = s.createEmpty(endedDir, name) // at worst it is told twice

@@ -12,6 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
@@ -127,15 +128,13 @@ func (b *budgeting) setting() (step, error) {
 		}
 		for _, root := range b.roots {
 			if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
-				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], errNoHook)))
+				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], claude.ErrNotInstalled)))
 			}
 		}
 		return fleet.Outcome{Message: "set " + terms}, errors.Join(faults...)
 	}
 	return s, nil
 }
-
-var errNoHook = errors.New("the hook is not installed; run `fleettop hooks install`")
 
 // besideRules says what becomes of the rules on the same spend.
 func (b *budgeting) besideRules() string {

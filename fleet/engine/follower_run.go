@@ -4,10 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/paths"
 	"fleettop/sessionfs"
 )
 
@@ -128,7 +128,7 @@ func (f *follower) takeEvents() {
 		if f.store.Hint(path) {
 			continue
 		}
-		state = state || slices.ContainsFunc(f.stateDirs, func(dir string) bool { return within(path, dir) || within(dir, path) })
+		state = state || slices.ContainsFunc(f.stateDirs, func(dir string) bool { return paths.Within(path, dir) || paths.Within(dir, path) })
 		roots = roots || f.store.IsRootPath(path)
 		registry = registry || f.store.IsRegistryPath(path)
 		settings = settings || filepath.Base(path) == "settings.json"
@@ -147,8 +147,6 @@ func (f *follower) takeEvents() {
 		f.pollLayers()
 	}
 }
-
-func within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
 
 // watchState reads fleettop's own state, having first made sure to hear of later changes.
 func (f *follower) watchState() {

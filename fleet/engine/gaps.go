@@ -76,7 +76,7 @@ func ruleStates(state control.State) []fleet.RuleState {
 		var why string
 		switch {
 		case !anyRoute(state):
-			why = "the hook is not installed; run `fleettop hooks install`"
+			why = claude.ErrNotInstalled.Error()
 		case state.GuardFailed:
 			why = "the guard cannot be reached; `fleettop log --debug` says why"
 		case rule.QuotaPercent != nil && len(state.Quota) == 0:

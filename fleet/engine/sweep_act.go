@@ -108,11 +108,12 @@ func (e *Engine) tellSweep(ctx context.Context, view sweep.View, request sweep.R
 // checkUnspent refuses to set a sweep going under a limit that would hold it from its first request.
 func (e *Engine) checkUnspent() error {
 	installer := e.Installer()
-	state := installer.Reader(installer.Dirs().Config).Read()
-	snapshot, terms := &fleet.Snapshot{}, state.Terms()
 	if !installer.Guarded() {
 		return nil
-	} else if terms.OnTheDay() {
+	}
+	state := installer.Reader(installer.Dirs().Config).Read()
+	snapshot, terms := &fleet.Snapshot{}, state.Terms()
+	if terms.OnTheDay() {
 		snapshot = e.readAfresh(Today)
 	}
 	for _, l := range new(limit.Measurer).Measure(snapshot, terms, time.Now()) {

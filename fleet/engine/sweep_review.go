@@ -56,14 +56,14 @@ func (e *Engine) JudgeItems(id string, items []int, verdict fleet.Verdict) error
 }
 
 // ItemRevision returns the prompt, verify and model that the item at an index last ran with.
-func (e *Engine) ItemRevision(id string, index int) (spec.Revision, error) {
-	view, err := e.Sweeps().Read(id)
-	if err != nil {
-		return spec.Revision{}, err
-	}
-	plan := view.Plan.Revised(view.Jobs[index].Revision)
-	main := plan.Workers[plan.MainStep()]
-	return spec.Revision{Prompt: main.Prompt, Verify: plan.Spec.Verify, Model: main.Model}, nil
+func (e *Engine) ItemRevision(id string, index int) (revision spec.Revision, err error) {
+	err = e.review(id, func(view sweep.View) error {
+		plan := view.Plan.Revised(view.Jobs[index].Revision)
+		main := plan.Workers[plan.MainStep()]
+		revision = spec.Revision{Prompt: main.Prompt, Verify: plan.Spec.Verify, Model: main.Model}
+		return nil
+	})
+	return revision, err
 }
 
 // ConfirmRetry checks a retry, and returns what to ask before it spends.

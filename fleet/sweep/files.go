@@ -10,24 +10,17 @@ import (
 	"unicode/utf8"
 
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/paths"
 	"fleettop/internal/textfile"
 )
 
 // Resolve makes a path that a user typed absolute.
 func Resolve(dir, path string) string {
-	path = expandHome(path)
+	path = paths.ExpandHome(path)
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// expandHome does what a shell would have, for paths from the form or a file.
-func expandHome(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return os.Getenv("HOME") + path[1:]
-	}
-	return path
 }
 
 func isDir(path string) bool {

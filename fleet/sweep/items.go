@@ -17,6 +17,7 @@ import (
 	"fleettop/fleet/sweep/child"
 	"fleettop/fleet/sweep/itemlist"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/paths"
 )
 
 // findItems returns the items that a spec names, and the field that names them. templates are its prompts and commands.
@@ -68,7 +69,7 @@ func ReadList(ctx context.Context, open func() (io.ReadCloser, error)) ([]byte, 
 // globItems matches as a shell does: * and ** pass over names that start with a dot.
 func globItems(ctx context.Context, glob, dir string) ([]string, error) {
 	dirsOnly := strings.HasSuffix(glob, "/")
-	base, pattern := doublestar.SplitPattern(filepath.Clean(expandHome(glob)))
+	base, pattern := doublestar.SplitPattern(filepath.Clean(paths.ExpandHome(glob)))
 	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
 	if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithNoFollow()) // links can make a loop

@@ -14,9 +14,9 @@ import (
 
 	"fleettop/fleet/sweep/itemlist"
 	"fleettop/fleet/sweep/spec"
-	"fleettop/fleet/sweep/worker"
 	"fleettop/fleet/sweep/worktree"
 	"fleettop/internal/humanize"
+	"fleettop/internal/paths"
 )
 
 // manyWorkers is a wave that takes about 3 GB.
@@ -183,7 +183,7 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 		if _, err := os.Lstat(path); err != nil || !ok {
 			continue
 		}
-		if slices.ContainsFunc(submodules, func(submodule string) bool { return worker.Within(inside, submodule) }) {
+		if slices.ContainsFunc(submodules, func(submodule string) bool { return paths.Within(inside, submodule) }) {
 			return nil, fmt.Errorf("%s belongs to a submodule, whose changes no branch here could hold; leave it out, and sweep it from its own folder", item)
 		}
 		if !tracked[inside] {

@@ -13,6 +13,7 @@ import (
 	"fleettop/fleet/sweep/worker"
 	"fleettop/fleet/sweep/worktree"
 	"fleettop/internal/humanize"
+	"fleettop/internal/paths"
 	"fleettop/sessionfs"
 )
 
@@ -38,11 +39,11 @@ func realPath(path string) string {
 func outside(dir, item string) (spellings []string, tooWide bool) {
 	path := Resolve(dir, item)
 	real, err := filepath.EvalSymlinks(path)
-	if err != nil || worker.Within(real, realPath(dir)) {
+	if err != nil || paths.Within(real, realPath(dir)) {
 		return nil, false
 	}
 	topLevel := filepath.Dir(real) == "/" || filepath.Dir(path) == "/"
-	if isDir(real) && (topLevel || worker.Within(realPath(dir), real) || worker.Within(realPath(os.Getenv("HOME")), real)) {
+	if isDir(real) && (topLevel || paths.Within(realPath(dir), real) || paths.Within(realPath(os.Getenv("HOME")), real)) {
 		return nil, true
 	}
 	return slices.Compact([]string{path, real}), false
@@ -117,9 +118,9 @@ func allBut(path string, open []string) (closed []string) {
 	switch {
 	case missing != nil, path == "/proc", path == "/dev", path == "/sys":
 		return nil
-	case slices.ContainsFunc(open, func(each string) bool { return worker.Within(path, each) }):
+	case slices.ContainsFunc(open, func(each string) bool { return paths.Within(path, each) }):
 		return nil
-	case !slices.ContainsFunc(open, func(each string) bool { return worker.Within(each, path) }):
+	case !slices.ContainsFunc(open, func(each string) bool { return paths.Within(each, path) }):
 		return []string{path}
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed is not the user's to write

@@ -14,6 +14,9 @@ import (
 	"fleettop/sessionfs"
 )
 
+// ErrNotInstalled is why nothing obeys a mark or a limit yet.
+var ErrNotInstalled = errors.New("the hook is not installed; run `fleettop hooks install`")
+
 // Installer adds the hook and the plugin to Claude folders, and takes them out.
 type Installer struct {
 	control.Store

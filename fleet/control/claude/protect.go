@@ -10,6 +10,7 @@ import (
 
 	"fleettop/fleet/control"
 	"fleettop/internal/config"
+	"fleettop/internal/paths"
 )
 
 var changesFiles = sync.OnceValue(func() *regexp.Regexp {
@@ -40,7 +41,7 @@ func protect(store control.Store, tool string, input json.RawMessage) string {
 	for _, path := range protected {
 		// A command may spell the start of the path with ~ or a variable.
 		named := strings.Contains(command, "fleettop/"+filepath.Base(path)) && changesFiles().MatchString(command)
-		if named || strings.HasPrefix(filepath.Clean(call.File)+"/", path+"/") {
+		if named || paths.Within(filepath.Clean(call.File), path) {
 			return "fleettop: " + path + " holds the user's limits on agents, so an agent may not change it. " +
 				"Tell the user what you would change, and leave it to them."
 		}

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
 	"fleettop/internal/disk"
@@ -89,15 +89,13 @@ func (g *guard) mark(limits []limit.Limit) {
 	})
 }
 
-var errNotInstalled = errors.New("the hook is not installed; run `fleettop hooks install`")
-
 // place marks nothing until the user has agreed to the hook, since nothing would obey.
 func (g *guard) place(marks []control.Mark) error {
 	if len(marks) == 0 {
 		return nil
 	}
 	if len(g.installer.Setup().Roots) == 0 {
-		return errNotInstalled
+		return claude.ErrNotInstalled
 	}
 	err := g.installer.Place(marks...)
 	g.installer.Fault("place a limit's marks", err)

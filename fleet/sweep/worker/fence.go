@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/paths"
 )
 
 // The tools that a fence judges.
@@ -63,10 +64,8 @@ func (f Fence) Judge(input io.Reader) error {
 }
 
 func absolute(cwd, path string) string {
-	path = strings.TrimSpace(path)
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return os.Getenv("HOME") + path[1:]
-	} else if filepath.IsAbs(path) {
+	path = paths.ExpandHome(strings.TrimSpace(path))
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return cwd + "/" + path
@@ -85,17 +84,12 @@ func readings(path string) (targets []string, err error) {
 	return targets, nil
 }
 
-// Within reports whether a clean path is a folder or lies under it.
-func Within(path, folder string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
-}
-
 func (f Fence) judgeRead(path, session string) error {
 	isClosed := func(target string) bool {
 		ownOutput := session != "" && strings.Contains(target, "/"+session+"/") // Claude Code keeps long results in files
 		return !ownOutput && !slices.ContainsFunc(f.Readable, func(open string) bool {
 			real, err := filepath.EvalSymlinks(open)
-			return err == nil && Within(target, real)
+			return err == nil && paths.Within(target, real)
 		})
 	}
 	if targets, err := readings(path); err != nil || slices.ContainsFunc(targets, isClosed) {

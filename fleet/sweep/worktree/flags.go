@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"fleettop/internal/humanize"
+	"fleettop/internal/paths"
 )
 
 // fileStat is one file of a change.
@@ -82,7 +83,7 @@ func (t Tree) flags(commit string, stats []fileStat) (notes []string, err error)
 // outsideItem lists the files that are neither the item nor under it, if it is a path.
 func (t Tree) outsideItem(stats []fileStat) (outside []string) {
 	item := filepath.Join(t.set.repo.Prefix, t.values.Item)
-	within := func(path string) bool { return item == "." || strings.HasPrefix(path+"/", item+"/") }
+	within := func(path string) bool { return item == "." || paths.Within(path, item) }
 	if _, err := os.Lstat(filepath.Join(t.Path, item)); err != nil && !slices.ContainsFunc(pathsOf(stats), within) {
 		return nil
 	}
