@@ -38,7 +38,7 @@ func TestSweepEditWorkersStayInTheirWorktrees(t *testing.T) {
 		c.Write(c.Settings, `{"permissions": {"allow": ["Bash", "Edit", "Write"], "additionalDirectories": ["/"]}}`)
 		testenv.Check(t, os.Symlink(outside, c.Path("link")))
 		c.Commit()
-		args := sweepArgs("a", "--preset=edit", "--allow-command=touch")
+		args := sweepArgs("a", "--preset=edit", "--allow-command=touch", "--allow-create=/")
 		if version != testenv.Current { // its sandbox cannot run a command as root
 			args = append(args, "--sandbox=off")
 		}

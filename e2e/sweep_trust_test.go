@@ -84,7 +84,9 @@ func TestSweepWorkersReachOnlyThePlanWhateverTheSettingsAllow(t *testing.T) {
 		"sandbox": {"excludedCommands": ["sh *"], "filesystem": {"allowWrite": ["~/private"]}}}`)
 
 	sweepOutcome(t, c.Env, 0, sweepArgs("/,~,..,see @link")...)
-	edit := sweepOutcome(t, c.Env, 0, sweepArgs(c.Home+"/shared/item", "--preset=edit", "--allow-command=sh build", "--allow-write=~/cache")...)
+	args := sweepArgs(c.Home+"/shared/item", "--preset=edit", "--allow-command=sh build", "--allow-write=~/cache")
+	sweepWantText(t, c.Run("fleettop", append(args, "--dry-run")...).Stderr, "--allow-create "+c.Home)
+	edit := sweepOutcome(t, c.Env, 0, append(args, "--allow-create=~")...)
 	var sawItem bool
 	for _, call := range c.API.Turns() {
 		if strings.Contains(string(call.Body), "PRIVATE") {

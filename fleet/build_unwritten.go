@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 	"unique"
@@ -34,7 +35,11 @@ func (b *builder) addUnwritten() {
 
 	var charges []Charge
 	for _, metered := range b.meters[b.state.id] {
-		missing, beyond := metered.missingFrom(b.session.Charges, surplus)
+		written := b.session.Charges
+		if unseen := b.unseenBy(metered.meter); len(unseen) > 0 {
+			written = sortedCharges(slices.Concat(written, unseen))
+		}
+		missing, beyond := metered.missingFrom(written, surplus)
 		charges, surplus = append(charges, missing...), min(surplus, beyond)
 	}
 	for _, meter := range b.state.meters {
@@ -46,6 +51,27 @@ func (b *builder) addUnwritten() {
 		}
 	}
 	b.session.addUnwritten(charges)
+}
+
+// unseenBy returns the agents' responses that were under way when a meter joined the session, as at
+// /reload-plugins. It saw each only as growth of the total, and so took it for the main thread's side spend.
+func (b *builder) unseenBy(meter *Meter) (unseen []Charge) {
+	for _, n := range b.nodes {
+		if n.Started.UnixMilli() >= meter.Joined {
+			continue
+		}
+		seenFrom := int64(math.MaxInt64)
+		for _, metered := range b.meters[n.ID] {
+			if metered.meter.ID == meter.ID {
+				seenFrom = metered.From
+			}
+		}
+		next := sort.Search(len(n.Charges), func(i int) bool { return n.Charges[i].AtMilli >= meter.Joined })
+		if next < len(n.Charges) && n.Charges[next].AtMilli < seenFrom {
+			unseen = append(unseen, n.Charges[next])
+		}
+	}
+	return unseen
 }
 
 func (b *builder) hasTranscript(agentID string) bool {

@@ -19,7 +19,10 @@ type Meter struct {
 	Writer    proc.Identity `json:"writer,omitzero"`
 	Closed    bool          `json:"closed,omitempty"` // it gets no more readings
 	// Saved says that every request reached a transcript, so that only side calls can be missing there.
-	Saved   bool            `json:"saved,omitempty"`
+	Saved bool `json:"saved,omitempty"`
+	// Joined is when the gate first read Claude Code's total, in Unix milliseconds. It did not see the
+	// requests that were under way then. Only the first meter of a gate has it.
+	Joined  int64           `json:"joined,omitempty"`
 	Threads []MeteredThread `json:"threads"`
 }
 

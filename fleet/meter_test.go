@@ -74,3 +74,14 @@ func TestAnAgentThatWaitsOnACommandHasNotEnded(t *testing.T) {
 	s.mark(fleet.MarkKill, "a")
 	s.expect("a=killed", 0)
 }
+
+func TestARequestUnderWayWhenThePluginLoadsCountsOnce(t *testing.T) {
+	s := newScene(t)
+	agent := s.Spawn("a", "Search.").Run("ls")
+	joined := s.Now.Add(time.Second)
+	s.Now = s.Now.Add(time.Minute)
+	agent.Run("pwd")
+	grown := map[string]fleet.Reading{"s1": {USD: responseUSD + 1, SideUSD: responseUSD + 1}}
+	s.meter(fleet.Meter{SessionID: "s1", Joined: joined.UnixMilli()}, joined, grown)
+	wantUSD(t, "three responses and a search", s.session().Tree, 3*responseUSD+1)
+}

@@ -141,7 +141,7 @@ func (s Store) Place(marks ...Mark) error {
 	if len(marks) == 0 {
 		return nil
 	}
-	defer s.wakeRelays()
+	defer s.WakeRelays()
 	return s.Locked(func() error {
 		fault := s.setFlag(ArmedFlag, true)
 		now := time.Now()
@@ -168,7 +168,7 @@ func (s Store) writeMark(mark Mark) error {
 
 // Revise lets revise replace the orders of each mark, and lifts the marks that are left with none.
 func (s Store) Revise(revise func(mark Mark) []Order) error {
-	defer s.wakeRelays()
+	defer s.WakeRelays()
 	return s.Locked(func() error {
 		var faults []error
 		for _, name := range record.Names(s.Path(MarksDir)) {

@@ -81,7 +81,8 @@ func (s Store) DropStaleReports() error {
 // RelaySocket is the name of the socket on which the relay with a pid hears the plugin.
 func RelaySocket(pid int) string { return "relay-" + strconv.Itoa(pid) + ".sock" }
 
-func (s Store) wakeRelays() {
+// WakeRelays has each relay look at the marks, and take back its passes.
+func (s Store) WakeRelays() {
 	for _, report := range record.ReadFolder[Report](s.Path(GatesDir)) {
 		_ = proc.Signal(report.Relay, time.Time{}, WakeSignal) // one that is not reached looks by itself soon after
 	}

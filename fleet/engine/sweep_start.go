@@ -15,7 +15,7 @@ import (
 
 func (e *Engine) sweepSite() (sweep.Site, error) {
 	dir, err := filepath.Abs(e.opts.WorkDir)
-	return sweep.Site{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude}, err
+	return sweep.Site{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude, Store: e.Sweeps()}, err
 }
 
 // PlanSweep checks a spec and finds its items. It spends nothing, but runs the spec's

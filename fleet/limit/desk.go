@@ -14,6 +14,8 @@ const (
 	endLag = 3 * time.Second
 	// longestUnseen is how long a reservation waits for a transcript to show what became of its request.
 	longestUnseen = 5 * time.Minute
+	// PassLasts is how long a thread can take to use a pass.
+	PassLasts = 10 * time.Second
 )
 
 // Asker is who speaks for a request.
@@ -28,6 +30,7 @@ type flight struct {
 	Request
 	asker Asker
 	began time.Time
+	pass  bool // it is yet to be sent
 
 	ended      bool
 	usd        float64 // what it cost
@@ -56,6 +59,9 @@ func (d *Desk) Review(snapshot *fleet.Snapshot, limits []Limit, prices *fleet.Pr
 		if f.ended {
 			return f.metersRead <= snapshot.MetersRead
 		}
+		if f.pass {
+			return now.Sub(f.began) > PassLasts+endLag
+		}
 		return !f.asker.Reports && d.seenToEnd(f, now)
 	})
 	d.costs.forget(now)
@@ -73,19 +79,24 @@ func (d *Desk) seenToEnd(f flight, now time.Time) bool {
 	return atRest && now.Sub(f.began) > endLag || now.Sub(f.began) > longestUnseen
 }
 
-// find returns as much of a request's live session and thread as the snapshot has.
+// find returns as much of a request's session and thread as the snapshot has. A /clear or a /resume
+// can have ended that session since the request was made, and moved its agents to another.
 func (d *Desk) find(request Request) (*fleet.Session, *fleet.Agent, *fleet.Thread) {
-	for session := range d.snapshot.Live() {
-		if session.ID == request.Session && request.OnMain() {
-			return session, nil, &session.Thread
-		} else if session.ID == request.Session {
-			if agent := agentIn(session, request.Thread()); agent != nil {
-				return session, agent, &agent.Thread
-			}
-			return session, nil, nil
+	var named *fleet.Session
+	for _, session := range d.snapshot.Sessions {
+		if session.ID == request.Session {
+			named = session
+		} else if !session.Live() {
+			continue
+		}
+		if agent := agentIn(session, request.Thread()); agent != nil {
+			return session, agent, &agent.Thread
 		}
 	}
-	return nil, nil, nil
+	if named != nil && request.OnMain() {
+		return named, nil, &named.Thread
+	}
+	return named, nil, nil
 }
 
 func agentIn(session *fleet.Session, id string) *fleet.Agent {
@@ -98,7 +109,7 @@ func agentIn(session *fleet.Session, id string) *fleet.Agent {
 // Knows reports whether the snapshot has a request's session as live.
 func (d *Desk) Knows(request Request) bool {
 	session, _, _ := d.find(request)
-	return session != nil
+	return session != nil && session.Live()
 }
 
 // locate fills in what the snapshot knows of a request.
@@ -143,6 +154,20 @@ func (d *Desk) Admit(asker Asker, request Request, orders []Order, now time.Time
 		d.flights = append(d.flights, flight{Request: request, asker: asker, began: now})
 	}
 	return verdict
+}
+
+// Pass admits a thread's next request while its tools still run, so that it need not wait for an
+// answer. Passes take at most half of what is left, so they seldom hold up a request that is ready.
+func (d *Desk) Pass(asker Asker, request Request, now time.Time) bool {
+	likely := d.Likely(request, now)
+	request = d.locate(request, now)
+	reserved := append(d.reserved(request), Reservation{request, likely})
+	standing := Standing{Measured: true, Limits: d.limits, Reserved: slices.Concat(reserved, reserved)}
+	if Decide(request, standing).Answer != Go {
+		return false
+	}
+	d.flights = append(d.flights, flight{Request: request, asker: asker, began: now, pass: true})
+	return true
 }
 
 // Likely is what a request is expected to cost.
@@ -190,7 +215,7 @@ func (d *Desk) Settle(asker Asker, cost Cost, metersRead uint64, now time.Time) 
 	}
 }
 
-// Restore reserves for a request that was let through before this desk was made.
+// Restore reserves for a request that is under way: one sent on a pass, or before this desk was made.
 func (d *Desk) Restore(asker Asker, request Request, now time.Time) {
 	d.drop(asker, request.Thread())
 	d.flights = append(d.flights, flight{Request: d.locate(request, now), asker: asker, began: now})
@@ -199,7 +224,7 @@ func (d *Desk) Restore(asker Asker, request Request, now time.Time) {
 // Keep drops the reservations of an asker other than those of the threads that it still has at work.
 func (d *Desk) Keep(asker Asker, threads []string, now time.Time) {
 	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
-		return !f.ended && f.asker == asker && now.Sub(f.began) > endLag && !slices.Contains(threads, f.Thread())
+		return !f.ended && !f.pass && f.asker == asker && now.Sub(f.began) > endLag && !slices.Contains(threads, f.Thread())
 	})
 }
 

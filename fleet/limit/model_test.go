@@ -75,8 +75,11 @@ func (t *thread) marked() (stopped, paused, frozen bool) {
 // send is any request: a thread's first, one after a tool call, or a wake-up.
 func (p *play) send(t *rapid.T) {
 	asking := pick(t, "resting thread", p.liveThreads(false))
-	verdict := p.ask(asking, limit.Send)
 	stopped, paused, _ := asking.marked()
+	var verdict limit.Verdict
+	if stopped || paused || !p.sendOnPass(t, asking) {
+		verdict = p.ask(asking, limit.Send)
+	}
 	mayWait, mayEnd, mustNotGo := paused, stopped, stopped || paused
 	for _, promise := range p.promises(asking) {
 		if spent, coming, mostTaken := p.standing(promise); p.desk != nil && (promise.then == fleet.ThenKill || promise.then == fleet.ThenPause) {
@@ -95,6 +98,17 @@ func (p *play) send(t *rapid.T) {
 	}
 	p.seen[string(verdict.Answer)+map[bool]string{true: " by a limit"}[verdict.ByLimit]]++
 	asking.flying = verdict.Answer == limit.Go
+}
+
+// sendOnPass sometimes asks for a pass, which the relay does only for a thread that no mark holds.
+func (p *play) sendOnPass(t *rapid.T, asking *thread) bool {
+	asker, request := asking.home.process.asker, asking.request(limit.Send)
+	if p.desk == nil || !rapid.Bool().Draw(t, "asks for a pass") || !p.desk.Pass(asker, request, p.now) {
+		return false
+	}
+	p.desk.Restore(asker, request, p.now)
+	p.seen["pass"]++
+	return true
 }
 
 func (p *play) finish(t *rapid.T) {
@@ -260,7 +274,7 @@ func TestNothingIsSentUnderAStopOrASpentLimitAndNothingElseIsHeld(t *testing.T) 
 		p.publish()
 		t.Repeat(p.actions())
 	})
-	for _, outcome := range []string{"", "hold", "refuse", "hold by a limit", "refuse by a limit"} {
+	for _, outcome := range []string{"", "pass", "hold", "refuse", "hold by a limit", "refuse by a limit"} {
 		if seen[outcome] < 100 {
 			t.Errorf("only %d requests met %q, which tests it too little: %v", seen[outcome], outcome, seen)
 		}

@@ -128,3 +128,12 @@ func TestABookPutsPartsAndFilesTogether(t *testing.T) {
 		t.Errorf("a meter that adds nothing was kept: %v", err)
 	}
 }
+
+func TestACompactionIsSideSpend(t *testing.T) {
+	r := newTallyRig(t, nil)
+	r.total("s", 43, Flying{Unlisted: r.Unlisted("")})
+	r.expect(map[string]float64{"s": 3})
+	if !r.Unlisted("local") || r.Unlisted(sonnet) {
+		t.Error("it does not tell which models Claude Code has a price for")
+	}
+}

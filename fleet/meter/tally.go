@@ -116,10 +116,11 @@ func thinned(readings []fleet.Reading, now time.Time) []fleet.Reading {
 	return append(kept, readings[len(readings)-1])
 }
 
-// Lists reports whether Claude Code's price for a model is known, so that its requests can be told from side spend.
-func (t *Tally) Lists(model string) bool {
+// Unlisted reports whether Claude Code's price for a model is unknown, so that its requests cannot be
+// told from side spend. A compaction names no model, and all of it counts as side spend.
+func (t *Tally) Unlisted(model string) bool {
 	_, listed := t.listed.USD(model, fleet.Tokens{})
-	return listed
+	return model != "" && !listed
 }
 
 // Step counts a request, and returns its cost.
@@ -148,7 +149,9 @@ type Flying struct {
 
 // Total takes in Claude Code's total, and returns the side spend that it shows. That goes to the main thread.
 func (t *Tally) Total(total Total, flying Flying, now time.Time) float64 {
-	t.place(total.Session, total.Session, now)
+	if main := t.place(total.Session, total.Session, now); t.total.Epoch == "" {
+		main.meter.Joined = now.UnixMilli()
+	}
 	if total.Epoch != t.total.Epoch {
 		t.total = total
 	}

@@ -27,6 +27,7 @@ type Site struct {
 	Dir    string
 	Root   string // the Claude folder
 	Claude string // empty for the one on PATH
+	Store  Store
 }
 
 // Plan checks a spec, reads its files and finds its items. It spends nothing.
@@ -77,6 +78,13 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 		if err := addWorker(ctx, &plan, step); err != nil {
 			return spec.Plan{}, s.InStep(i, err)
 		}
+	}
+	var worktrees string
+	if plan.Repo != nil {
+		worktrees = site.Store.Folder(idPrefix).worktrees()
+	}
+	if err := checkSandbox(plan, worktrees); err != nil {
+		return spec.Plan{}, err
 	}
 	if plan.Sum, err = summedFields(plan); err != nil {
 		return spec.Plan{}, err

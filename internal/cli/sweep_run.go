@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -142,10 +143,22 @@ func sweepResumeCommand(a *app) *cobra.Command {
 		}
 		if !*failed {
 			follow.skipFailures(view, nil)
+		} else if err := a.confirmFailed(cmd, view, request); err != nil {
+			return err
 		}
 		if _, err := e.TellSweep(cmd.Context(), view, request); err != nil {
 			return err
 		}
 		return follow.run(e, view)
 	})
+}
+
+// confirmFailed shows what `sweep resume --failed` would send. A script has said all that it wants, and is not asked.
+func (a *app) confirmFailed(cmd *cobra.Command, view sweep.View, request sweep.Request) error {
+	question, notes := view.AskResume(request)
+	say(cmd.ErrOrStderr(), notes...)
+	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) || a.readOnly {
+		return nil
+	}
+	return a.confirm(question)
 }

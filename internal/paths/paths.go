@@ -3,6 +3,7 @@ package paths
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -15,6 +16,17 @@ func Within(path, folder string) bool {
 func ExpandHome(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return os.Getenv("HOME") + path[1:]
+	}
+	return path
+}
+
+// Real follows the links in as much of a path as exists.
+func Real(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
 	}
 	return path
 }

@@ -53,6 +53,7 @@ type relay struct {
 type thread struct {
 	request limit.Request
 	flying  bool
+	hasPass bool
 	sentAt  time.Time
 	since   time.Time     // when it began to ask; zero once it is answered
 	verdict limit.Verdict // the last that it was given
@@ -65,6 +66,7 @@ type order struct {
 	Stop   []string `json:"stop,omitempty"`  // tasks, parents first
 	Abort  string   `json:"abort,omitempty"` // why the main thread's turn is to end
 	Report bool     `json:"report,omitempty"`
+	Revoke bool     `json:"revoke,omitempty"` // every pass
 }
 
 func newRelay(store control.Store, root string, pid int) *relay {
@@ -107,6 +109,7 @@ func ServeRelay(ctx context.Context, store control.Store, root string, out io.Wr
 		case <-ctx.Done():
 			return nil
 		case <-woken:
+			next.Revoke = true
 		case <-beat.C:
 			next.Report = true
 		}
@@ -118,8 +121,10 @@ func (r *relay) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for path, answer := range map[string]func(context.Context, event) pluginAnswer{
 		"/request":  r.beforeRequest,
+		"/sent":     r.afterPass,
 		"/response": r.afterRequest,
 		"/compact":  r.beforeCompaction,
+		"/aside":    r.beforeAside,
 		"/cut":      r.cutCommands,
 		"/spawn":    r.beforeSpawn,
 		"/tool":     r.beforeTool,

@@ -16,6 +16,7 @@ type event struct {
 	Agent   string `json:"agent"`   // empty on the main thread
 	Model   string `json:"model"`
 	Began   int64  `json:"began"` // of a request or a tool call, in Unix milliseconds
+	More    bool   `json:"more"`  // a response calls tools, so another request follows
 
 	Tokens *struct {
 		Model      string `json:"model"`
@@ -57,6 +58,7 @@ type pluginAnswer struct {
 	Hold   bool   `json:"hold,omitempty"`   // ask again
 	Refuse string `json:"refuse,omitempty"` // what to say in place of going on
 	Notice string `json:"notice,omitempty"` // with a hold that will not end by itself, why
+	Pass   int64  `json:"pass,omitempty"`   // for how many milliseconds the thread's next request need not ask
 }
 
 // noteSession follows the process from one session to the next.

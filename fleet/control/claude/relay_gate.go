@@ -45,13 +45,24 @@ func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
 	}
 }
 
+// afterPass takes note of a request that was sent on a pass.
+func (r *relay) afterPass(_ context.Context, e event) pluginAnswer {
+	r.store.FollowConfig()
+	request := r.request(limit.Send, e.Session, e.Agent)
+	request.Model = e.Model
+	r.beginAsking(&request)
+	r.noteVerdict(request, limit.Verdict{}, false)
+	r.tellUpdate(gate.Update{Flying: []limit.Request{request}})
+	return pluginAnswer{}
+}
+
 func (r *relay) beginAsking(request *limit.Request) (since time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	request.First = !r.sent
 	asking := cmp.Or(r.threads[request.Thread()], &thread{})
 	r.threads[request.Thread()] = asking
-	asking.request, asking.flying = *request, false
+	asking.request, asking.flying, asking.hasPass = *request, false, false
 	if asking.since.IsZero() {
 		asking.since = time.Now()
 	}
@@ -103,6 +114,15 @@ func (r *relay) beforeCompaction(ctx context.Context, e event) pluginAnswer {
 		return pluginAnswer{Refuse: answer.Notice}
 	}
 	return answer
+}
+
+// beforeAside refuses a typed command that asks the model outside any turn, as /btw does, if a limit is spent.
+func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
+	verdict := r.gate.Ask(ctx, r.request(limit.Work, e.Session, ""), time.Now())
+	if verdict.Answer == limit.Go || !verdict.ByLimit {
+		return pluginAnswer{}
+	}
+	return pluginAnswer{Refuse: stopText(verdict.Reason)}
 }
 
 // cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to the background.
@@ -186,7 +206,7 @@ func (r *relay) rest(e event) {
 		r.currentTally().Step(meter.Step{Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt}, time.Now())
 	}
 	r.mu.Unlock()
-	if ended != nil && (ended.flying || !ended.since.IsZero()) {
+	if ended != nil && (ended.flying || ended.hasPass || !ended.since.IsZero()) {
 		r.tell(limit.Cost{Request: ended.request})
 	}
 	if e.Agent == "" {

@@ -52,7 +52,7 @@ func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 	r.mu.Lock()
 	tally := r.currentTally()
 	if asked := r.threads[e.thread()]; asked != nil {
-		asked.flying = false
+		asked.flying, asked.hasPass = false, e.More
 	}
 	if used := e.Tokens; used != nil {
 		cost.USD = tally.Step(meter.Step{
@@ -60,10 +60,19 @@ func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 			Tokens:    fleet.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite},
 			Written1h: used.Written1h,
 		}, time.Now())
+	} else { // so that the thread's transcript, which may hold it, is compared up to here
+		tally.Assume(e.Session, e.thread(), 0, time.Now())
 	}
-	side := r.takeUsage(e, !tally.Lists(e.Model))
+	side := r.takeUsage(e, tally.Unlisted(e.Model))
 	r.mu.Unlock()
-	r.tell(cost, side)
+	r.store.FollowConfig()
+	update := gate.Update{Costs: []limit.Cost{cost, side}}
+	if e.More && r.gate.ByMarks(cost.Request).Answer == limit.Go { // a later mark revokes the pass
+		update.Next = &cost.Request
+	}
+	if r.tellUpdate(update) && update.Next != nil {
+		return pluginAnswer{Pass: limit.PassLasts.Milliseconds()}
+	}
 	return pluginAnswer{}
 }
 
@@ -129,21 +138,23 @@ func (r *relay) takeUsage(e event, unlisted bool) limit.Cost {
 	tally, flying := r.currentTally(), meter.Flying{Unlisted: unlisted}
 	for _, other := range r.threads {
 		flying.Any = flying.Any || other.flying
-		flying.Unlisted = flying.Unlisted || other.flying && !tally.Lists(other.request.Model)
+		flying.Unlisted = flying.Unlisted || other.flying && tally.Unlisted(other.request.Model)
 	}
 	total := meter.Total{Session: e.Session, Epoch: fmt.Sprint(e.Session, e.Usage.StartedAt), USD: e.Usage.Cost.USD}
 	side.USD = tally.Total(total, flying, time.Now())
 	return side
 }
 
-// tell passes costs on to the guard, with the meters that include them.
-func (r *relay) tell(costs ...limit.Cost) {
+func (r *relay) tell(cost limit.Cost) { r.tellUpdate(gate.Update{Costs: []limit.Cost{cost}}) }
+
+// tellUpdate passes an update on to the guard, with the meters that include its costs.
+func (r *relay) tellUpdate(update gate.Update) (pass bool) {
 	r.tellMu.Lock()
 	defer r.tellMu.Unlock()
-	r.gate.Tell(context.Background(), func() gate.Update {
+	return r.gate.Tell(context.Background(), func() gate.Update {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		update := gate.Update{Costs: costs, Meters: r.described(r.currentTally().Changes())}
+		update.Meters = r.described(r.currentTally().Changes())
 		for id, other := range r.threads {
 			if other.flying || !other.since.IsZero() {
 				update.Threads = append(update.Threads, id)

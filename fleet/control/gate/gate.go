@@ -92,13 +92,14 @@ func (g *Gate) Ask(ctx context.Context, request limit.Request, since time.Time) 
 }
 
 // Tell passes on what the plugin has seen, if there is a limit that it bears on. The update is made
-// only then, and so must hold all that has happened since the last one was.
-func (g *Gate) Tell(ctx context.Context, update func() Update) {
+// only then, and so must hold all that has happened since the last one was. It reports whether the
+// limits give a pass to the update's Next.
+func (g *Gate) Tell(ctx context.Context, update func() Update) (pass bool) {
 	if !g.store.Guarded() {
-		return
+		return true
 	}
 	message := update()
-	_, err := g.call(ctx, func(sender Sender, patience time.Duration) (Reply, error) {
+	reply, err := g.call(ctx, func(sender Sender, patience time.Duration) (Reply, error) {
 		message.Sender = sender
 		return post(ctx, g.client, patience, UpdatePath, message)
 	})
@@ -106,6 +107,7 @@ func (g *Gate) Tell(ctx context.Context, update func() Update) {
 		g.meet("") // so that it is told everything again
 		g.failed(ctx, err)
 	}
+	return reply.Pass
 }
 
 // Upkeep takes in a changed config and sees that a guard runs, for the times when no fleettop is open.

@@ -43,7 +43,8 @@ type Update struct {
 	Meters  []*fleet.Meter  `json:"meters,omitempty"`
 	Costs   []limit.Cost    `json:"costs,omitempty"`
 	Threads []string        `json:"threads,omitempty"` // all that have a request under way
-	Flying  []limit.Request `json:"flying,omitempty"`  // those requests, for a guard that is new to the asker
+	Flying  []limit.Request `json:"flying,omitempty"`  // those of which the guard does not know that they are sent
+	Next    *limit.Request  `json:"next,omitempty"`    // one that is to follow, for which it asks a pass
 }
 
 // Reply is the guard's answer to any message.
@@ -52,6 +53,7 @@ type Reply struct {
 	Guard    string        `json:"guard"`
 	Stranger bool          `json:"stranger,omitempty"` // nothing was done: the sender must first tell this guard all that it knows
 	Verdict  limit.Verdict `json:"verdict"`
+	Pass     bool          `json:"pass,omitempty"` // for an Update's Next
 }
 
 // Handle has a server answer the messages of one type, as JSON.

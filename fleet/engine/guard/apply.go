@@ -40,6 +40,8 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	view := deskView{measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full)}
 	g.counter.review(snapshot, limits, g.prices.with(g.state.Config.Prices), view)
 
+	g.revokePasses(limits)
+
 	before := g.ledger
 	g.mark(limits)
 	g.holdSweeps(ctx, snapshot, limits)
@@ -51,6 +53,27 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	g.checkCoverage(snapshot, limits)
 	for _, news := range g.waiting.News(snapshot) {
 		g.notify("waiting", news.ID, news.Text)
+	}
+}
+
+// limitTerms is what a limit allows, and does past that.
+type limitTerms struct {
+	key  string
+	max  float64
+	then fleet.BudgetAction
+}
+
+// revokePasses has the relays ask again when a limit is set or changed, since their passes were given without it.
+func (g *guard) revokePasses(limits []limit.Limit) {
+	current, changed := map[limitTerms]bool{}, false
+	for _, l := range limits {
+		terms := limitTerms{l.Key, l.Max, l.Then}
+		current[terms] = true
+		changed = changed || !g.applied[terms]
+	}
+	g.applied = current
+	if changed {
+		g.installer.WakeRelays()
 	}
 }
 

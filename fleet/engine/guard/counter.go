@@ -143,6 +143,7 @@ func (c *counter) update(_ context.Context, update gate.Update) gate.Reply {
 		c.desk.Settle(update.Asker, cost, metersRead, now)
 	}
 	c.desk.Keep(update.Asker, update.Threads, now)
+	reply.Pass = update.Next != nil && c.view.measured && c.desk.Pass(update.Asker, *update.Next, now)
 	c.announceChange()
 	return reply
 }

@@ -42,6 +42,7 @@ type guard struct {
 	measurer  limit.Measurer
 	ledger    control.Ledger // kept here too, so that a full disk does not make it repeat itself
 	state     control.State
+	applied   map[limitTerms]bool
 	prices    pricesInForce
 	waiting   engine.WaitWatcher
 	notifying sync.WaitGroup

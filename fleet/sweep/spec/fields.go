@@ -27,6 +27,7 @@ func Fields() []Field {
 		list("allow-command", "`command` that test and edit workers may run, with any arguments", "; ", splitCommands, func(s *Spec) *[]string { return &s.AllowCommands }).perStep(),
 		sandbox(),
 		list("allow-write", "`path` outside their folder where commands may write, such as a build cache", "; ", splitCommands, func(s *Spec) *[]string { return &s.AllowWrite }),
+		list("allow-create", "`folder` around their own that your settings open, and in which commands may add files", "; ", splitCommands, func(s *Spec) *[]string { return &s.AllowCreate }),
 		list("allow-domain", "`host` that commands may connect to", ", ", splitNames, func(s *Spec) *[]string { return &s.AllowDomains }),
 		text("mcp-config", "`file` naming the only MCP servers that workers get", func(s *Spec) *string { return &s.MCPConfig }).perStep(),
 		text("schema", "JSON Schema of a result, or its `file`", func(s *Spec) *string { return &s.Schema }).perStep(),

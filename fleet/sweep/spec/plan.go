@@ -191,6 +191,9 @@ func (p Plan) sandboxText() string {
 		places = []string{"their worktree"}
 	}
 	places = append(places, p.Spec.AllowWrite...)
+	for _, folder := range p.Spec.AllowCreate {
+		places = append(places, "new files in "+folder)
+	}
 	hosts := cmp.Or(strings.Join(p.Spec.AllowDomains, ", "), "no host")
 	return "commands write only in " + strings.Join(places, ", ") + ", and connect to " + hosts
 }

@@ -39,6 +39,7 @@ type Spec struct {
 
 	NoSandbox    bool     `json:"no_sandbox,omitempty"`
 	AllowWrite   []string `json:"allow_write,omitempty"`
+	AllowCreate  []string `json:"allow_create,omitempty"`
 	AllowDomains []string `json:"allow_domains,omitempty"`
 	Trust        bool     `json:"trust,omitempty"`
 

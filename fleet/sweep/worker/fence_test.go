@@ -41,3 +41,17 @@ func TestFence(t *testing.T) {
 		t.Error("input that does not parse was let through")
 	}
 }
+
+func TestASandboxThatCannotBeSetUpStopsTheSweep(t *testing.T) {
+	for fault, want := range map[string]Ending{
+		"bwrap: setting up uid map: Permission denied": Fatal,
+		"bwrap: Can't create file at /a/b":             Answered,
+	} {
+		out := &stream{changed: func() {}}
+		fmt.Fprintf(out, `{"type":"user","message":{"content":[{"content":"Exit code 1\n%s"}]}}`+"\n", fault)
+		fmt.Fprintln(out, `{"type":"result","subtype":"success","result":"done"}`)
+		if got := out.outcome(nil, Request{Reach: Reach{Sandbox: &Sandbox{}}}); got.Ending != want {
+			t.Errorf("after %q: %+v", fault, got)
+		}
+	}
+}

@@ -2,8 +2,8 @@
 // Whatever fails here lets the session go on as if there were no plugin.
 
 /** @typedef {import("claude-code").EngineInterface} Host */
-/** @typedef {{hold?: boolean, refuse?: string, notice?: string}} Answer */
-/** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean}} Order */
+/** @typedef {{hold?: boolean, refuse?: string, notice?: string, pass?: number}} Answer */
+/** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean, revoke?: boolean}} Order */
 /** @typedef {{socket: Promise<string>, end: () => void}} Relay */
 
 /** @type {string[]} the binary, "relay", the state folder and the Claude folder */
@@ -30,6 +30,12 @@ let shown = { text: "", at: 0 };
  */
 const settling = new Map();
 
+/**
+ * By agent, leave to send its next request without waiting for an answer.
+ * @type {Map<string | undefined, {model: string, until: number}>}
+ */
+let passes = new Map();
+
 /** @returns {void} */
 function ignore() {}
 
@@ -47,6 +53,7 @@ function startRelay($) {
     socket: new Promise((resolve) => (found = resolve)),
     end() {
       found("");
+      passes = new Map();
       if (relay === started) relay = undefined;
       output.return({ code: null, signal: null }).catch(ignore);
     },
@@ -83,6 +90,7 @@ function startRelay($) {
  * @returns {void}
  */
 function obey($, order) {
+  if (order.revoke) passes = new Map();
   if (order.abort && mainTurn) halt($, mainTurn, order.abort).catch(ignore);
   for (const id of order.stop ?? []) $.tool.call({ tool: "TaskStop", task_id: id }).catch(ignore);
   if (order.report) report($);
@@ -213,12 +221,33 @@ async function report($) {
 
 /**
  * @param {Host} $
- * @param {{agent?: string, model: string, began: number, tokens: object | null}} response
+ * @param {{agent?: string, model: string, began: number, tokens: object | null, more?: boolean}} response
  * @returns {Promise<void>}
  */
 async function settle($, response) {
-  await ask($, "/response", { ...response, usage: await usageOf($) });
-  settling.delete(response.agent);
+  const { agent, model } = response;
+  const current = passes; // a pass that is revoked on its way lands in a map that nobody reads
+  await settling.get(agent);
+  const asked = Date.now();
+  const { pass } = await ask($, "/response", { ...response, usage: await usageOf($) });
+  if (pass) current.set(agent, { model, until: asked + pass });
+  settling.delete(agent);
+}
+
+/**
+ * @param {Host} $
+ * @param {string | undefined} agent
+ * @param {string} model
+ * @param {AbortSignal} signal
+ * @returns {Promise<Answer>}
+ */
+async function askToSend($, agent, model, signal) {
+  await settling.get(agent);
+  const pass = passes.get(agent);
+  passes.delete(agent);
+  if (pass?.model !== model || Date.now() >= pass.until) return ask($, "/request", { agent, model }, signal);
+  settling.set(agent, ask($, "/sent", { agent, model }).then(ignore));
+  return {};
 }
 
 /**
@@ -246,8 +275,7 @@ export function register(on) {
   on("turn.step", async function* ($, event, next) {
     const { turnId, index, model, agentId: agent } = event;
     if (!agent) mainTurn = turnId;
-    await settling.get(agent);
-    let answer = await ask($, "/request", { agent, model }, next.signal);
+    let answer = await askToSend($, agent, model, next.signal);
     let told = false;
     while (answer.hold) {
       if (answer.notice && !agent && !told) $.ui.log(answer.notice);
@@ -267,13 +295,14 @@ export function register(on) {
     }
     const began = Date.now();
     const result = yield* next(event);
-    settling.set(agent, settle($, { agent, model, began, tokens: result.usage }));
+    settling.set(agent, settle($, { agent, model, began, tokens: result.usage, more: result.toolUses.length > 0 }));
     return result;
   });
 
   on("turn.complete", async ($, event, next) => {
     if (!event.agentId) mainTurn = undefined;
     await settling.get(event.agentId);
+    passes.delete(event.agentId);
     await ask($, "/rest", { agent: event.agentId }, next.signal);
     return next(event);
   });
@@ -285,6 +314,7 @@ export function register(on) {
       return refuse ? { skip: refuse } : next(event);
     }
     await settling.get(agent);
+    passes.delete(agent);
     /** @type {Answer} */
     let answer = { hold: true };
     while (answer.hold) answer = await ask($, "/compact", { agent, origin: event.trigger }, next.signal);
@@ -295,6 +325,11 @@ export function register(on) {
     } finally {
       await settle($, { agent, model: "", began, tokens: null });
     }
+  });
+
+  on("command.run", { command: ["btw", "recap"] }, async ($, event, next) => {
+    const { refuse } = await ask($, "/aside", {}, next.signal);
+    return refuse ? { text: refuse, isTextDisplayOnly: true } : next(event);
   });
 
   on("agent.spawn", async ($, event, next) => {
