@@ -255,3 +255,27 @@ func BenchmarkIdleRelay(b *testing.B) {
 	}
 	b.ReportMetric(100*(used()-before)/float64(b.Elapsed()), "%core")
 }
+
+func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
+	rig := controlNew(t, controlByHook, func(r scriptedapi.Request) scriptedapi.Reply {
+		if r.AgentID != "" {
+			return costing(0.5, controlWork(r).After(2*time.Second))
+		}
+		return controlFlat(controlSpawn("worker", 4)...)(r)
+	})
+	rig.begin()
+	workers := rig.agents("worker", 4)
+	rig.awaitHook()
+	rig.do("budget", rig.sessionID(), "+12", "--then", "pause")
+	rig.session.Submit("/reload-plugins")
+	testenv.WaitFor(t, "the plugin", func() bool { return strings.Contains(rig.MustRun("fleettop", "hooks", "status"), "has the plugin") })
+	rig.awaitStatus("paused", workers...)
+	rig.wantCounted(rig.servedUSD())
+
+	sent := len(rig.API.Turns())
+	rig.session.Submit("/btw how is it going")
+	rig.session.WaitText("Stopped by fleettop")
+	if now := len(rig.API.Turns()); now != sent {
+		t.Errorf("a side question sent %d requests under a spent budget", now-sent)
+	}
+}
