@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"fleettop/fleet"
 	"fleettop/internal/proc"
 	"fleettop/internal/scriptedapi"
 	"fleettop/internal/testenv"
@@ -43,14 +44,14 @@ func controlStartPriced(t *testing.T, route controlRoute, config string, first .
 // spent counts the workers' whole responses, which is their cost in dollars.
 func (r *controlRig) spent() int { return int(r.calls("worker").Usage().Output / 40_000) }
 
-func (r *controlRig) guard() (proc.Identity, bool) {
+func (r *controlRig) guard() (fleet.ProcessID, bool) {
 	for _, pid := range r.Processes() {
 		if args, _ := proc.Cmdline(pid); len(args) > 1 && args[1] == "guard" {
 			id, err := proc.Of(pid)
 			return id, err == nil
 		}
 	}
-	return proc.Identity{}, false
+	return fleet.ProcessID{}, false
 }
 
 func (r *controlRig) awaitLog(text string) {
@@ -155,7 +156,7 @@ func TestControlRuleOutlastsATypoAndNotifies(t *testing.T) {
 	rig := controlStartPriced(t, controlByPlugin, "", controlSpawn("worker", 2)...)
 	ids := rig.agents("worker", 2)
 	rig.Write(rig.Config, rule) // no fleettop runs: the hook must notice it
-	var first proc.Identity
+	var first fleet.ProcessID
 	testenv.WaitFor(t, "the hook to start the guard", func() (running bool) { first, running = rig.guard(); return running })
 	rig.Write(rig.Config, strings.Replace(rule, "session_usd", "sesion_usd", 1))
 	testenv.Check(t, proc.Signal(first, time.Time{}, syscall.SIGKILL))

@@ -10,6 +10,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/internal/scriptedapi"
 	"fleettop/internal/testenv"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 type modelListing struct {
@@ -66,12 +67,12 @@ func TestModelCountsSlotsAndCapsAsClaudeCodeDoes(t *testing.T) {
 			}
 			return scriptedapi.Say("never sent").After(time.Hour)
 		})
-		claude.Setenv(fleet.ConcurrencyVariable, "2")
+		claude.Setenv(claudefs.ConcurrencyVariable, "2")
 		if version == testenv.Old { // it does not notice a .claude folder that appears later
 			claude.Write(".claude/settings.local.json", "{}")
 		}
 		session := claude.Interactive()
-		claude.Setenv(fleet.ConcurrencyVariable, "99") // fleettop's own environment has no say
+		claude.Setenv(claudefs.ConcurrencyVariable, "99") // fleettop's own environment has no say
 
 		session.Submit("spawn parent")
 		modelWait(t, claude, "1/2 from the session's environment, 0 refused: child=running parent=running")

@@ -2,8 +2,6 @@ package fleet
 
 import (
 	"time"
-
-	"fleettop/internal/proc"
 )
 
 // MarkKind is what a mark does to all that it covers.
@@ -21,8 +19,8 @@ const (
 // descendant, including those born later.
 type Mark struct {
 	Kind    MarkKind
-	Target  string        // the full id
-	Process proc.Identity // of a session's mark, which follows the process through /clear; zero if unknown
+	Target  string    // the full id
+	Process ProcessID // of a session's mark, which follows the process through /clear; zero if unknown
 	At      time.Time
 }
 

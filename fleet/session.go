@@ -3,8 +3,6 @@ package fleet
 import (
 	"iter"
 	"time"
-
-	"fleettop/internal/proc"
 )
 
 // SessionStatus is what a session's main thread is doing.
@@ -59,16 +57,6 @@ type Session struct {
 	Halted      bool // a halt mark stops its main thread
 	Pausing     bool // a pause mark covers it
 	Held        bool // its main thread is seen to be held by that pause
-}
-
-// Process is the operating-system process that runs a session.
-type Process struct {
-	proc.Identity
-	Started time.Time
-	JobID   string // set for a --bg session, which restarts when signalled
-	Tmux    string // its pane, as session:@window.%pane
-	// Unattended is set for a print run or an SDK's session, where a script waits for the exit status.
-	Unattended bool
 }
 
 // Live reports whether the session has not ended.

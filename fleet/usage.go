@@ -28,7 +28,7 @@ type UsageRow struct {
 
 const (
 	mainThreadType = "main thread"
-	unknownKey     = "unknown"
+	UnknownKey     = "unknown"
 )
 
 // Usage divides the spend at or after since. Days are those of zone, oldest first; other groups
@@ -54,7 +54,7 @@ func (s *Snapshot) Usage(by Grouping, since time.Time, zone *time.Location) []Us
 			case ByAgentType:
 				key = agentType
 			}
-			key = cmp.Or(key, unknownKey)
+			key = cmp.Or(key, UnknownKey)
 			if groups[key] == nil {
 				groups[key] = &Spend{}
 			}
@@ -96,7 +96,7 @@ type dayNamer struct {
 
 func (d *dayNamer) name(atMilli int64) string {
 	if atMilli == 0 {
-		return unknownKey
+		return UnknownKey
 	}
 	if atMilli < d.start || atMilli >= d.end {
 		at := time.UnixMilli(atMilli).In(d.zone)

@@ -19,6 +19,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
 )
 
 // cache keeps each project's digests between runs. It is disposable: every file is checked
@@ -81,32 +84,32 @@ func checkedBody(file *os.File, header []byte) (io.Reader, bool) {
 	head, sum := make([]byte, start), make([]byte, crc32.Size)
 	_, headErr := file.ReadAt(head, 0)
 	_, sumErr := file.ReadAt(sum, end)
-	written := Progress{Offset: end, Sum: binary.BigEndian.Uint32(sum)}
-	return io.NewSectionReader(file, start, end-start), headErr == nil && sumErr == nil && bytes.Equal(head, header) && written.holds(file, true)
+	written := rawfile.Progress{Offset: end, Sum: binary.BigEndian.Uint32(sum)}
+	return io.NewSectionReader(file, start, end-start), headErr == nil && sumErr == nil && bytes.Equal(head, header) && written.Holds(file, true)
 }
 
 // cacheEntry is a File without what its path tells.
 type cacheEntry struct {
 	Relative     string
 	SessionID    string // of a loose agent
-	Transcript   *Transcript
-	Meta         *Meta
-	Run          *RunSummary
+	Transcript   *digest.Transcript
+	Meta         *digest.Meta
+	Run          *digest.RunSummary
 	DamagedLines int
 	Fault        string
-	Stamp        Stamp
-	Read         Progress
+	Stamp        rawfile.Stamp
+	Read         rawfile.Progress
 }
 
-func (e *cacheEntry) file(p *project) *File {
+func (e *cacheEntry) file(p *project) *digest.File {
 	file := p.blank(e.Relative)
 	file.SessionID, file.Transcript, file.Meta, file.Run = cmp.Or(file.SessionID, e.SessionID), e.Transcript, e.Meta, e.Run
-	file.DamagedLines, file.Fault, file.Stamp, file.Read, file.epoch = e.DamagedLines, e.Fault, e.Stamp, e.Read, epochs.Add(1)
+	file.DamagedLines, file.Fault, file.Stamp, file.Progress, file.Epoch = e.DamagedLines, e.Fault, e.Stamp, e.Read, claudefs.Epochs.Add(1)
 	return &file
 }
 
 // save writes digests. A failure costs only time, so it is not reported.
-func (c cache) save(p *project, session string, files []*File) {
+func (c cache) save(p *project, session string, files []*digest.File) {
 	if c.dir == "" {
 		return
 	}
@@ -116,11 +119,11 @@ func (c cache) save(p *project, session string, files []*File) {
 		_, _ = out.Write(cacheHeader(p, session)) // Flush reports a failure
 		encoder, entry := gob.NewEncoder(out), new(cacheEntry)
 		for _, f := range files {
-			*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Read}
+			*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Progress}
 			if groupOf(entry.Relative) != f.SessionID {
 				entry.SessionID = f.SessionID
 			}
-			if f.Kind == ClosedFolder {
+			if f.Kind == digest.ClosedFolder {
 				continue
 			}
 			if err := encoder.Encode(entry); err != nil {

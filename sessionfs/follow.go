@@ -5,6 +5,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // watchEveryProject is false where a watch costs a descriptor for each file in its folder.
@@ -61,7 +64,7 @@ func (s *Store) HintEverything() {
 // IsRegistryPath reports whether a change at path may be one of a process's registration.
 func (s *Store) IsRegistryPath(path string) bool {
 	for _, root := range s.roots {
-		if strings.HasPrefix(path, registryDir(root)) {
+		if strings.HasPrefix(path, claudefs.RegistryDir(root)) {
 			return true
 		}
 	}
@@ -71,7 +74,7 @@ func (s *Store) IsRegistryPath(path string) bool {
 // IsRootPath reports whether a change at path may have made or removed a root or its main folders.
 func (s *Store) IsRootPath(path string) bool {
 	return slices.ContainsFunc(s.roots, func(root string) bool {
-		return path == projectsDir(root) || path == registryDir(root) || strings.HasPrefix(root+"/", path+"/")
+		return path == claudefs.ProjectsDir(root) || path == claudefs.RegistryDir(root) || strings.HasPrefix(root+"/", path+"/")
 	})
 }
 
@@ -79,12 +82,12 @@ func (s *Store) IsRootPath(path string) bool {
 // gained or lost a file. Of projects that it sees for the first time, it loads none if quietly is set.
 func (s *Store) PollRoots(quietly bool) {
 	for _, root := range s.roots {
-		s.watcher.AddNearest(registryDir(root))
-		s.watcher.AddNearest(projectsDir(root))
+		s.watcher.AddNearest(claudefs.RegistryDir(root))
+		s.watcher.AddNearest(claudefs.ProjectsDir(root))
 		s.watcher.Add(root)
-		names, _ := list(projectsDir(root))
+		names, _ := rawfile.List(claudefs.ProjectsDir(root))
 		for _, name := range names {
-			if dir := filepath.Join(projectsDir(root), name); s.projects[dir] == nil {
+			if dir := filepath.Join(claudefs.ProjectsDir(root), name); s.projects[dir] == nil {
 				s.projectAt(root, dir)
 				if !quietly {
 					s.hints[dir] = true
@@ -93,14 +96,14 @@ func (s *Store) PollRoots(quietly bool) {
 		}
 	}
 	for dir, p := range s.projects {
-		stamp, err := statAt(anywhere, dir)
+		stamp, err := rawfile.StatAt(rawfile.Anywhere, dir)
 		if err == nil && watchEveryProject {
 			s.watcher.Add(dir)
 		}
-		if p.listed.Settled && stamp.same(p.listed) {
+		if p.listed.Settled && stamp.Same(p.listed) {
 			continue
 		}
-		changed := !stamp.same(p.listed)
+		changed := !stamp.Same(p.listed)
 		p.listed = stamp
 		switch {
 		case p.state == loaded:
@@ -113,7 +116,7 @@ func (s *Store) PollRoots(quietly bool) {
 
 // hintNewNames hints at the sessions that a project has gained or lost.
 func (s *Store) hintNewNames(p *storedProject) {
-	names, err := list(p.dir)
+	names, err := rawfile.List(p.dir)
 	if err != nil || p.fault != nil {
 		s.hints[p.dir] = true
 		return
@@ -122,7 +125,7 @@ func (s *Store) hintNewNames(p *storedProject) {
 	for _, name := range names {
 		group := groupOf(name)
 		present[group] = true
-		if p.files[group] == nil && classify(name).Kind != 0 {
+		if p.files[group] == nil && claudefs.Classify(name).Kind != 0 {
 			s.hints[filepath.Join(p.dir, name)] = true
 		}
 	}

@@ -5,15 +5,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
 )
 
 // Hint notes that something at path may have changed, for the next Flush. It reports whether the
 // path is one under projects/.
 func (s *Store) Hint(path string) bool {
 	for _, root := range s.roots {
-		if below, ok := strings.CutPrefix(path, projectsDir(root)+"/"); ok {
+		if below, ok := strings.CutPrefix(path, claudefs.ProjectsDir(root)+"/"); ok {
 			name, _, _ := strings.Cut(below, "/")
-			s.projectAt(root, filepath.Join(projectsDir(root), name))
+			s.projectAt(root, filepath.Join(claudefs.ProjectsDir(root), name))
 			s.hints[path] = true
 			return true
 		}
@@ -25,7 +29,7 @@ func (s *Store) Hint(path string) bool {
 func (s *Store) HintSession(root, id string) {
 	for dir, p := range s.projects {
 		path := filepath.Join(dir, id+".jsonl")
-		if p.root == root && !strings.Contains(id, "/") && exists(path) {
+		if p.root == root && !strings.Contains(id, "/") && rawfile.Exists(path) {
 			s.hints[path] = true
 		}
 	}
@@ -47,7 +51,7 @@ func (s *Store) mustWait(p *storedProject, relative string) bool {
 }
 
 // Flush reads what the hints point at.
-func (s *Store) Flush() []Change {
+func (s *Store) Flush() []digest.Change {
 	paths := map[*storedProject][]string{}
 	for path := range s.hints {
 		p, relative := s.locate(path)
@@ -62,21 +66,21 @@ func (s *Store) Flush() []Change {
 			paths[p] = append(paths[p], "")
 		} else if top, _, nested := strings.Cut(relative, "/"); nested {
 			paths[p] = append(paths[p], relative)
-		} else if group := groupOf(top); p.get(group+".jsonl") == nil || !exists(path) {
+		} else if group := groupOf(top); p.get(group+".jsonl") == nil || !rawfile.Exists(path) {
 			// A session arrives and leaves, as by a move to a worktree, with its folder.
 			paths[p] = append(paths[p], sessionPaths(group)...)
 		} else {
 			paths[p] = append(paths[p], relative)
 		}
 	}
-	var changes []Change
+	var changes []digest.Change
 	for p, some := range paths {
 		if slices.Contains(some, "") {
 			var err error
 			some, err = p.topPaths()
 			changes = append(changes, p.noteFault(err)...)
 		}
-		changes = append(changes, p.sync(outermost(some), tailing)...)
+		changes = append(changes, p.sync(outermost(some), claudefs.Tailing)...)
 	}
 	return changes
 }

@@ -8,13 +8,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
 )
 
 // Batch is a step in loading, to be given to Store.Adopt.
 type Batch struct {
 	starting []*project // the projects that later batches will finish
 	project  *project
-	files    []*File
+	files    []*digest.File
 	last     bool // of its project
 	enough   bool // the rest of its project is not needed
 	fault    error
@@ -58,7 +62,7 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 	for _, p := range projects {
 		if len(p.live) > 0 && ctx.Err() == nil {
 			files := l.readLive(p)
-			needsKin := slices.ContainsFunc(files, func(f *File) bool { return f.needsKin(want.TreesOnly) })
+			needsKin := slices.ContainsFunc(files, func(f *digest.File) bool { return needsOtherSessions(f, want.TreesOnly) })
 			enough := !p.wanted && !needsKin && !p.hasVisitingAgent(files)
 			deliver(Batch{project: p.project, files: files, enough: enough})
 			if enough {
@@ -80,7 +84,7 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 			defer func() { <-turns }()
 			l.cache.restore(p, wholeProject)
 			paths, err := p.topPaths()
-			changed := len(p.sync(paths, thorough)) > 0
+			changed := len(p.sync(paths, claudefs.Thorough)) > 0
 			files := p.all()
 			deliver(Batch{project: p, files: files, last: true, fault: err})
 			if changed {
@@ -93,12 +97,12 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 
 // readLive reads a project's live sessions alone. A large one has a cache of its own, which is
 // quicker to open than its project's.
-func (l Loader) readLive(p surveyed) []*File {
+func (l Loader) readLive(p surveyed) []*digest.File {
 	const worthCaching, worthSeeking = 1 << 20, 32 << 20
 	changed := map[string]bool{}
 	for _, group := range p.live {
 		l.cache.restore(p.project, group)
-		if stamp, _ := statAt(anywhere, p.dir+"/"+group+".jsonl"); stamp.Size >= worthSeeking && p.files[group] == nil {
+		if stamp, _ := rawfile.StatAt(rawfile.Anywhere, p.dir+"/"+group+".jsonl"); stamp.Size >= worthSeeking && p.files[group] == nil {
 			whole := newProject(p.root, p.dir)
 			l.cache.restore(whole, wholeProject)
 			for _, file := range whole.files[group] {
@@ -107,7 +111,7 @@ func (l Loader) readLive(p surveyed) []*File {
 			}
 		}
 	}
-	for _, change := range p.sync(sessionPaths(p.live...), thorough) {
+	for _, change := range p.sync(sessionPaths(p.live...), claudefs.Thorough) {
 		changed[groupOf(p.relative(cmp.Or(change.New, change.Old)))] = true
 	}
 	for group := range changed {
@@ -122,51 +126,42 @@ func (l Loader) readLive(p surveyed) []*File {
 	return p.all()
 }
 
-// needsKin reports whether a session can be understood only with others of its project: the one
+// needsOtherSessions reports whether a session can be understood only with others of its project: the one
 // before its /clear and, unless treesOnly, the one that it may be a fork of.
-func (f *File) needsKin(treesOnly bool) bool {
+func needsOtherSessions(f *digest.File, treesOnly bool) bool {
 	t := f.Transcript
 	switch {
-	case f.Kind == AgentFile && f.Place().group != f.SessionID: // a loose agent, away from its session
+	case f.Kind == digest.AgentFile && PlaceOf(f).group != f.SessionID: // a loose agent, away from its session
 		return true
-	case f.Kind != MainFile || t == nil:
+	case f.Kind != digest.MainFile || t == nil:
 		return false
-	case t.Session.Cleared || t.Version != "" && ParseVersion(t.Version) < Release(2, 1, 219): // older ones leave fewer signs
+	case t.Session.Cleared || t.Version != "" && claudefs.ParseVersion(t.Version) < claudefs.Release(2, 1, 219): // older ones leave fewer signs
 		return true
 	}
-	return !treesOnly && slices.ContainsFunc(t.Responses, func(r Response) bool { return r.At < t.Born || r.Flags&(Foreign|Copied) != 0 })
+	return !treesOnly && slices.ContainsFunc(t.Responses, func(r digest.Response) bool { return r.At < t.Born || r.Flags&(digest.Foreign|digest.Copied) != 0 })
 }
 
 // hasVisitingAgent reports whether an agent has its meta file in another session's folder, as one
 // has that went on working through a /resume.
-func (p *project) hasVisitingAgent(files []*File) bool {
-	return slices.ContainsFunc(files, func(f *File) bool {
-		return f.Kind == AgentFile && p.get(strings.TrimSuffix(p.relative(f), ".jsonl")+".meta.json") == nil
+func (p *project) hasVisitingAgent(files []*digest.File) bool {
+	return slices.ContainsFunc(files, func(f *digest.File) bool {
+		return f.Kind == digest.AgentFile && p.get(strings.TrimSuffix(p.relative(f), ".jsonl")+".meta.json") == nil
 	})
 }
 
-// BeginsWithCopy reports whether a session's first response seems to come from another session.
-func (t *Transcript) BeginsWithCopy() bool {
-	if t.Session == nil || len(t.Responses) == 0 {
-		return false
-	}
-	first := t.Responses[0]
-	return first.At != 0 && first.At < t.Born || first.Flags&Copied != 0 || first.Flags&Foreign != 0 && !t.Session.Cleared
-}
-
 // ReadSession reads the files of one session, wherever under root they are.
-func ReadSession(root, sessionID string) ([]*File, error) {
-	if err := CheckRoot(root); err != nil {
+func ReadSession(root, sessionID string) ([]*digest.File, error) {
+	if err := claudefs.CheckRoot(root); err != nil {
 		return nil, err
 	}
-	var files []*File
+	var files []*digest.File
 	for _, p := range listProjects(root) {
-		if exists(p.dir + "/" + sessionID + ".jsonl") {
-			p.sync(sessionPaths(sessionID), thorough)
+		if rawfile.Exists(p.dir + "/" + sessionID + ".jsonl") {
+			p.sync(sessionPaths(sessionID), claudefs.Thorough)
 			files = append(files, p.all()...)
 		}
 	}
-	if i := slices.IndexFunc(files, func(f *File) bool { return f.Stamp == Stamp{} }); i >= 0 {
+	if i := slices.IndexFunc(files, func(f *digest.File) bool { return f.Stamp == rawfile.Stamp{} }); i >= 0 {
 		return files, fmt.Errorf("%s %s", files[i].Path, files[i].Fault)
 	}
 	return files, nil

@@ -1,26 +1,24 @@
 package sessionfs
 
 import (
-	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
-)
 
-// Change is a file as it was and as it is. Old is nil for a new file, and New for one that is gone.
-type Change struct{ Old, New *File }
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
+)
 
 // project is what has been read of one folder under projects/.
 type project struct {
 	root, dir string
 	// files are keyed by their path below dir, within the session or loose agent that it starts with.
-	files map[string]map[string]*File
+	files map[string]map[string]*digest.File
 	// beforeListing, if set, is called with each folder of a session before it is listed.
 	beforeListing func(session, dir string)
 }
 
 func newProject(root, dir string) *project {
-	return &project{root: root, dir: dir, files: map[string]map[string]*File{}}
+	return &project{root: root, dir: dir, files: map[string]map[string]*digest.File{}}
 }
 
 // groupOf returns the session, or the loose agent, to which a path below a project belongs.
@@ -29,32 +27,32 @@ func groupOf(relative string) string {
 	return strings.TrimSuffix(first, ".jsonl")
 }
 
-func (p *project) relative(file *File) string { return file.Path[len(p.dir)+1:] }
+func (p *project) relative(file *digest.File) string { return file.Path[len(p.dir)+1:] }
 
 // blank returns what its path tells of a file. Its ids are parts of that one string.
-func (p *project) blank(relative string) File {
+func (p *project) blank(relative string) digest.File {
 	path := p.dir + "/" + relative
-	file := classify(path[len(p.dir)+1:])
-	file.Path, file.root = path, p.root
+	file := claudefs.Classify(path[len(p.dir)+1:])
+	file.Path, file.Root = path, p.root
 	return file
 }
 
-func (p *project) closedFolder(path string, err error) *File {
-	return &File{Kind: ClosedFolder, Path: path, root: p.root, Fault: "cannot be listed: " + err.Error()}
+func (p *project) closedFolder(path string, err error) *digest.File {
+	return &digest.File{Kind: digest.ClosedFolder, Path: path, Root: p.root, Fault: "cannot be listed: " + err.Error()}
 }
 
-func (p *project) get(relative string) *File { return p.files[groupOf(relative)][relative] }
+func (p *project) get(relative string) *digest.File { return p.files[groupOf(relative)][relative] }
 
-func (p *project) put(file *File) {
+func (p *project) put(file *digest.File) {
 	relative := p.relative(file)
 	group := groupOf(relative)
 	if p.files[group] == nil {
-		p.files[group] = map[string]*File{}
+		p.files[group] = map[string]*digest.File{}
 	}
 	p.files[group][relative] = file
 }
 
-func (p *project) remove(file *File) {
+func (p *project) remove(file *digest.File) {
 	relative := p.relative(file)
 	group := groupOf(relative)
 	delete(p.files[group], relative)
@@ -63,8 +61,8 @@ func (p *project) remove(file *File) {
 	}
 }
 
-func (p *project) all() []*File {
-	var files []*File
+func (p *project) all() []*digest.File {
+	var files []*digest.File
 	for _, group := range p.files {
 		for _, file := range group {
 			files = append(files, file)
@@ -84,7 +82,7 @@ func sessionPaths(groups ...string) []string {
 
 // topPaths returns every name in the project, and every name that it had. An error leaves only the latter.
 func (p *project) topPaths() ([]string, error) {
-	names, err := list(p.dir)
+	names, err := rawfile.List(p.dir)
 	listed := make(map[string]bool, len(names))
 	for _, name := range names {
 		listed[name] = true
@@ -96,25 +94,25 @@ func (p *project) topPaths() ([]string, error) {
 			}
 		}
 	}
-	if isGone(err) {
+	if rawfile.IsGone(err) {
 		err = nil
 	}
 	return names, err
 }
 
 // sync brings up to date the files at or below each path, none of which may lie below another.
-func (p *project) sync(paths []string, check care) []Change {
-	found := make([][]*File, len(paths))
-	if dir, err := openFolder(anywhere, p.dir); err == nil {
-		defer dir.close()
+func (p *project) sync(paths []string, check claudefs.Care) []digest.Change {
+	found := make([][]*digest.File, len(paths))
+	if dir, err := rawfile.OpenFolder(rawfile.Anywhere, p.dir); err == nil {
+		defer dir.Close()
 		found = p.read(dir, paths, check)
 	}
-	var changes []Change
+	var changes []digest.Change
 	for i, path := range paths {
 		for _, file := range found[i] {
 			known := p.get(p.relative(file))
 			if file != known {
-				changes = append(changes, Change{Old: known, New: file})
+				changes = append(changes, digest.Change{Old: known, New: file})
 				p.put(file)
 			}
 		}
@@ -124,15 +122,15 @@ func (p *project) sync(paths []string, check care) []Change {
 }
 
 // dropMissing forgets the files at or below path that were not found there.
-func (p *project) dropMissing(path string, found []*File) []Change {
-	if classify(path).Kind != 0 {
+func (p *project) dropMissing(path string, found []*digest.File) []digest.Change {
+	if claudefs.Classify(path).Kind != 0 {
 		if known := p.get(path); known != nil && len(found) == 0 {
 			p.remove(known)
-			return []Change{{Old: known}}
+			return []digest.Change{{Old: known}}
 		}
 		return nil
 	}
-	var below []*File
+	var below []*digest.File
 	for relative, file := range p.files[groupOf(path)] {
 		if rest, ok := strings.CutPrefix(relative, path); ok && (rest == "" || rest[0] == '/') {
 			below = append(below, file)
@@ -141,36 +139,36 @@ func (p *project) dropMissing(path string, found []*File) []Change {
 	if len(below) == len(found) {
 		return nil
 	}
-	present := make(map[*File]bool, len(found))
+	present := make(map[*digest.File]bool, len(found))
 	for _, file := range found {
 		present[file] = true
 	}
-	var changes []Change
+	var changes []digest.Change
 	for _, file := range below {
 		if !present[file] {
 			p.remove(file)
-			changes = append(changes, Change{Old: file})
+			changes = append(changes, digest.Change{Old: file})
 		}
 	}
 	return changes
 }
 
 // read returns the files now at or below each path.
-func (p *project) read(dir descriptor, paths []string, check care) [][]*File {
-	found := make([][]*File, len(paths))
+func (p *project) read(dir rawfile.Descriptor, paths []string, check claudefs.Care) [][]*digest.File {
+	found := make([][]*digest.File, len(paths))
 	inParallel(len(paths), func(i int) { found[i] = p.readPath(dir, paths[i], paths[i], check, nil) })
 	return found
 }
 
 // readPath adds to files what is at or below a path. name is that path as seen from dir.
-func (p *project) readPath(dir descriptor, name, relative string, check care, files []*File) []*File {
-	if !holdsSessionFiles(relative) {
+func (p *project) readPath(dir rawfile.Descriptor, name, relative string, check claudefs.Care, files []*digest.File) []*digest.File {
+	if !claudefs.HoldsSessionFiles(relative) {
 		known := p.get(relative)
-		if known != nil && known.Kind != ClosedFolder && known.unchangedAt(dir, name) {
+		if known != nil && known.Kind != digest.ClosedFolder && known.UnchangedAt(dir, name) {
 			return append(files, known)
 		}
 		if blank := p.blank(relative); blank.Kind != 0 {
-			if file := readFile(dir, name, blank, known, check); file != nil {
+			if file := claudefs.ReadFile(dir, name, blank, known, check); file != nil {
 				return append(files, file)
 			}
 		}
@@ -179,8 +177,8 @@ func (p *project) readPath(dir descriptor, name, relative string, check care, fi
 	if p.beforeListing != nil {
 		p.beforeListing(groupOf(relative), p.dir+"/"+relative)
 	}
-	folder, names, err := listAt(dir, name)
-	if isGone(err) {
+	folder, names, err := rawfile.ListAt(dir, name)
+	if rawfile.IsGone(err) {
 		return files
 	} else if err != nil {
 		if known := p.get(relative); known != nil {
@@ -188,7 +186,7 @@ func (p *project) readPath(dir descriptor, name, relative string, check care, fi
 		}
 		return append(files, p.closedFolder(p.dir+"/"+relative, err))
 	}
-	defer folder.close()
+	defer folder.Close()
 	const worthSharing = 256
 	if len(names) < worthSharing {
 		for _, child := range names {
@@ -196,27 +194,10 @@ func (p *project) readPath(dir descriptor, name, relative string, check care, fi
 		}
 		return files
 	}
-	found := make([][]*File, len(names))
+	found := make([][]*digest.File, len(names))
 	inParallel(len(names), func(i int) { found[i] = p.readPath(folder, names[i], relative+"/"+names[i], check, nil) })
 	for _, some := range found {
 		files = append(files, some...)
 	}
 	return files
-}
-
-// inParallel calls work for each index below count, on as many goroutines as there are cores.
-func inParallel(count int, work func(index int)) {
-	var next atomic.Int64
-	drain := func() {
-		for i := next.Add(1) - 1; i < int64(count); i = next.Add(1) - 1 {
-			work(int(i))
-		}
-	}
-	var helpers sync.WaitGroup
-	const maxHelpers = 7 // the kernel's locks leave little to gain from more
-	for range min(count/4, runtime.GOMAXPROCS(0)-1, maxHelpers) {
-		helpers.Go(drain)
-	}
-	drain()
-	helpers.Wait()
 }

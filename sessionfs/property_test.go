@@ -19,8 +19,11 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/model"
+	"fleettop/fleet/price"
 	"fleettop/internal/xdg"
 	"fleettop/sessionfs"
+	"fleettop/sessionfs/digest"
 )
 
 func TestMain(m *testing.M) {
@@ -157,14 +160,14 @@ func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
 		store, batches := sessionfs.NewStore([]string{s.root}, ""), make(chan sessionfs.Batch, 64)
 		store.Load(context.Background(), sessionfs.Want{All: true}, func(batch sessionfs.Batch) { batches <- batch })
 		close(batches)
-		var changes []sessionfs.Change
+		var changes []digest.Change
 		for batch := range batches {
 			some, _ := store.Adopt(batch)
 			changes = append(changes, some...)
 		}
-		slices.SortFunc(changes, func(a, b sessionfs.Change) int { return strings.Compare(a.New.Path, b.New.Path) })
-		build := func(changes []sessionfs.Change) string {
-			model := fleet.NewModel(fleet.NewPrices(nil), fleet.NoWorld{})
+		slices.SortFunc(changes, func(a, b digest.Change) int { return strings.Compare(a.New.Path, b.New.Path) })
+		build := func(changes []digest.Change) string {
+			model := model.New(price.NewList(nil), model.NoWorld{})
 			for _, change := range changes {
 				model.Apply(change)
 				model.Update(time.Now())

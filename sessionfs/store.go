@@ -3,12 +3,16 @@ package sessionfs
 import (
 	"slices"
 	"strings"
+
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
 )
 
 // Store is what has been read under some Claude folders, and keeps it up to date. One goroutine owns it.
 type Store struct {
 	Loader
-	registry registryReader
+	registry claudefs.RegistryReader
 	projects map[string]*storedProject // by folder
 	unloaded []Unloaded
 	hints    map[string]bool
@@ -22,8 +26,8 @@ type Store struct {
 type storedProject struct {
 	*project
 	state  loadState
-	listed Stamp // of its folder, when it was last listed
-	fault  *File
+	listed rawfile.Stamp // of its folder, when it was last listed
+	fault  *digest.File
 }
 
 type loadState uint8
@@ -40,9 +44,9 @@ type Unloaded struct{ root, dir string }
 // Place is where in a project the files of a session, or of a loose agent, are.
 type Place struct{ dir, group string }
 
-// Place tells where the file is.
-func (f *File) Place() Place {
-	below := f.Path[len(projectsDir(f.root))+1:]
+// PlaceOf tells where the file is.
+func PlaceOf(f *digest.File) Place {
+	below := f.Path[len(claudefs.ProjectsDir(f.Root))+1:]
 	name, relative, _ := strings.Cut(below, "/")
 	return Place{dir: f.Path[:len(f.Path)-len(below)+len(name)], group: groupOf(relative)}
 }
@@ -61,7 +65,7 @@ func NewStore(roots []string, cacheDir string) *Store {
 }
 
 // Registry reads which processes are running now.
-func (s *Store) Registry() Registry { return s.registry.read(s.roots) }
+func (s *Store) Registry() claudefs.Registry { return s.registry.Read(s.roots) }
 
 // Loading reports whether the project at a place is still being read.
 func (s *Store) Loading(place Place) bool {
@@ -84,7 +88,7 @@ func (s *Store) projectAt(root, dir string) *storedProject {
 
 // Adopt takes in a batch from the Loader. It returns the new files and, if the batch finishes a
 // project, the files of that project that were already known.
-func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
+func (s *Store) Adopt(batch Batch) (changes []digest.Change, settled []*digest.File) {
 	for _, p := range batch.starting {
 		s.projectAt(p.root, p.dir).state = loading
 	}
@@ -102,7 +106,7 @@ func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
 	if batch.last && len(p.files) == 0 { // the loader has done with its index
 		p.files = batch.project.files
 		for _, file := range batch.files {
-			changes = append(changes, Change{New: file})
+			changes = append(changes, digest.Change{New: file})
 		}
 		return changes, nil
 	}
@@ -110,22 +114,22 @@ func (s *Store) Adopt(batch Batch) (changes []Change, settled []*File) {
 		// What the store already has, it has been keeping up to date.
 		if p.get(p.relative(file)) == nil {
 			p.put(file)
-			changes = append(changes, Change{New: file})
+			changes = append(changes, digest.Change{New: file})
 		}
 	}
 	return changes, settled
 }
 
 // noteFault records whether the project's own folder could be listed.
-func (p *storedProject) noteFault(err error) []Change {
-	change := Change{Old: p.fault}
+func (p *storedProject) noteFault(err error) []digest.Change {
+	change := digest.Change{Old: p.fault}
 	if (err == nil) == (p.fault == nil) {
 		return nil
 	} else if err != nil {
 		change.New = p.closedFolder(p.dir, err)
 	}
 	p.fault = change.New
-	return []Change{change}
+	return []digest.Change{change}
 }
 
 // TakeUnloaded returns the projects that should now be given to Loader.LoadProjects.

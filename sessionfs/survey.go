@@ -1,16 +1,14 @@
 package sessionfs
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-)
 
-// LiveWindow is how long after its newest record a session counts as live when its process
-// cannot be checked.
-const LiveWindow = 10 * time.Minute
+	"fleettop/internal/rawfile"
+	claudefs "fleettop/sessionfs/claude"
+)
 
 // Want says which projects to load. Those with a session that may be live are always wanted.
 type Want struct {
@@ -28,31 +26,12 @@ type surveyed struct {
 	wanted bool
 }
 
-func projectsDir(root string) string { return filepath.Join(root, "projects") }
-
-func registryDir(root string) string { return filepath.Join(root, "sessions") }
-
-// CheckRoot says why a Claude folder cannot be read. One without projects/ is just empty.
-func CheckRoot(root string) error {
-	folder, err := openFolder(anywhere, root)
-	if err != nil {
-		return &fs.PathError{Op: "open", Path: root, Err: err}
-	}
-	folder.close()
-	if folder, err = openFolder(anywhere, projectsDir(root)); err == nil {
-		folder.close()
-	} else if !isGone(err) {
-		return &fs.PathError{Op: "open", Path: projectsDir(root), Err: err}
-	}
-	return nil
-}
-
 func listProjects(root string) []*project {
-	names, _ := list(projectsDir(root)) // CheckRoot reports a failure
+	names, _ := rawfile.List(claudefs.ProjectsDir(root)) // CheckRoot reports a failure
 	slices.Sort(names)
 	projects := make([]*project, len(names))
 	for i, name := range names {
-		projects[i] = newProject(root, filepath.Join(projectsDir(root), name))
+		projects[i] = newProject(root, filepath.Join(claudefs.ProjectsDir(root), name))
 	}
 	return projects
 }
@@ -72,27 +51,27 @@ func survey(projects []*project, want Want) []surveyed {
 }
 
 func (s *surveyed) look(want Want) {
-	dir, names, err := listAt(anywhere, s.dir)
+	dir, names, err := rawfile.ListAt(rawfile.Anywhere, s.dir)
 	if err != nil {
 		return
 	}
-	defer dir.close()
-	liveSince := time.Now().Add(-LiveWindow)
+	defer dir.Close()
+	liveSince := time.Now().Add(-claudefs.LiveWindow)
 	// Without registrations, a session that has been waiting on its agents shows only in their files.
-	lookInside := !exists(registryDir(s.root))
+	lookInside := !rawfile.Exists(claudefs.RegistryDir(s.root))
 	for _, name := range names {
 		group, isTranscript := strings.CutSuffix(name, ".jsonl")
 		if !isTranscript {
 			continue
 		}
-		stamp, _ := statAt(dir, name)
+		stamp, _ := rawfile.StatAt(dir, name)
 		modified := time.Unix(0, stamp.Modified)
 		if since := want.WrittenSince; !s.wanted && !since.IsZero() && since.Sub(modified) < longestSilence {
 			s.wanted = !modified.Before(since) || s.hasAgentWrittenSince(group, since)
 		}
-		live := want.Sessions[group] || modified.After(liveSince) && hasRecordSince(dir, name, liveSince)
+		live := want.Sessions[group] || modified.After(liveSince) && claudefs.HasRecordSince(dir, name, liveSince)
 		if !live && lookInside && time.Since(modified) < 12*time.Hour {
-			live = hasAgentRecordSince(dir, group, liveSince)
+			live = claudefs.HasAgentRecordSince(dir, group, liveSince)
 		}
 		if live {
 			s.live = append(s.live, group)
@@ -104,48 +83,15 @@ func (s *surveyed) look(want Want) {
 const longestSilence = 7 * 24 * time.Hour
 
 func (s *surveyed) hasAgentWrittenSince(session string, since time.Time) bool {
-	for _, folder := range agentFolders(filepath.Join(s.dir, session)) {
-		for _, name := range namesIn(folder) {
+	for _, folder := range claudefs.AgentFolders(filepath.Join(s.dir, session)) {
+		for _, name := range claudefs.NamesIn(folder) {
 			if !strings.HasSuffix(name, ".jsonl") {
 				continue
 			}
-			if stamp, _ := statAt(anywhere, filepath.Join(folder, name)); stamp.Modified >= since.UnixNano() {
+			if stamp, _ := rawfile.StatAt(rawfile.Anywhere, filepath.Join(folder, name)); stamp.Modified >= since.UnixNano() {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func hasAgentRecordSince(dir descriptor, session string, since time.Time) bool {
-	folder, names, err := listAt(dir, session+"/subagents")
-	if err != nil {
-		return false
-	}
-	defer folder.close()
-	return slices.ContainsFunc(names, func(name string) bool {
-		if !strings.HasSuffix(name, ".jsonl") {
-			return false
-		}
-		stamp, _ := statAt(folder, name)
-		return stamp.Modified > since.UnixNano() && hasRecordSince(folder, name, since)
-	})
-}
-
-// hasRecordSince looks at the end of a transcript, whose time of change may be only that of a copy.
-func hasRecordSince(dir descriptor, name string, since time.Time) bool {
-	fd, stamp, err := openAt(dir, name)
-	if err != nil {
-		return false
-	}
-	defer fd.close()
-	var newest int64
-	_ = eachRecordBackward(fd, stamp.Size, nil, func(r *record, _, _ int64) error {
-		newest = r.timestamp.milli()
-		if newest != 0 {
-			return errStop
-		}
-		return nil
-	})
-	return newest > since.UnixMilli()
 }

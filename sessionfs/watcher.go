@@ -8,6 +8,8 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
+
+	"fleettop/internal/rawfile"
 )
 
 // Watcher gathers hints of change from the operating system. It is not recursive, can lose
@@ -106,7 +108,7 @@ func (w *Watcher) Add(dir string) bool {
 	} else if isExhausted(err) {
 		w.fault = err
 	}
-	return !isGone(err)
+	return !rawfile.IsGone(err)
 }
 
 // AddNearest watches a folder or, until it exists, the nearest one above it that does.

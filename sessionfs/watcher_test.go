@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fleettop/internal/fixture"
+	"fleettop/sessionfs/digest"
 )
 
 // followedStore has loaded a session with one agent, and follows it through the given watcher.
@@ -28,10 +29,10 @@ func followedStore(t *testing.T, watcher *Watcher) (*Store, *fixture.Thread, Pla
 	return store, agent, place
 }
 
-func changedPaths(changes []Change) map[string]bool {
+func changedPaths(changes []digest.Change) map[string]bool {
 	paths := map[string]bool{}
 	for _, change := range changes {
-		if change.New != nil && (change.Old == nil || change.New.Read != change.Old.Read) {
+		if change.New != nil && (change.Old == nil || change.New.Progress != change.Old.Progress) {
 			paths[change.New.Path] = true
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fleettop/fleet"
-	"fleettop/internal/proc"
 	"fleettop/internal/record"
 )
 
@@ -35,17 +34,17 @@ func idOf(fileName string) string {
 	return id
 }
 
-func processName(process proc.Identity) string {
+func processName(process fleet.ProcessID) string {
 	return record.FileName(fmt.Sprint(process.PID, "-", process.Start))
 }
 
 // BeginClear is the first half of RecordClear, for a hook that hears of the two sessions in turn.
-func (s Store) BeginClear(process proc.Identity, from string) error {
+func (s Store) BeginClear(process fleet.ProcessID, from string) error {
 	return s.createEmpty(leavingDir, processName(process)+","+record.FileName(from))
 }
 
 // EndClear is the second half.
-func (s Store) EndClear(process proc.Identity, to string) error {
+func (s Store) EndClear(process fleet.ProcessID, to string) error {
 	var faults []error
 	for _, name := range record.Names(s.Path(leavingDir)) {
 		if from, ours := strings.CutPrefix(name, processName(process)+","); ours {

@@ -7,7 +7,6 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
-	"fleettop/internal/proc"
 	"fleettop/internal/record"
 )
 
@@ -131,7 +130,7 @@ func (l Listing) KillsUnder(agentID string, all bool) []Kill {
 func (s Store) NoteTold(kill Kill) error { return s.createEmpty(toldDir, kill.name()) }
 
 // FirstToEnd reports whether nobody has told a process to end in the last moments, and notes that the caller does.
-func (s Store) FirstToEnd(process proc.Identity) bool {
+func (s Store) FirstToEnd(process fleet.ProcessID) bool {
 	name := processName(process)
 	if age(s.Path(endedDir, name)) < 5*time.Second {
 		return false

@@ -14,9 +14,9 @@ import (
 
 // hold is the proof that the gate keeps a thread from going on.
 type hold struct {
-	ID   string        `json:"id"`
-	Run  string        `json:"run,omitempty"` // the workflow run that started it
-	Hook proc.Identity `json:"hook"`          // the proof is void once this process has gone
+	ID   string          `json:"id"`
+	Run  string          `json:"run,omitempty"` // the workflow run that started it
+	Hook fleet.ProcessID `json:"hook"`          // the proof is void once this process has gone
 }
 
 // Hold leaves proof that this process holds a thread, and returns the function that takes it away.

@@ -65,7 +65,7 @@ func MarksOn(node fleet.Node, kind fleet.MarkKind, order Order) []Mark {
 	marks := []Mark{mark}
 	if node.IsSession() {
 		for _, other := range node.Session.Others {
-			mark.Host.Process, mark.Host.Started = other.Identity, other.Started
+			mark.Host.Process, mark.Host.Started = other.ProcessID, other.Started
 			marks = append(marks, mark)
 		}
 	}

@@ -14,10 +14,10 @@ import (
 
 // Host is the session that a mark or a budget belongs to.
 type Host struct {
-	Session    string        `json:"session"`
-	Transcript string        `json:"transcript"`
-	Process    proc.Identity `json:"process,omitzero"`
-	Started    time.Time     `json:"started,omitzero"` // of the process, as Claude Code recorded it
+	Session    string          `json:"session"`
+	Transcript string          `json:"transcript"`
+	Process    fleet.ProcessID `json:"process,omitzero"`
+	Started    time.Time       `json:"started,omitzero"` // of the process, as Claude Code recorded it
 }
 
 // HostOf describes a session.
@@ -27,14 +27,14 @@ func HostOf(session *fleet.Session) Host {
 		host.Transcript = session.Files[len(session.Files)-1]
 	}
 	if session.Process != nil {
-		host.Process, host.Started = session.Process.Identity, session.Process.Started
+		host.Process, host.Started = session.Process.ProcessID, session.Process.Started
 	}
 	return host
 }
 
 // Is reports whether the session is this one, or the one that its process went on to after /clear.
 func (h Host) Is(session *fleet.Session) bool {
-	return h.Session == session.ID || session.Process != nil && h.Process.PID != 0 && h.Process == session.Process.Identity
+	return h.Session == session.ID || session.Process != nil && h.Process.PID != 0 && h.Process == session.Process.ProcessID
 }
 
 func (h Host) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }

@@ -15,13 +15,13 @@ import (
 
 // Report is the plugin's latest word on its process. While there is one, the plugin is that process's gate.
 type Report struct {
-	PID     int           `json:"pid"`
-	Relay   proc.Identity `json:"relay"` // the report is void once this process has gone
-	Session string        `json:"session"`
-	Resting bool          `json:"resting"`
-	CostUSD *float64      `json:"cost_usd"`
-	Caps    *ReportedCaps `json:"caps"`
-	Quota   []Quota       `json:"quota"`
+	PID     int             `json:"pid"`
+	Relay   fleet.ProcessID `json:"relay"` // the report is void once this process has gone
+	Session string          `json:"session"`
+	Resting bool            `json:"resting"`
+	CostUSD *float64        `json:"cost_usd"`
+	Caps    *ReportedCaps   `json:"caps"`
+	Quota   []Quota         `json:"quota"`
 }
 
 // ReportedCaps are a session's caps, in Claude Code's own shape.

@@ -101,7 +101,7 @@ func EndShell(ctx context.Context, shell fleet.Shell) error {
 	if id, err := proc.Of(shell.PID); err != nil || id.Start != shell.Start {
 		return fmt.Errorf("pid %d: %w, so nothing was signalled", shell.PID, proc.ErrGone)
 	}
-	family := map[int]proc.Identity{}
+	family := map[int]fleet.ProcessID{}
 	for began := time.Now(); ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 		processes, err := proc.List()
 		if err != nil {
@@ -129,21 +129,21 @@ func EndShell(ctx context.Context, shell fleet.Shell) error {
 
 // growFamily adds the shell, its process group and their descendants to family. It returns the
 // members that still run, and those that are new.
-func growFamily(family map[int]proc.Identity, shell fleet.Shell, processes []proc.Info) (alive, fresh []proc.Identity) {
+func growFamily(family map[int]fleet.ProcessID, shell fleet.Shell, processes []proc.Info) (alive, fresh []fleet.ProcessID) {
 	running := map[int]bool{}
 	// A group's id cannot go to another process while the group has members.
 	reused := slices.ContainsFunc(processes, func(p proc.Info) bool { return p.PID == shell.PID && p.Start != shell.Start })
 	for grew := true; grew; {
 		grew = false
 		for _, process := range processes {
-			known := family[process.PID] == process.Identity
+			known := family[process.PID] == process.ProcessID
 			if running[process.PID] || !known && !running[process.Parent] && (reused || process.PID != shell.PID && process.Group != shell.PID) {
 				continue
 			}
-			running[process.PID], family[process.PID], grew = true, process.Identity, true
-			alive = append(alive, process.Identity)
+			running[process.PID], family[process.PID], grew = true, process.ProcessID, true
+			alive = append(alive, process.ProcessID)
 			if !known {
-				fresh = append(fresh, process.Identity)
+				fresh = append(fresh, process.ProcessID)
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/config"
-	"fleettop/internal/proc"
 	"fleettop/internal/record"
 )
 
@@ -22,7 +21,7 @@ type spawnCount struct {
 
 // CountSpawn holds a session to the rules that freeze it at a number of agents. The guard alone
 // would be too late: one reply can start dozens of agents before the first of them is on disk.
-func (s Store) CountSpawn(process proc.Identity, onDisk func() int) (reason string, refused bool) {
+func (s Store) CountSpawn(process fleet.ProcessID, onDisk func() int) (reason string, refused bool) {
 	if !s.Guarded() {
 		return "", false
 	}

@@ -69,7 +69,7 @@ func endPrintRuns(session *fleet.Session) error {
 		if !process.Unattended {
 			continue
 		}
-		if err := claude.EndPrintRun(process.Identity, process.Started, "The user stopped it."); !errors.Is(err, proc.ErrGone) {
+		if err := claude.EndPrintRun(process.ProcessID, process.Started, "The user stopped it."); !errors.Is(err, proc.ErrGone) {
 			faults = append(faults, err)
 		}
 	}

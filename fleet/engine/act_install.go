@@ -8,7 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 func (p planner) consent(root string) []string {
@@ -52,7 +52,7 @@ func (e *Engine) readableRoots(snapshot *fleet.Snapshot) []string {
 func (p planner) installSteps() ([]step, error) {
 	var steps []step
 	for _, root := range p.engine.readableRoots(p.snapshot) {
-		if err := sessionfs.CheckRoot(root); err != nil {
+		if err := claudefs.CheckRoot(root); err != nil {
 			return nil, fmt.Errorf("cannot install: %w; run Claude Code once, or name its folder with --claude-dir", err)
 		}
 		before, _ := p.installer.Status(root)

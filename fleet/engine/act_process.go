@@ -32,7 +32,7 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 		return step{}, fmt.Errorf("%s has already ended, so nothing was signalled", node.Label())
 	}
 	processes := slices.DeleteFunc(session.Processes(), func(process *fleet.Process) bool {
-		return proc.Check(process.Identity, process.Started) != proc.Alive
+		return proc.Check(process.ProcessID, process.Started) != proc.Alive
 	})
 	if len(processes) == 0 {
 		return step{}, fmt.Errorf("%s was not signalled, since %w. End it where it runs", node.Label(), proc.ErrUnproven)
@@ -69,14 +69,14 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 	case process.JobID != "":
 		err = p.engine.stopJob(ctx, process)
 	case p.action.Force:
-		err = proc.Signal(process.Identity, process.Started, syscall.SIGKILL)
+		err = proc.Signal(process.ProcessID, process.Started, syscall.SIGKILL)
 	default:
-		err = proc.Signal(process.Identity, process.Started, syscall.SIGTERM)
+		err = proc.Signal(process.ProcessID, process.Started, syscall.SIGTERM)
 	}
 	if err != nil && !errors.Is(err, proc.ErrGone) {
 		return err
 	}
-	if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.Identity, process.Started) == proc.Gone }) {
+	if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.ProcessID, process.Started) == proc.Gone }) {
 		return fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL",
 			node.Label(), fleet.ShortID(node.ID()))
 	}

@@ -15,7 +15,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/settingsfile"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // SettableCap is a cap that SetCap can write.
@@ -27,9 +27,9 @@ type SettableCap struct {
 // SettableCaps lists what SetCap can write.
 func SettableCaps() []SettableCap {
 	return []SettableCap{
-		{"concurrency", fleet.ConcurrencyVariable, true},
-		{"depth", fleet.DepthVariable, true},
-		{"model", fleet.ModelVariable, false},
+		{"concurrency", claudefs.ConcurrencyVariable, true},
+		{"depth", claudefs.DepthVariable, true},
+		{"model", claudefs.ModelVariable, false},
 	}
 }
 
@@ -58,7 +58,7 @@ func (e *Engine) ClaudeVersion(ctx context.Context) (path, version string, err e
 	command.WaitDelay = time.Second
 	out, err := command.Output()
 	version, _, _ = strings.Cut(strings.TrimSpace(string(out)), " ")
-	if err != nil || sessionfs.ParseVersion(version) == 0 {
+	if err != nil || claudefs.ParseVersion(version) == 0 {
 		return path, "", fmt.Errorf("`%s --version` gave no version (%w)", path, cmp.Or(err, errors.New("it printed "+strconv.Quote(version))))
 	}
 	return path, version, nil
@@ -67,7 +67,7 @@ func (e *Engine) ClaudeVersion(ctx context.Context) (path, version string, err e
 // CapsIn returns the caps that a new session in dir would have, leaving aside its environment.
 func (e *Engine) CapsIn(ctx context.Context, dir string) fleet.Caps {
 	_, version, _ := e.ClaudeVersion(ctx) // without one, the latest version's defaults stand
-	return fleet.CapsFor(version, new(layerCache).get(e.opts.Roots[0], dir, nil).layers)
+	return claudefs.CapsFor(version, new(layerCache).get(e.opts.Roots[0], dir, nil).layers)
 }
 
 // SetCap writes a cap into the local settings of the project in dir. It returns what it did,
@@ -76,7 +76,7 @@ func (e *Engine) SetCap(ctx context.Context, dir string, c SettableCap, value st
 	if e.opts.ReadOnly {
 		return nil, ErrReadOnly
 	}
-	path := sessionfs.LocalSettingsPath(dir)
+	path := claudefs.LocalSettingsPath(dir)
 	_, missing := os.Stat(filepath.Dir(path))
 	did, err := "", c.Check(value)
 	switch {
@@ -106,28 +106,28 @@ func (e *Engine) capCaveats(ctx context.Context, dir string, c SettableCap) []st
 	if _, version, err := e.ClaudeVersion(ctx); err == nil {
 		versions = append(versions, version)
 	}
-	path := sessionfs.LocalSettingsPath(dir)
+	path := claudefs.LocalSettingsPath(dir)
 	for _, session := range e.Snapshot().Sessions {
 		// With no Claude Code to ask, the project's latest session tells the version.
-		if !session.Live() && len(versions) > 0 || sessionfs.LocalSettingsPath(session.Cwd) != path {
+		if !session.Live() && len(versions) > 0 || claudefs.LocalSettingsPath(session.Cwd) != path {
 			continue
 		}
 		versions = addNew(versions, session.Version)
-		if source := session.Caps.Concurrency.Source; c.Variable == fleet.ConcurrencyVariable && session.Live() && source == "ultracode" {
+		if source := session.Caps.Concurrency.Source; c.Variable == claudefs.ConcurrencyVariable && session.Live() && source == "ultracode" {
 			caveats = append(caveats, fmt.Sprintf("Session %s ignores it while ultracode is on.", fleet.ShortID(session.ID)))
 		}
 	}
 	for _, version := range versions {
-		if !fleet.ReadsVariable(version, c.Variable) {
+		if !claudefs.ReadsVariable(version, c.Variable) {
 			caveats = append(caveats, fmt.Sprintf("Claude Code %s ignores it: the variable is read from 2.1.217 on.", version))
 		}
 	}
-	layers := sessionfs.ReadSettings(e.opts.Roots[0], dir, nil)
-	if i := slices.IndexFunc(layers, func(l sessionfs.Settings) bool { return l.Env[c.Variable] != "" }); i >= 0 && layers[i].Path != path {
+	layers := claudefs.ReadSettings(e.opts.Roots[0], dir, nil)
+	if i := slices.IndexFunc(layers, func(l claudefs.Settings) bool { return l.Env[c.Variable] != "" }); i >= 0 && layers[i].Path != path {
 		caveats = append(caveats, fmt.Sprintf("The %s in %s set it too, and win.", layers[i].Name, layers[i].Path))
 	}
-	if !c.Counts && !fleet.CapsFor("", new(layerCache).get(e.opts.Roots[0], dir, nil).layers).AgentModel.Forced {
-		caveats = append(caveats, "It is only a default: a spawn that names a model keeps it, unless "+fleet.ModelForceVariable+" is 1.")
+	if !c.Counts && !claudefs.CapsFor("", new(layerCache).get(e.opts.Roots[0], dir, nil).layers).AgentModel.Forced {
+		caveats = append(caveats, "It is only a default: a spawn that names a model keeps it, unless "+claudefs.ModelForceVariable+" is 1.")
 	}
 	return caveats
 }

@@ -11,9 +11,13 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/meter"
+	"fleettop/fleet/model"
+	"fleettop/fleet/price"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
 	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
+	"fleettop/sessionfs/digest"
 )
 
 // follower is the part of an engine that its one goroutine owns: the files, the model, and the
@@ -21,7 +25,7 @@ import (
 type follower struct {
 	*Engine
 	store  *sessionfs.Store
-	model  *fleet.Model
+	model  *model.Model
 	layers layerCache
 	prices map[string]config.Price
 	meters *meter.Book
@@ -42,20 +46,20 @@ type follower struct {
 func newFollower(e *Engine) *follower {
 	f := &follower{Engine: e, store: sessionfs.NewStore(e.opts.Roots, e.opts.Dirs.Cache), scope: e.opts.Scope}
 	f.meters = meter.NewBook(meter.NewStore(e.opts.Dirs.State))
-	f.model = fleet.NewModel(fleet.NewPrices(nil), f)
+	f.model = model.New(price.NewList(nil), f)
 	return f
 }
 
 // Layers is part of fleet.World.
-func (f *follower) Layers(root, cwd string, process *sessionfs.Registration) []fleet.Layer {
+func (f *follower) Layers(root, cwd string, process *claudefs.Registration) []claudefs.Layer {
 	return f.layers.get(root, cwd, process).layers
 }
 
 // Reach is part of fleet.World.
-func (f *follower) Reach(root, cwd string, process *sessionfs.Registration) fleet.Reach {
+func (f *follower) Reach(root, cwd string, process *claudefs.Registration) model.Reach {
 	if process != nil && process.Liveness != proc.Alive {
 		if cause := claude.Elsewhere(process); cause != "" {
-			return fleet.Reach{Unreachable: cause}
+			return model.Reach{Unreachable: cause}
 		}
 		process = nil
 	}
@@ -63,7 +67,7 @@ func (f *follower) Reach(root, cwd string, process *sessionfs.Registration) flee
 }
 
 // Loading is part of fleet.World.
-func (f *follower) Loading(file *sessionfs.File) bool { return f.store.Loading(file.Place()) }
+func (f *follower) Loading(file *digest.File) bool { return f.store.Loading(sessionfs.PlaceOf(file)) }
 
 func (f *follower) loadOnce(ctx context.Context) {
 	f.readRoots()
@@ -112,7 +116,7 @@ func (f *follower) adopt(batch sessionfs.Batch) {
 	}
 }
 
-func (f *follower) apply(changes []sessionfs.Change) {
+func (f *follower) apply(changes []digest.Change) {
 	for _, change := range changes {
 		f.model.Apply(change)
 	}
@@ -122,7 +126,7 @@ func (f *follower) readRoots() {
 	f.roots = make([]fleet.Root, len(f.opts.Roots))
 	for i, path := range f.opts.Roots {
 		f.roots[i].Path = path
-		if failure, ok := errors.AsType[*fs.PathError](sessionfs.CheckRoot(path)); ok {
+		if failure, ok := errors.AsType[*fs.PathError](claudefs.CheckRoot(path)); ok {
 			f.roots[i].Error = failure.Err.Error()
 			if failure.Path != path {
 				f.roots[i].Error = failure.Path + ": " + failure.Err.Error()
@@ -137,7 +141,7 @@ func (f *follower) readState() {
 	f.model.SetSweeps(f.sweeps.current())
 	if prices := f.supervisor.state.Config.Prices; !reflect.DeepEqual(prices, f.prices) {
 		f.prices = prices
-		f.model.SetPrices(fleet.NewPrices(prices))
+		f.model.SetPrices(price.NewList(prices))
 	}
 	f.readMeters()
 	f.stateRead = true

@@ -15,6 +15,7 @@ import (
 	"fleettop/internal/fixture"
 	"fleettop/internal/testenv"
 	"fleettop/internal/xdg"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 type watched struct {
@@ -94,7 +95,7 @@ func TestFollowsFilesThroughEveryChange(t *testing.T) {
 func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 	t.Parallel()
 	process := exec.Command("sleep", "600")
-	process.Env = []string{fleet.ConcurrencyVariable + "=7"}
+	process.Env = []string{claudefs.ConcurrencyVariable + "=7"}
 	testenv.Check(t, process.Start())
 	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
 	s := fixture.NewSession(t, t.TempDir(), "s1")
@@ -112,7 +113,7 @@ func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 		}
 	}
 	w.until("its environment sets the cap", hasCap(7, "the session's environment"))
-	testenv.Check(t, os.WriteFile(filepath.Join(s.Root, "settings.json"), []byte("\ufeff{\"env\": {\""+fleet.ConcurrencyVariable+"\": 9}}\r\n"), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(s.Root, "settings.json"), []byte("\ufeff{\"env\": {\""+claudefs.ConcurrencyVariable+"\": 9}}\r\n"), 0o600))
 	w.until("settings outrank that", hasCap(9, "user settings"))
 	testenv.Check(t, process.Process.Kill())
 	w.until("its agent is orphaned", func(s *fleet.Snapshot) bool { return s.Sessions[0].Agents[0].Status == fleet.Orphaned })

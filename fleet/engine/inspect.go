@@ -9,11 +9,11 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/safetext"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // open returns the session or agent with an id, and its transcripts.
-func (e *Engine) open(id string) (fleet.Node, *sessionfs.Conversation, error) {
+func (e *Engine) open(id string) (fleet.Node, *claudefs.Conversation, error) {
 	node, err := e.Snapshot().Find(id)
 	if err != nil {
 		return node, nil, err
@@ -22,7 +22,7 @@ func (e *Engine) open(id string) (fleet.Node, *sessionfs.Conversation, error) {
 	if thread == nil {
 		return node, nil, fmt.Errorf("%s has no transcript of its own; its agents have", node.Label())
 	}
-	conversation, err := sessionfs.OpenConversation(thread.Files, thread.ID, node.Agent != nil)
+	conversation, err := claudefs.OpenConversation(thread.Files, thread.ID, node.Agent != nil)
 	return node, conversation, err
 }
 
@@ -57,7 +57,7 @@ func (e *Engine) Details(id string) (fleet.Details, error) {
 		details.Result = lastWords(tail.Entries)
 	}
 	if node.Agent != nil && node.Agent.Type != "" {
-		definition, _ := sessionfs.FindDefinition(node.Session.Root, node.Session.Cwd, node.Agent.Type)
+		definition, _ := claudefs.FindDefinition(node.Session.Root, node.Session.Cwd, node.Agent.Type)
 		details.DefinitionFile = definition.Path
 		if len(details.ToolsAllowed) == 0 {
 			details.ToolsAllowed = definition.Tools

@@ -8,8 +8,9 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
+	"fleettop/fleet/model"
 	"fleettop/internal/proc"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // layerCache holds the settings and the environment of each session, which many sessions share.
@@ -19,18 +20,18 @@ type layerCache struct {
 
 type layerKey struct {
 	root, cwd string
-	process   proc.Identity // zero for an ended session
+	process   fleet.ProcessID // zero for an ended session
 }
 
 type layerEntry struct {
 	commandLine []string
-	environment []fleet.Layer
+	environment []claudefs.Layer
 	offAtStart  string // why its process runs no hook, whatever the settings say
-	layers      []fleet.Layer
-	reach       fleet.Reach
+	layers      []claudefs.Layer
+	reach       model.Reach
 }
 
-func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) *layerEntry {
+func (c *layerCache) get(root, cwd string, process *claudefs.Registration) *layerEntry {
 	key := layerKey{root: root, cwd: cwd}
 	if process != nil {
 		key.process = process.Identity()
@@ -41,7 +42,7 @@ func (c *layerCache) get(root, cwd string, process *sessionfs.Registration) *lay
 		if process != nil {
 			entry.commandLine, _ = proc.Cmdline(process.PID) // another user's cannot be read, and defaults then stand
 			variables, _ := proc.Environ(process.PID)
-			entry.environment = []fleet.Layer{environmentLayer(variables)}
+			entry.environment = []claudefs.Layer{environmentLayer(variables)}
 			entry.offAtStart = claude.HooksOffAtStart(entry.commandLine, variables)
 			entry.reach.Unattended = claude.Unattended(process.Entrypoint, entry.commandLine)
 		}
@@ -59,8 +60,8 @@ func isCapVariable(name string) bool {
 	return strings.HasPrefix(name, "CLAUDE_CODE_") && strings.Contains(name, "AGENT")
 }
 
-func environmentLayer(variables []string) fleet.Layer {
-	layer := fleet.Layer{Name: "the session's environment", Env: map[string]string{}}
+func environmentLayer(variables []string) claudefs.Layer {
+	layer := claudefs.Layer{Name: "the session's environment", Env: map[string]string{}}
 	for _, variable := range variables {
 		if name, value, _ := strings.Cut(variable, "="); isCapVariable(name) {
 			layer.Env[strings.Clone(name)] = strings.Clone(value)
@@ -71,12 +72,12 @@ func environmentLayer(variables []string) fleet.Layer {
 
 // read reads the settings, and reports whether that changed anything.
 func (e *layerEntry) read(key layerKey) (changed bool) {
-	var layers []fleet.Layer
-	all := sessionfs.ReadSettings(key.root, key.cwd, e.commandLine)
+	var layers []claudefs.Layer
+	all := claudefs.ReadSettings(key.root, key.cwd, e.commandLine)
 	unreachable := cmp.Or(e.offAtStart, claude.HooksOffBySettings(all))
 	for _, settings := range all {
 		maps.DeleteFunc(settings.Env, func(name, _ string) bool { return !isCapVariable(name) })
-		layer := fleet.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env}
+		layer := claudefs.Layer{Name: settings.Name, Modified: settings.Modified, Env: settings.Env}
 		if settings.Fault != "" {
 			layer.Fault = cmp.Or(settings.Path, settings.Name) + ": " + settings.Fault
 		}
@@ -94,7 +95,7 @@ func (c *layerCache) refresh(snapshot *fleet.Snapshot) bool {
 	for session := range snapshot.Live() {
 		key := layerKey{root: session.Root, cwd: session.Cwd}
 		if session.Process != nil {
-			key.process = session.Process.Identity
+			key.process = session.Process.ProcessID
 		}
 		live[key] = true
 	}
@@ -102,7 +103,7 @@ func (c *layerCache) refresh(snapshot *fleet.Snapshot) bool {
 	for key, entry := range c.entries {
 		if live[key] {
 			changed = entry.read(key) || changed
-		} else if key.process != (proc.Identity{}) {
+		} else if key.process != (fleet.ProcessID{}) {
 			delete(c.entries, key)
 		}
 	}

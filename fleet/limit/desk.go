@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/proc"
+	"fleettop/fleet/price"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // Asker is who speaks for a request.
 type Asker struct {
-	Process proc.Identity `json:"process"` // its reservations end with it
+	Process fleet.ProcessID `json:"process"` // its reservations end with it
 	// Reports is set for the plugin, which says when a request ends. The hook's are seen to end in transcripts.
 	Reports bool `json:"reports,omitempty"`
 }
@@ -42,18 +42,18 @@ type flight struct {
 type Desk struct {
 	snapshot *fleet.Snapshot
 	limits   []Limit
-	prices   *fleet.Prices
+	prices   *price.List
 	flights  []flight
 	costs    costs
 }
 
 // NewDesk returns a desk that has no limits until its first Review.
 func NewDesk() *Desk {
-	return &Desk{snapshot: &fleet.Snapshot{}, prices: fleet.NewPrices(nil), costs: costs{}}
+	return &Desk{snapshot: &fleet.Snapshot{}, prices: price.NewList(nil), costs: costs{}}
 }
 
 // Review takes in a snapshot with the limits as measured on it, and lets go of what it now counts.
-func (d *Desk) Review(snapshot *fleet.Snapshot, limits []Limit, prices *fleet.Prices, now time.Time) {
+func (d *Desk) Review(snapshot *fleet.Snapshot, limits []Limit, prices *price.List, now time.Time) {
 	d.snapshot, d.limits, d.prices = snapshot, limits, prices
 	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
 		if f.ended {
@@ -229,8 +229,8 @@ func (d *Desk) Keep(asker Asker, threads []string, now time.Time) {
 }
 
 // Abandon drops the reservations of the processes that have gone.
-func (d *Desk) Abandon(gone func(proc.Identity) bool) {
-	answers := map[proc.Identity]bool{}
+func (d *Desk) Abandon(gone func(fleet.ProcessID) bool) {
+	answers := map[fleet.ProcessID]bool{}
 	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
 		if _, asked := answers[f.asker.Process]; !asked {
 			answers[f.asker.Process] = gone(f.asker.Process)

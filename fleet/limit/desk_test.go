@@ -6,11 +6,12 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
+	"fleettop/fleet/price"
 )
 
 func TestTheHooksReservationsEndAfterAClear(t *testing.T) {
 	now := time.Now()
-	desk, prices := limit.NewDesk(), fleet.NewPrices(nil)
+	desk, prices := limit.NewDesk(), price.NewList(nil)
 	for _, lineage := range [][]string{nil, {"agent"}} {
 		desk.Admit(limit.Asker{}, limit.Request{Act: limit.Send, Session: "before", Lineage: lineage}, nil, now)
 	}
@@ -29,7 +30,7 @@ func TestTheHooksReservationsEndAfterAClear(t *testing.T) {
 
 func TestAPassIsSetAsideUntilItLapses(t *testing.T) {
 	now := time.Now()
-	desk, prices := limit.NewDesk(), fleet.NewPrices(nil)
+	desk, prices := limit.NewDesk(), price.NewList(nil)
 	plugin := limit.Asker{Reports: true}
 	request := func(session string) limit.Request { return limit.Request{Act: limit.Send, Session: session} }
 	for _, session := range []string{"a", "b"} {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/price"
 )
 
 const (
@@ -113,7 +114,7 @@ func latestCosts(thread *fleet.Thread, count int) []float64 {
 
 // likely is the most that a thread's latest requests cost, or else its siblings', or else a large request to its model.
 // vouched counts the requests that have been judged by their siblings so far.
-func (c costs) likely(request Request, prices *fleet.Prices, vouched map[costKey]int) float64 {
+func (c costs) likely(request Request, prices *price.List, vouched map[costKey]int) float64 {
 	if own := c[ownKey(request)].usd; len(own) > 0 {
 		return slices.Max(own)
 	}

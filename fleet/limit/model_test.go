@@ -10,8 +10,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
+	"fleettop/fleet/price"
 	"fleettop/internal/config"
-	"fleettop/internal/proc"
 )
 
 // play is a world with fleettop's own parts beside it.
@@ -45,7 +45,7 @@ func (p *play) publish() {
 		}
 	}
 	snapshot := p.snapshot(p.updates)
-	p.desk.Review(snapshot, p.measurer.Measure(snapshot, p.terms, p.now), fleet.NewPrices(nil), p.now)
+	p.desk.Review(snapshot, p.measurer.Measure(snapshot, p.terms, p.now), price.NewList(nil), p.now)
 }
 
 func (t *thread) request(act limit.Act) limit.Request {
@@ -239,7 +239,7 @@ func (p *play) actions() map[string]func(*rapid.T) {
 			}
 			dead.session.process, p.processes = nil, slices.DeleteFunc(p.processes, func(each *process) bool { return each == dead })
 			if p.publish(); p.desk != nil {
-				p.desk.Abandon(func(process proc.Identity) bool { return process == dead.asker.Process })
+				p.desk.Abandon(func(process fleet.ProcessID) bool { return process == dead.asker.Process })
 			}
 		},
 		"the guard dies, or starts": func(t *rapid.T) {

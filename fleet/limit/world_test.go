@@ -8,7 +8,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
 	"fleettop/internal/config"
-	"fleettop/internal/proc"
 )
 
 // The world is what really happens, kept apart from all that fleettop works out from it.
@@ -79,7 +78,7 @@ func (w *world) newSession(account string) *session {
 
 func (w *world) start(s *session) *process {
 	w.made++
-	s.process = &process{asker: limit.Asker{Process: proc.Identity{PID: w.made}, Reports: true}, session: s}
+	s.process = &process{asker: limit.Asker{Process: fleet.ProcessID{PID: w.made}, Reports: true}, session: s}
 	w.processes = append(w.processes, s.process)
 	return s.process
 }

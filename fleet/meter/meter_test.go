@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/price"
 	"fleettop/internal/config"
 )
 
@@ -17,7 +18,7 @@ type tallyRig struct {
 }
 
 func newTallyRig(t *testing.T, prices map[string]config.Price) *tallyRig {
-	r := &tallyRig{NewTally(fleet.NewPrices(prices)), t, time.Date(2027, 1, 2, 23, 0, 0, 0, time.Local)}
+	r := &tallyRig{NewTally(price.NewList(prices)), t, time.Date(2027, 1, 2, 23, 0, 0, 0, time.Local)}
 	r.total("s", 40, Flying{}) // a resumed session's total holds its past
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/price"
 	"fleettop/internal/proc"
 )
 
@@ -39,8 +40,8 @@ type Total struct {
 // Tally makes the meters of one process from what its gate sees. Requests are priced as everywhere
 // else; what Claude Code's own total grows by beyond them is side spend.
 type Tally struct {
-	prices, listed *fleet.Prices // in force, and as Claude Code has them
-	writer         proc.Identity
+	prices, listed *price.List // in force, and as Claude Code has them
+	writer         fleet.ProcessID
 	meters         []*fleet.Meter
 	places         map[string]place // by thread
 	changed        map[string]bool  // threads, since Changes was last called
@@ -64,10 +65,10 @@ type sideSpend struct {
 }
 
 // NewTally returns a tally of nothing, made by this process.
-func NewTally(prices *fleet.Prices) *Tally {
+func NewTally(prices *price.List) *Tally {
 	self, _ := proc.Of(os.Getpid()) // without it a meter counts as open until it is closed
 	return &Tally{
-		prices: prices, listed: fleet.NewPrices(nil), writer: self,
+		prices: prices, listed: price.NewList(nil), writer: self,
 		places: map[string]place{}, changed: map[string]bool{},
 	}
 }

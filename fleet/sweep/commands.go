@@ -10,6 +10,7 @@ import (
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/safetext"
 	"fleettop/sessionfs"
+	"fleettop/sessionfs/digest"
 )
 
 // Commands returns the shell commands that open one of the sweep's sessions in Claude Code.
@@ -28,7 +29,7 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 	session := sessionID
 	if v.Plan.Repo != nil {
 		files, _ := sessionfs.ReadSession(v.Plan.Root, sessionID)
-		if at := slices.IndexFunc(files, func(f *sessionfs.File) bool { return filepath.Base(f.Path) == sessionID+".jsonl" }); at >= 0 {
+		if at := slices.IndexFunc(files, func(f *digest.File) bool { return filepath.Base(f.Path) == sessionID+".jsonl" }); at >= 0 {
 			session = safetext.ShellWord(files[at].Path)
 		}
 	}

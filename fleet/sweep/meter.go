@@ -3,34 +3,36 @@ package sweep
 import (
 	"time"
 
-	"fleettop/fleet"
 	"fleettop/fleet/meter"
+	"fleettop/fleet/model"
+	"fleettop/fleet/price"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/config"
 	"fleettop/internal/xdg"
 	"fleettop/sessionfs"
+	"fleettop/sessionfs/digest"
 )
 
 // Meter reads what workers spend, as everything else in fleettop counts it.
 type Meter struct {
-	prices *fleet.Prices
+	prices *price.List
 	meters meter.Store
 }
 
 // NewMeter returns a meter with the prices in force, that adds what the gate saw to the transcripts.
 func NewMeter(dirs xdg.Dirs) (Meter, error) {
 	prices, err := config.Prices(dirs.Config)
-	return Meter{fleet.NewPrices(prices), meter.NewStore(dirs.State)}, err
+	return Meter{price.NewList(prices), meter.NewStore(dirs.State)}, err
 }
 
-func readSession(root, sessionID string) []*sessionfs.File {
+func readSession(root, sessionID string) []*digest.File {
 	files, _ := sessionfs.ReadSession(root, sessionID) // a worker that never started has none
 	return files
 }
 
 // Begun reports whether a session has a response on disk, and so work that a resume would keep.
 func (m Meter) Begun(root, sessionID string) bool {
-	return fleet.SessionSpend(readSession(root, sessionID), nil, m.prices).Tokens.Sum() > 0
+	return model.SessionSpend(readSession(root, sessionID), nil, m.prices).Tokens.Sum() > 0
 }
 
 // Cost returns what a worker's session has cost. For one without the plugin, Claude Code's own
@@ -38,9 +40,9 @@ func (m Meter) Begun(root, sessionID string) bool {
 // prices, and whether it includes the spend before a resume, vary by version.
 func (m Meter) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesWeb bool) spec.Session {
 	files, meters := readSession(plan.Root, sessionID), m.meters.OfSession(sessionID)
-	spend := fleet.SessionSpend(files, meters, m.prices)
+	spend := model.SessionSpend(files, meters, m.prices)
 	if saved := spend.Tokens.Sum() > 0; reportedUSD > 0 && (usesWeb || !saved) {
-		listed := fleet.SessionSpend(files, meters, fleet.NewPrices(nil))
+		listed := model.SessionSpend(files, meters, price.NewList(nil))
 		if missing := reportedUSD - listed.SafeUSD; missing > roundingUSD {
 			spend.USD += missing
 			spend.SafeUSD += missing

@@ -12,13 +12,13 @@ import (
 	"fleettop/fleet/sweep/worker"
 	"fleettop/internal/humanize"
 	"fleettop/internal/paths"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // checkTrust refuses a folder whose own programs `claude -p` would run with no question.
 func checkTrust(plan spec.Plan) error {
-	programs := sessionfs.ProjectPrograms(plan.Root, plan.Dir)
-	if len(programs) == 0 || plan.Spec.Trust || sessionfs.Trusted(worker.StateFile(plan.Root), plan.Dir) {
+	programs := claudefs.ProjectPrograms(plan.Root, plan.Dir)
+	if len(programs) == 0 || plan.Spec.Trust || claudefs.Trusted(worker.StateFile(plan.Root), plan.Dir) {
 		return nil
 	}
 	return spec.Errorf("trust", "Claude Code has not been told to trust %s, and workers would run what it sets up: %s. "+
@@ -57,7 +57,7 @@ func planReads(plan *spec.Plan) {
 
 // confine holds a worker to the plan. tree is its worktree, if it has one, and binary gives the fleettop that is its fence.
 func confine(request *worker.Request, plan spec.Plan, tree string, binary func() (string, error)) error {
-	grants := sessionfs.ReadGrants(plan.Root, plan.Dir)
+	grants := claudefs.ReadGrants(plan.Root, plan.Dir)
 	request.InWorktree, request.FencesReads = tree != "", grants.Reads
 	if request.Sandboxed {
 		if err := checkSandbox(plan, tree); err != nil { // the settings may have changed since the plan

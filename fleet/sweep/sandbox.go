@@ -13,7 +13,7 @@ import (
 	"fleettop/fleet/sweep/worktree"
 	"fleettop/internal/paths"
 	"fleettop/internal/safetext"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // writable returns each spelling of the paths where the plan lets commands write. tree is their worktree, if they have one.
@@ -48,7 +48,7 @@ func checkSandbox(plan spec.Plan, tree string) error {
 	}
 	needed := writable(plan, tree)
 	allowed := slices.Concat(needed, resolveAll(plan.Dir, plan.Spec.AllowCreate))
-	for _, path := range sessionfs.ReadGrants(plan.Root, plan.Dir).Writes {
+	for _, path := range claudefs.ReadGrants(plan.Root, plan.Dir).Writes {
 		if opened := paths.Real(path); holdsAny(opened, needed) && !withinAny(opened, allowed) {
 			return spec.Errorf("allow-create", "your Claude Code settings let commands write in %s. That holds a folder "+
 				"which workers need, so the sandbox cannot keep them from adding files there. Narrow that Edit rule, "+

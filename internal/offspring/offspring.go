@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"time"
 
+	"fleettop/fleet"
 	"fleettop/internal/proc"
 )
 
@@ -13,12 +14,12 @@ import (
 type Marker string
 
 // Processes lists the live processes that have the marker.
-func (m Marker) Processes() []proc.Identity {
+func (m Marker) Processes() []fleet.ProcessID {
 	all, _ := proc.List()
-	var found []proc.Identity
+	var found []fleet.ProcessID
 	for _, process := range all {
 		if environ, _ := proc.Environ(process.PID); slices.Contains(environ, string(m)) {
-			found = append(found, process.Identity)
+			found = append(found, process.ProcessID)
 		}
 	}
 	return found

@@ -8,14 +8,9 @@ import (
 	"os"
 	"syscall"
 	"time"
-)
 
-// Identity tells a process from any other that has or had its pid.
-type Identity struct {
-	PID    int    `json:"pid"`
-	Start  string `json:"start"`  // on Linux, field 22 of /proc/PID/stat
-	Domain string `json:"domain"` // its pid namespace, as Claude Code writes it in pidDomain
-}
+	"fleettop/fleet"
+)
 
 // Liveness is what can be proved of a process.
 type Liveness int
@@ -29,7 +24,7 @@ const (
 
 // Info describes a running process.
 type Info struct {
-	Identity
+	fleet.ProcessID
 	Parent  int
 	Group   int
 	Started time.Time
@@ -42,14 +37,14 @@ var (
 )
 
 // Of returns the identity of a running process. The error wraps fs.ErrNotExist if there is none.
-func Of(pid int) (Identity, error) {
+func Of(pid int) (fleet.ProcessID, error) {
 	info, err := Describe(pid)
-	return info.Identity, err
+	return info.ProcessID, err
 }
 
 // Check says whether the process with this identity still runs. startedAt is when the record was
 // made; it is needed for Claude Code's records on macOS and from old versions, and may be zero otherwise.
-func Check(id Identity, startedAt time.Time) Liveness {
+func Check(id fleet.ProcessID, startedAt time.Time) Liveness {
 	if id.PID <= 0 || !checkable(id, startedAt) {
 		return Unknown
 	}
@@ -64,7 +59,7 @@ func Check(id Identity, startedAt time.Time) Liveness {
 }
 
 // Signal signals a process, but only once Check has proved that it is the one meant.
-func Signal(id Identity, startedAt time.Time, signal syscall.Signal) error {
+func Signal(id fleet.ProcessID, startedAt time.Time, signal syscall.Signal) error {
 	// On Linux the handle pins the process, so its pid cannot be reused between the check and the signal.
 	process, err := os.FindProcess(id.PID)
 	if err != nil {
@@ -82,7 +77,7 @@ func Signal(id Identity, startedAt time.Time, signal syscall.Signal) error {
 	return nil
 }
 
-func prove(id Identity, startedAt time.Time) error {
+func prove(id fleet.ProcessID, startedAt time.Time) error {
 	switch Check(id, startedAt) {
 	case Alive:
 		return nil

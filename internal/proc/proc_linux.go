@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"fleettop/fleet"
 )
 
 // tick is the unit of the times in /proc, which is the same on every architecture.
@@ -26,7 +28,7 @@ var ownDomain = sync.OnceValue(func() string {
 })
 
 // checkable reports whether a record's pid means here what it meant where the record was made.
-func checkable(id Identity, startedAt time.Time) bool {
+func checkable(id fleet.ProcessID, startedAt time.Time) bool {
 	if id.Start == "" || id.Domain != "" {
 		return id.Start != "" && id.Domain == ownDomain()
 	}
@@ -58,7 +60,7 @@ func startTime(start string) time.Time {
 	return time.Now().Add(time.Duration(ticks)*tick - time.Duration(uptime.Nano()))
 }
 
-func compare(id Identity, _ time.Time, running Info) Liveness {
+func compare(id fleet.ProcessID, _ time.Time, running Info) Liveness {
 	if running.Start == id.Start {
 		return Alive
 	}
@@ -84,7 +86,7 @@ func Describe(pid int) (Info, error) {
 	if fields[0] == "Z" || fields[0] == "X" {
 		return Info{}, fmt.Errorf("pid %d has exited: %w", pid, fs.ErrNotExist)
 	}
-	info := Info{Identity: Identity{PID: pid, Start: fields[19], Domain: ownDomain()}, Started: startTime(fields[19])}
+	info := Info{ProcessID: fleet.ProcessID{PID: pid, Start: fields[19], Domain: ownDomain()}, Started: startTime(fields[19])}
 	info.Parent, _ = strconv.Atoi(fields[1])
 	info.Group, _ = strconv.Atoi(fields[2])
 	return info, nil

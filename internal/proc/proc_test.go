@@ -8,9 +8,11 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"fleettop/fleet"
 )
 
-func sleeper(t *testing.T) (*exec.Cmd, Identity) {
+func sleeper(t *testing.T) (*exec.Cmd, fleet.ProcessID) {
 	t.Helper()
 	cmd := exec.Command("sleep", "600")
 	cmd.Env = []string{"COLOUR=green"}
@@ -40,7 +42,7 @@ func TestAReusedOrForeignPidIsNeverSignalled(t *testing.T) {
 	reused.Start = "1"
 	foreign.Domain = "linux:another-machine:pid:[1]"
 	undated.Start, undated.Domain = "", ""
-	for record, want := range map[Identity]error{reused: ErrGone, foreign: ErrUnproven, undated: ErrUnproven, {}: ErrUnproven} {
+	for record, want := range map[fleet.ProcessID]error{reused: ErrGone, foreign: ErrUnproven, undated: ErrUnproven, {}: ErrUnproven} {
 		if err := Signal(record, time.Time{}, syscall.SIGKILL); !errors.Is(err, want) {
 			t.Errorf("Signal(%+v) = %v, want %v", record, err, want)
 		}
@@ -68,7 +70,7 @@ func TestDescribesAChild(t *testing.T) {
 		t.Errorf("Cmdline = %q, %v", args, err)
 	}
 	all, _ := List()
-	at := slices.IndexFunc(all, func(info Info) bool { return info.Identity == id })
+	at := slices.IndexFunc(all, func(info Info) bool { return info.ProcessID == id })
 	if at < 0 || all[at].Parent != os.Getpid() || time.Since(all[at].Started).Abs() > time.Minute {
 		t.Errorf("List lacks the child, or describes it wrongly: index %d", at)
 	}

@@ -15,13 +15,13 @@ import (
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/internal/proc"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // caller is the Claude Code process that has started this one, as its hook or its relay.
 type caller struct {
 	store   control.Store
-	process proc.Identity
+	process fleet.ProcessID
 	sweep   string
 }
 
@@ -70,7 +70,7 @@ func Unattended(entrypoint string, commandLine []string) bool {
 
 // EndPrintRun ends an unattended session with SIGTERM. Every gentler way to stop one can leave it
 // with exit status 0, which its script would take for success.
-func EndPrintRun(process proc.Identity, started time.Time, reason string) error {
+func EndPrintRun(process fleet.ProcessID, started time.Time, reason string) error {
 	if proc.Check(process, started) == proc.Alive {
 		proc.Tell(process.PID, stopText(reason)+"\n")
 	}
@@ -134,7 +134,7 @@ func lineageOf(transcript, agentID string, matters func(id string) bool) []strin
 	if agentID == "" {
 		return nil
 	}
-	lineage := sessionfs.ReadLineage(transcript, agentID, matters)
+	lineage := claudefs.ReadLineage(transcript, agentID, matters)
 	switch {
 	case len(lineage.Agents) == 0: // an id that can name no file
 		return []string{agentID}
@@ -152,7 +152,7 @@ func runOf(lineage []string) string {
 	return ""
 }
 
-func stopText(reason string) string { return sessionfs.StopText + " " + reason }
+func stopText(reason string) string { return claudefs.StopText + " " + reason }
 
 func frozenText(reason string) string {
 	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
@@ -160,7 +160,7 @@ func frozenText(reason string) string {
 
 // countSpawn says why a spawn is one too many for the rules, or "" if it is not.
 func (c caller) countSpawn(transcript string) string {
-	reason, refused := c.store.CountSpawn(c.process, func() int { return len(sessionfs.ListAgents(transcript)) })
+	reason, refused := c.store.CountSpawn(c.process, func() int { return len(claudefs.ListAgents(transcript)) })
 	if !refused {
 		return ""
 	}

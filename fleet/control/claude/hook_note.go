@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet/limit"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // stoppedTask is an agent or a workflow run that was stopped on purpose.
@@ -68,5 +68,5 @@ func endedTasks(call Call) []string {
 	if call.Event == PostToolUse && json.Unmarshal(call.Response, &child) == nil && child.ID != "" {
 		return []string{child.ID}
 	}
-	return slices.DeleteFunc(sessionfs.NotifiedTasks(call.Prompt), func(id string) bool { return id == "" })
+	return slices.DeleteFunc(claudefs.NotifiedTasks(call.Prompt), func(id string) bool { return id == "" })
 }

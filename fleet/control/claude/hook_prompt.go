@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"fleettop/fleet/limit"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 const (
@@ -57,7 +57,7 @@ func (h hook) typedSince(ctx context.Context, since time.Time) bool {
 	}
 	root := filepath.Join(h.call.Transcript, "..", "..", "..")
 	for began := time.Now(); ; sleep(ctx, 20*time.Millisecond) {
-		prompting := sessionfs.ReadPrompting(root, h.process.PID)
+		prompting := claudefs.ReadPrompting(root, h.process.PID)
 		scheduled := prompting.ScheduledAt > prompting.TypedAt && time.Since(time.UnixMilli(prompting.ScheduledAt)) < scheduleLag
 		switch {
 		case scheduled:

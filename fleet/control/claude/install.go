@@ -11,7 +11,7 @@ import (
 	"fleettop/internal/detach"
 	"fleettop/internal/record"
 	"fleettop/internal/xdg"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // ErrNotInstalled is why nothing obeys a mark or a limit yet.
@@ -61,7 +61,7 @@ func (i Installer) byLaterFleettop(root string) bool {
 // Install adds the hook and the plugin to a Claude folder, or brings them up to date. Either works
 // without the other, so each is installed even if the other cannot be.
 func (i Installer) Install(root string) error {
-	if err := sessionfs.CheckRoot(root); err != nil || i.byLaterFleettop(root) {
+	if err := claudefs.CheckRoot(root); err != nil || i.byLaterFleettop(root) {
 		return err
 	}
 	if other := installedStateDir(root); other != "" && other != i.dirs.State {

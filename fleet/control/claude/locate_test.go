@@ -12,7 +12,7 @@ import (
 	"fleettop/internal/settingsfile"
 	"fleettop/internal/testenv"
 	"fleettop/internal/xdg"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 func TestTheInstallationNamesTheFoldersWhateverTheEnvironment(t *testing.T) {
@@ -97,7 +97,7 @@ func TestEachWayOfTurningHooksOffIsNamed(t *testing.T) {
 	} {
 		r := newRig(t)
 		r.write(r.root+"/"+file[0], file[1])
-		if got := HooksOffBySettings(sessionfs.ReadSettings(r.root, "", nil)); !strings.Contains(got, cause) || cause == "" && got != "" {
+		if got := HooksOffBySettings(claudefs.ReadSettings(r.root, "", nil)); !strings.Contains(got, cause) || cause == "" && got != "" {
 			t.Errorf("%s gives %q", file[1], got)
 		}
 	}

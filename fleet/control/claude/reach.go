@@ -8,11 +8,11 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // Elsewhere says why nothing here reaches a registered process, if it runs in another pid namespace.
-func Elsewhere(process *sessionfs.Registration) string {
+func Elsewhere(process *claudefs.Registration) string {
 	if process.Liveness == proc.Unknown && strings.HasPrefix(process.PIDDomain, "linux:") {
 		return "it runs in another pid namespace, as in a container or on another machine; run fleettop there"
 	}
@@ -33,25 +33,25 @@ func HooksOffAtStart(commandLine, environ []string) string {
 			return "hooks are off in it, since it was started with " + variable
 		}
 	}
-	if !sessionfs.ReadsUserSettings(commandLine) {
+	if !claudefs.ReadsUserSettings(commandLine) {
 		return "hooks are off in it, since its --setting-sources leaves out user"
 	}
 	return ""
 }
 
 // HooksOffBySettings names the setting that keeps a session from running the user's hooks, if there is one.
-func HooksOffBySettings(layers []sessionfs.Settings) string {
+func HooksOffBySettings(layers []claudefs.Settings) string {
 	for _, layer := range layers {
 		if layer.UserHooksBarredBy != "" {
 			return "hooks are off in it, since managed settings have " + layer.UserHooksBarredBy
 		}
 	}
-	at := slices.IndexFunc(layers, func(layer sessionfs.Settings) bool { return layer.DisableAllHooks != nil })
+	at := slices.IndexFunc(layers, func(layer claudefs.Settings) bool { return layer.DisableAllHooks != nil })
 	if at >= 0 && *layers[at].DisableAllHooks {
 		return "hooks are off in it, since disableAllHooks is set in " + cmp.Or(layers[at].Path, layers[at].Name)
 	}
 	for _, layer := range layers {
-		if layer.Name == sessionfs.UserSettings && layer.Fault != "" {
+		if layer.Name == claudefs.UserSettings && layer.Fault != "" {
 			return fmt.Sprintf("it runs no hook while %s does not parse (%s); correct that file, or type /reload-plugins in the session",
 				layer.Path, layer.Fault)
 		}
@@ -70,5 +70,5 @@ func WayOut(session *fleet.Session) string {
 // TakesPlugin reports whether /reload-plugins would give a session the plugin.
 func TakesPlugin(session *fleet.Session) bool {
 	typedAt := session.Process == nil || !session.Process.Unattended
-	return typedAt && sessionfs.ParseVersion(session.Version) >= sessionfs.Release(2, 1, 287)
+	return typedAt && claudefs.ParseVersion(session.Version) >= claudefs.Release(2, 1, 287)
 }

@@ -12,6 +12,7 @@ import (
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/fleet/meter"
+	"fleettop/fleet/price"
 	"fleettop/internal/config"
 	"fleettop/internal/record"
 )
@@ -30,7 +31,7 @@ func (r *relay) currentTally() *meter.Tally {
 	current, _ := r.config.Get(r.store.Path(control.LastGoodFile), func(string) (config.Config, error) { return r.store.LastGood(), nil })
 	if r.tally == nil || !reflect.DeepEqual(current.Prices, r.prices) {
 		r.closeTally()
-		r.tally, r.prices = meter.NewTally(fleet.NewPrices(current.Prices)), current.Prices
+		r.tally, r.prices = meter.NewTally(price.NewList(current.Prices)), current.Prices
 	}
 	return r.tally
 }

@@ -12,7 +12,7 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/meter"
 	"fleettop/internal/disk"
-	"fleettop/sessionfs"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // saver is what the relay has stored.
@@ -33,7 +33,7 @@ type storedMeter struct {
 // worktree. The caller holds the lock.
 func (r *relay) transcript(session string) string {
 	if _, err := os.Stat(r.transcripts[session]); err != nil {
-		r.transcripts[session] = sessionfs.FindTranscript(r.root, session)
+		r.transcripts[session] = claudefs.FindTranscript(r.root, session)
 	}
 	return r.transcripts[session]
 }

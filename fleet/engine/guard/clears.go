@@ -9,7 +9,7 @@ import (
 
 // processSession is the session that a process runs, and the one that it ran before.
 type processSession struct {
-	identity         proc.Identity
+	identity         fleet.ProcessID
 	current, earlier string
 	switched         time.Time
 }
@@ -25,8 +25,8 @@ func (g *guard) noteClears(snapshot *fleet.Snapshot) {
 			continue
 		}
 		known := g.processes[session.Process.PID]
-		if known.identity != session.Process.Identity {
-			known = processSession{identity: session.Process.Identity, current: session.ID}
+		if known.identity != session.Process.ProcessID {
+			known = processSession{identity: session.Process.ProcessID, current: session.ID}
 		} else if known.current != session.ID {
 			known.current, known.earlier, known.switched = session.ID, known.current, time.Now()
 		}

@@ -12,6 +12,7 @@ import (
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/fleet/meter"
+	"fleettop/fleet/price"
 	"fleettop/internal/proc"
 )
 
@@ -118,7 +119,7 @@ func (c *counter) decide(admission gate.Admission, now time.Time) (limit.Verdict
 // assume counts a request at its likely cost, since neither a transcript nor the plugin will tell the real one.
 func (c *counter) assume(asker limit.Asker, request limit.Request, now time.Time) {
 	if c.assumed == nil {
-		c.assumed = meter.NewTally(fleet.NewPrices(nil))
+		c.assumed = meter.NewTally(price.NewList(nil))
 	}
 	cost := limit.Cost{Request: request, USD: c.desk.Likely(request, now)}
 	c.assumed.Assume(request.Session, request.Thread(), cost.USD, now)
@@ -154,12 +155,12 @@ func (c *counter) announceChange() {
 }
 
 // review gives the desk the limits as they now stand.
-func (c *counter) review(snapshot *fleet.Snapshot, limits []limit.Limit, prices *fleet.Prices, view deskView) {
+func (c *counter) review(snapshot *fleet.Snapshot, limits []limit.Limit, prices *price.List, view deskView) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.view = view
 	c.desk.Review(snapshot, limits, prices, time.Now())
-	c.desk.Abandon(func(process proc.Identity) bool { return proc.Check(process, time.Time{}) == proc.Gone })
+	c.desk.Abandon(func(process fleet.ProcessID) bool { return proc.Check(process, time.Time{}) == proc.Gone })
 	c.announceChange()
 }
 

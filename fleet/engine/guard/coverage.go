@@ -25,7 +25,7 @@ type coverage struct {
 	missing map[string]time.Time // by Claude folder, since when it lacks the hook or the plugin
 	gaps    map[string]time.Time // by what the user is to be told, since when it holds
 	told    map[string]bool
-	ended   map[proc.Identity]bool // the print runs that it has signalled
+	ended   map[fleet.ProcessID]bool // the print runs that it has signalled
 	upkept  time.Time
 }
 
@@ -121,11 +121,11 @@ func (g *guard) endUnreachablePrintRuns(l *limit.Limit) {
 			continue
 		}
 		for _, process := range session.Processes() {
-			if !process.Unattended || g.coverage.ended[process.Identity] {
+			if !process.Unattended || g.coverage.ended[process.ProcessID] {
 				continue
 			}
-			g.coverage.ended[process.Identity] = true
-			if err := claude.EndPrintRun(process.Identity, process.Started, l.Reason()); !errors.Is(err, proc.ErrGone) {
+			g.coverage.ended[process.ProcessID] = true
+			if err := claude.EndPrintRun(process.ProcessID, process.Started, l.Reason()); !errors.Is(err, proc.ErrGone) {
 				g.installer.Fault("end a print run", err)
 				g.installer.Record(fleet.LogEntry{By: l.By, Action: fleet.ActEndProcess, Target: session.ID, Outcome: "told it to end, as it runs no hook"})
 			}

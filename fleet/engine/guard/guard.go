@@ -18,8 +18,8 @@ import (
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
+	"fleettop/fleet/price"
 	"fleettop/internal/config"
-	"fleettop/internal/proc"
 )
 
 const (
@@ -56,7 +56,7 @@ func newGuard(e *engine.Engine, opts engine.Options) *guard {
 	return &guard{
 		engine: e, roots: opts.Roots, installer: installer, reader: installer.Reader(opts.Dirs.Config),
 		counter: newCounter(rand.Text(), e), ledger: installer.Ledger(),
-		coverage: coverage{hooks: installer.HookReader(), ended: map[proc.Identity]bool{}},
+		coverage: coverage{hooks: installer.HookReader(), ended: map[fleet.ProcessID]bool{}},
 	}
 }
 
@@ -169,12 +169,12 @@ func (g *guard) needed(snapshot *fleet.Snapshot, setup control.Setup) bool {
 // pricesInForce makes the prices again only when the config's have changed.
 type pricesInForce struct {
 	overrides map[string]config.Price
-	prices    *fleet.Prices
+	prices    *price.List
 }
 
-func (p *pricesInForce) with(overrides map[string]config.Price) *fleet.Prices {
+func (p *pricesInForce) with(overrides map[string]config.Price) *price.List {
 	if p.prices == nil || !reflect.DeepEqual(overrides, p.overrides) {
-		p.overrides, p.prices = overrides, fleet.NewPrices(overrides)
+		p.overrides, p.prices = overrides, price.NewList(overrides)
 	}
 	return p.prices
 }

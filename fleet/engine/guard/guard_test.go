@@ -70,7 +70,7 @@ func (r guardRig) expect(want string, sessions ...*fleet.Session) {
 // spendingSession is run by this process, and has one running agent for each cost.
 func spendingSession(id string, costs ...float64) *fleet.Session {
 	self, _ := proc.Of(os.Getpid())
-	session := &fleet.Session{Status: fleet.SessionBusy, Process: &fleet.Process{Identity: self}, Route: fleet.RoutePlugin}
+	session := &fleet.Session{Status: fleet.SessionBusy, Process: &fleet.Process{ProcessID: self}, Route: fleet.RoutePlugin}
 	session.ID, session.Account, session.TreeLastActive = id, id, time.Now()
 	for i, cost := range costs {
 		agent := &fleet.Agent{Status: fleet.Running, Account: id}

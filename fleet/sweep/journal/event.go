@@ -12,7 +12,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/plainjson"
-	"fleettop/internal/proc"
 )
 
 // Version is the format of the journals that this package writes.
@@ -67,18 +66,18 @@ type Event struct {
 	Sum      string            `json:"sum,omitempty"`
 	Retry    *spec.Retry       `json:"retry,omitempty"`
 
-	Job       int           `json:"job,omitempty"` // an item's index; reducers follow the items
-	Session   spec.Session  `json:"session,omitzero"`
-	Process   proc.Identity `json:"process,omitzero"`
-	Attempt   int           `json:"attempt,omitempty"`
-	Resumable bool          `json:"resumable,omitempty"`
-	Branch    string        `json:"branch,omitempty"`
-	Commit    string        `json:"commit,omitempty"`
-	Files     []string      `json:"files,omitempty"`
-	Notes     []string      `json:"notes,omitempty"`
-	Unchanged bool          `json:"unchanged,omitempty"`
-	Result    Result        `json:"result,omitempty"`
-	Text      string        `json:"text,omitempty"`
+	Job       int             `json:"job,omitempty"` // an item's index; reducers follow the items
+	Session   spec.Session    `json:"session,omitzero"`
+	Process   fleet.ProcessID `json:"process,omitzero"`
+	Attempt   int             `json:"attempt,omitempty"`
+	Resumable bool            `json:"resumable,omitempty"`
+	Branch    string          `json:"branch,omitempty"`
+	Commit    string          `json:"commit,omitempty"`
+	Files     []string        `json:"files,omitempty"`
+	Notes     []string        `json:"notes,omitempty"`
+	Unchanged bool            `json:"unchanged,omitempty"`
+	Result    Result          `json:"result,omitempty"`
+	Text      string          `json:"text,omitempty"`
 }
 
 // Shard is the jobs whose results one reducer reads: from From up to, and without, To.

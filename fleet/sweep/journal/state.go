@@ -6,7 +6,6 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
-	"fleettop/internal/proc"
 )
 
 // State is what a journal's events add up to. Results stay on disk.
@@ -41,12 +40,12 @@ type Job struct {
 	Step      int // the one that it is on, from 0
 	Attempts  int
 	Sessions  []spec.Session
-	Resumable bool          // its step may go on in its latest session
-	Process   proc.Identity // its latest worker
-	Rejection string        // why verify failed, once it has
-	Forgiven  float64       // spend from before it was retried, which its item budget ignores
-	Result    Span          // the result of its last step to end
-	Preview   string        // the start of that result, if the reader keeps previews
+	Resumable bool            // its step may go on in its latest session
+	Process   fleet.ProcessID // its latest worker
+	Rejection string          // why verify failed, once it has
+	Forgiven  float64         // spend from before it was retried, which its item budget ignores
+	Result    Span            // the result of its last step to end
+	Preview   string          // the start of that result, if the reader keeps previews
 	Error     string
 	Change
 	Verified Span // what verify printed when it passed

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/price"
 	"fleettop/internal/demo/claudefile"
 	"fleettop/internal/demo/hooks"
 )
@@ -169,7 +170,7 @@ func (w *worker) wait(ctx context.Context, d time.Duration) *resultEvent {
 
 func (w *worker) reply(text string, calls ...claudefile.Call) {
 	w.turns++
-	usd, _ := fleet.NewPrices(nil).USD(w.model, fleet.Tokens(ReplyUsage))
+	usd, _ := price.NewList(nil).USD(w.model, fleet.Tokens(ReplyUsage))
 	w.costUSD += usd
 	w.show(w.session.Main.Reply(w.model, ReplyUsage, text, calls...))
 }

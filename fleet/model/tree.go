@@ -1,0 +1,235 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleettop/fleet"
+	"fleettop/fleet/count"
+	"fleettop/sessionfs/digest"
+)
+
+// MaxDepth is the depth to which agents are shown under their parents.
+const MaxDepth = 1000
+
+// node is an agent while its session is being built.
+type node struct {
+	*fleet.Agent
+	conversation
+	meta     digest.Meta
+	spawn    *digest.Spawn // the call that started it, if that was found
+	parent   *node
+	children []*node
+
+	killedAt int64 // of the earliest kill mark that covers it
+	end      verdict
+	waits    bool // on a background command of its own
+	visited  bool
+}
+
+// gatherAgents finds the agents that belong to the session. One that went on in a second
+// session's folder, as after a /clear, belongs to the last.
+func (b *builder) gatherAgents() {
+	nodes, agents := make([]node, 0, len(b.state.agents)), make([]fleet.Agent, len(b.state.agents))
+	for _, state := range b.state.agents {
+		sources, meta := state.sources, state.meta
+		twins := b.shared[state.id]
+		for _, twin := range twins {
+			if twin != state {
+				sources, meta = slices.Concat(sources, twin.sources), cmp.Or(meta, twin.meta)
+			}
+		}
+		c := newConversation(sources)
+		if c.latest == nil || b.homeOf(c, twins) != b.state.id {
+			continue
+		}
+		for _, twin := range twins {
+			if !slices.Contains(b.kin, twin.session) {
+				b.kin = append(b.kin, twin.session)
+			}
+		}
+		n := node{Agent: &agents[len(nodes)], conversation: c}
+		if meta != nil && meta.Meta != nil {
+			n.meta = *meta.Meta
+		}
+		n.ID, n.SessionID, n.Started = state.id, b.state.id, timeOf(c.first.First)
+		nodes = append(nodes, n)
+	}
+	slices.SortFunc(b.kin, func(x, y *sessionState) int { return cmp.Compare(x.id, y.id) })
+	b.nodes = make([]*node, len(nodes))
+	for i := range nodes {
+		b.nodes[i] = &nodes[i]
+	}
+	slices.SortFunc(b.nodes, func(x, y *node) int {
+		if x.first.First != y.first.First {
+			return cmp.Compare(x.first.First, y.first.First)
+		}
+		return cmp.Compare(x.ID, y.ID)
+	})
+}
+
+// spawnSite is a spawn and the agent that made it, which is nil for the main thread.
+type spawnSite struct {
+	*digest.Spawn
+	by *node
+}
+
+// spawns returns the calls that the session's threads made themselves, and not those that a fork copied.
+func (b *builder) spawns() []spawnSite {
+	var sites []spawnSite
+	add := func(sources []*count.Source, by *node) {
+		for _, s := range sources {
+			for i := range s.Thread.Spawns {
+				if spawn := &s.Thread.Spawns[i]; b.ledger.Owns(s, spawn.ResponseKey) {
+					sites = append(sites, spawnSite{spawn, by})
+				}
+			}
+		}
+	}
+	add(b.main.sources, nil)
+	for _, n := range b.nodes {
+		add(n.sources, n)
+	}
+	b.ownSpawns = sites
+	for _, session := range b.kin {
+		if session != b.state {
+			add(session.main, nil)
+		}
+	}
+	return sites
+}
+
+// linkAgents finds each agent's spawn and parent, and lists the agents parents first.
+func (b *builder) linkAgents() {
+	b.allSpawns = b.spawns()
+	if len(b.nodes) == 0 {
+		return
+	}
+	byID := make(map[string]*node, len(b.nodes))
+	byCall := make(map[uint64]*node, len(b.nodes))
+	for _, n := range b.nodes {
+		byID[n.ID] = n
+		if n.meta.CallID != 0 {
+			byCall[n.meta.CallID] = n
+		}
+	}
+	byPrompt := map[uint64][]spawnSite{}
+	for _, site := range b.allSpawns {
+		n := byCall[site.CallID]
+		if named := byID[site.AgentID]; n == nil && named != nil && named.meta.CallID == 0 {
+			n = named
+		}
+		if n != nil {
+			n.adopt(site)
+		} else if site.Refusal == 0 && site.AgentID == "" {
+			byPrompt[site.PromptHash] = append(byPrompt[site.PromptHash], site)
+		}
+	}
+	for _, n := range b.nodes {
+		// With no meta file and no result yet, only its prompt ties an agent to its call.
+		if hash := n.first.PromptHash; n.spawn == nil && hash != 0 {
+			sites := byPrompt[hash]
+			if i := slices.IndexFunc(sites, func(s spawnSite) bool { return s.ResultAt == 0 || s.ResultAt >= n.first.First }); i >= 0 {
+				n.adopt(sites[i])
+				byPrompt[hash] = sites[i+1:]
+			}
+		}
+		if parent := byID[n.meta.ParentID]; parent != nil && parent != n {
+			n.parent = parent
+		}
+	}
+	b.arrange()
+}
+
+func (n *node) adopt(site spawnSite) {
+	switch {
+	case site.by == n:
+	case n.spawn == nil:
+		n.spawn, n.parent = site.Spawn, site.by
+	case site.ResultAt > n.spawn.ResultAt: // it was resumed, or the result came in another file
+		merged := *site.Spawn
+		merged.Description, merged.Type = cmp.Or(n.spawn.Description, site.Description), cmp.Or(n.spawn.Type, site.Type)
+		n.spawn = &merged
+	}
+}
+
+// arrange turns parents into a tree. A cycle, or a chain past MaxDepth, is cut and hung from the main thread.
+func (b *builder) arrange() {
+	for _, n := range b.nodes {
+		if n.parent != nil {
+			n.parent.children = append(n.parent.children, n)
+		}
+	}
+	byAge := b.nodes
+	b.nodes = make([]*node, 0, len(byAge))
+	b.session.Agents = make([]*fleet.Agent, 0, len(byAge))
+	for _, n := range byAge {
+		if n.parent == nil {
+			b.place(n, 1)
+		}
+	}
+	for _, n := range byAge {
+		if n.visited {
+			continue
+		}
+		top := n
+		for steps := 0; !top.parent.visited && steps < len(byAge); steps++ {
+			top = top.parent // ends below the depth limit, or somewhere in the cycle
+		}
+		reason := "its meta file names a parent that descends from it, so it is shown under the main thread"
+		if top.parent.visited {
+			reason = fmt.Sprintf("it is more than %d agents deep, so its branch is shown under the main thread", MaxDepth)
+		}
+		b.state.cuts = append(b.state.cuts, fleet.Damage{Path: top.sources[0].File.Path, Reason: reason})
+		top.parent.children = slices.DeleteFunc(top.parent.children, func(child *node) bool { return child == top })
+		top.parent = nil
+		b.place(top, 1)
+	}
+	for _, n := range b.nodes {
+		for _, child := range n.children {
+			n.Children = append(n.Children, child.Agent)
+		}
+	}
+}
+
+func (b *builder) place(n *node, depth int) {
+	n.visited, n.Depth = true, depth
+	b.nodes, b.session.Agents = append(b.nodes, n), append(b.session.Agents, n.Agent)
+	b.fillThread(&n.Thread, n.conversation)
+	n.describe()
+	if n.parent == nil && n.RunID == "" {
+		b.session.Children = append(b.session.Children, n.Agent)
+	}
+	if depth < MaxDepth {
+		for _, child := range n.children {
+			b.place(child, depth+1)
+		}
+	}
+}
+
+func (n *node) describe() {
+	var spawn digest.Spawn
+	if n.spawn != nil {
+		spawn = *n.spawn
+	}
+	n.Kind, n.RunID, n.Phase = fleet.Subagent, n.sources[0].File.RunID, n.meta.Phase
+	switch {
+	case n.meta.Teammate:
+		n.Kind = fleet.Teammate
+	case n.parent == nil && n.RunID != "":
+		n.Kind = fleet.WorkflowAgent
+	}
+	if n.parent != nil {
+		n.ParentID, n.RunID = n.parent.ID, n.parent.RunID
+	}
+	n.SpawnedBy = cmp.Or(n.ParentID, n.meta.ParentID)
+	n.Type, n.Description = cmp.Or(n.meta.Type, spawn.Type), cmp.Or(n.meta.Description, spawn.Description)
+	if n.Type == "" && n.spawn != nil {
+		n.Type = "general-purpose"
+	} else if strings.HasPrefix(n.ID, "acompact-") {
+		n.Type, n.Description = "compact", "compaction"
+	}
+	n.Description = cmp.Or(n.Description, n.first.Opening, "agent "+n.ID)
+}

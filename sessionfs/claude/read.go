@@ -1,0 +1,119 @@
+package claude
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"fleettop/internal/rawfile"
+	"fleettop/sessionfs/digest"
+)
+
+// Care is how hard to look for a change in bytes that have been read already.
+type Care bool
+
+const (
+	// Tailing trusts a large file that has grown if its last lines are as they were.
+	Tailing Care = false
+	// Thorough checks every byte of a file that has changed at all.
+	Thorough Care = true
+)
+
+// alwaysChecked is the size up to which tailing checks every byte too.
+const alwaysChecked = 64 << 10
+
+// ReadFile brings a file up to date. blank says what and where it is, name is its path below dir,
+// and known is what was read of it before, or nil. It returns known if nothing has changed,
+// and nil if the file is gone.
+func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *digest.File, check Care) *digest.File {
+	fd, stamp, err := rawfile.OpenAt(dir, name)
+	if rawfile.IsGone(err) {
+		return nil
+	}
+	file := new(blank)
+	file.Stamp, file.Epoch = stamp, Epochs.Add(1)
+	if err == nil {
+		defer fd.Close()
+		if file.Kind == digest.MetaFile || file.Kind == digest.RunFile {
+			err = readDocument(file, fd, known)
+		} else {
+			err = readTranscript(file, fd, known, check)
+		}
+	}
+	if err != nil {
+		file.Fault, file.Stamp = "cannot be read: "+err.Error(), rawfile.Stamp{}
+	}
+	if known != nil && file.Stamp == known.Stamp && file.Progress == known.Progress && file.Fault == known.Fault {
+		return known
+	}
+	return file
+}
+
+func readTranscript(f *digest.File, fd rawfile.Descriptor, known *digest.File, check Care) error {
+	var earlier *digest.Transcript
+	if known != nil && known.Stamp.Inode == f.Stamp.Inode && known.Transcript != nil {
+		// Bytes that a second look at an unchanged stamp can miss were written just before the first.
+		rewritten := f.Stamp.Size <= known.Stamp.Size && !f.Stamp.Same(known.Stamp)
+		if known.Progress.Holds(fd, check == Thorough || rewritten || known.Progress.Offset <= alwaysChecked) {
+			stamp := f.Stamp
+			*f = *known
+			f.Stamp, earlier = stamp, known.Transcript
+		}
+	}
+	if earlier != nil && f.Progress.Offset == f.Stamp.Size {
+		return nil
+	}
+	digester := newDigester(f, earlier)
+	f.Transcript = digester.Transcript
+	if check == Thorough {
+		// The loader reads on from digests that the store may be tailing, so the room to spare is the store's.
+		digester.Responses = slices.Clip(digester.Responses)
+	}
+	err := digester.addLines(fd, f.Stamp.Size)
+	if earlier == nil {
+		f.Transcript.Shrink()
+	}
+	return err
+}
+
+// readDocument reads a file that is one JSON value. Such a file is rewritten in place, so while
+// it is empty, what was known of it stands.
+func readDocument(f *digest.File, fd rawfile.Descriptor, known *digest.File) error {
+	if f.Stamp.Size > rawfile.MaxLine {
+		return fmt.Errorf("larger than %d MB", rawfile.MaxLine>>20)
+	}
+	chunk := rawfile.Chunks.Get().(*[rawfile.ChunkSize]byte)
+	defer rawfile.Chunks.Put(chunk)
+	data := chunk[:min(rawfile.ChunkSize, f.Stamp.Size)]
+	if f.Stamp.Size > rawfile.ChunkSize {
+		data = make([]byte, f.Stamp.Size)
+	}
+	n, err := fd.ReadAt(data, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	f.Progress.Advance(data[:n])
+	switch {
+	case n == 0 && !f.Stamp.Settled:
+		if known != nil {
+			f.Meta, f.Run = known.Meta, known.Run
+		}
+		return nil
+	case f.Kind == digest.MetaFile:
+		f.Meta, err = decodeMeta(data[:n])
+	default:
+		f.Run, err = decodeRunSummary(data[:n])
+	}
+	if err != nil {
+		f.Fault = "is cut short or is not JSON; the fields before the fault are used"
+	}
+	return nil
+}
+
+var (
+	Epochs   atomic.Uint64
+	decoders = sync.Pool{New: func() any { return new(lineDecoder) }}
+)

@@ -1,0 +1,160 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"fleettop/internal/textfile"
+)
+
+// Settings is one layer of Claude Code's settings.
+type Settings struct {
+	Name     string // such as "user settings"
+	Path     string // empty for settings given on the command line
+	Modified int64  // Unix milliseconds
+	Fault    string // why the layer could not be read; Claude Code then ignores it too
+
+	Env               map[string]string
+	DisableAllHooks   *bool
+	UserHooksBarredBy string // the key by which managed settings keep the user's hooks from running
+}
+
+// The names of the layers, highest first.
+const (
+	ManagedSettings = "managed settings"
+	FlagSettings    = "--settings"
+	LocalSettings   = "local settings"
+	ProjectSettings = "project settings"
+	UserSettings    = "user settings"
+)
+
+// LocalSettingsPath is where the uncommitted settings of a session in cwd are: at the top of its
+// git repository's main checkout, or else in cwd.
+func LocalSettingsPath(cwd string) string {
+	home, _ := os.UserHomeDir()
+	for dir := cwd; dir != filepath.Dir(dir) && dir != home; dir = filepath.Dir(dir) {
+		info, err := os.Stat(filepath.Join(dir, ".git"))
+		if err != nil {
+			continue
+		}
+		if info.Mode().IsRegular() { // a worktree's points into its main checkout
+			link, _ := os.ReadFile(filepath.Join(dir, ".git"))
+			gitDir := strings.TrimPrefix(string(link), "gitdir: ")
+			if !filepath.IsAbs(gitDir) { // as under worktree.useRelativePaths
+				gitDir = filepath.Join(dir, gitDir)
+			}
+			if main, _, found := strings.Cut(gitDir, "/.git/worktrees/"); found {
+				dir = main
+			}
+		}
+		return localSettingsIn(dir)
+	}
+	return localSettingsIn(cwd)
+}
+
+func localSettingsIn(dir string) string { return filepath.Join(dir, ".claude", "settings.local.json") }
+
+// ReadSettings returns the layers that exist for a session under root that runs in cwd, highest
+// first. commandLine is that of its process, or nil.
+func ReadSettings(root, cwd string, commandLine []string) []Settings {
+	var layers []Settings
+	add := func(name, path string) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			data, err := textfile.Read(path)
+			layer := decodeSettings(name, data, err)
+			layer.Path, layer.Modified = path, info.ModTime().UnixMilli()
+			layers = append(layers, layer)
+		}
+	}
+	managed := "/etc/claude-code"
+	if runtime.GOOS == "darwin" {
+		managed = "/Library/Application Support/ClaudeCode"
+	}
+	add(ManagedSettings, filepath.Join(root, "remote-settings.json")) // what the organisation's server sent
+	dropIns, _ := filepath.Glob(filepath.Join(managed, "managed-settings.d", "*.json"))
+	for _, path := range slices.Backward(dropIns) {
+		add(ManagedSettings, path)
+	}
+	add(ManagedSettings, filepath.Join(managed, "managed-settings.json"))
+
+	switch value, given := flagValue(commandLine, "--settings"); {
+	case strings.HasPrefix(strings.TrimSpace(value), "{"):
+		layers = append(layers, decodeSettings(FlagSettings, []byte(value), nil))
+	case filepath.IsAbs(value):
+		add(FlagSettings, value)
+	case given:
+		add(FlagSettings, filepath.Join(cwd, value))
+	}
+
+	uses := func(source string) bool { return readsSource(commandLine, source) }
+	user := filepath.Join(root, "settings.json")
+	if filepath.IsAbs(cwd) && uses("local") {
+		for _, path := range slices.Compact([]string{LocalSettingsPath(cwd), localSettingsIn(cwd)}) {
+			add(LocalSettings, path)
+		}
+	}
+	if path := filepath.Join(cwd, ".claude", "settings.json"); filepath.IsAbs(cwd) && uses("project") && path != user {
+		add(ProjectSettings, path)
+	}
+	if uses("user") {
+		add(UserSettings, user)
+	}
+	return layers
+}
+
+func readsSource(commandLine []string, source string) bool {
+	sources, limited := flagValue(commandLine, "--setting-sources")
+	return !limited || strings.Contains(sources, source)
+}
+
+// ReadsUserSettings reports whether a process with this command line reads the user's settings.json.
+func ReadsUserSettings(commandLine []string) bool { return readsSource(commandLine, "user") }
+
+func decodeSettings(name string, data []byte, readErr error) Settings {
+	var file struct {
+		Env                   map[string]json.RawMessage `json:"env"`
+		DisableAllHooks       *bool                      `json:"disableAllHooks"`
+		AllowManagedHooksOnly bool                       `json:"allowManagedHooksOnly"`
+		PluginOnly            json.RawMessage            `json:"strictPluginOnlyCustomization"` // true, or a list
+	}
+	err := readErr
+	if err == nil && strings.TrimSpace(string(data)) != "" {
+		err = json.Unmarshal(data, &file)
+	}
+	if err != nil {
+		return Settings{Name: name, Fault: err.Error()}
+	}
+	layer := Settings{Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks}
+	switch pluginOnly := string(file.PluginOnly); {
+	case name != ManagedSettings:
+	case file.AllowManagedHooksOnly:
+		layer.UserHooksBarredBy = "allowManagedHooksOnly"
+	case pluginOnly == "true" || strings.Contains(pluginOnly, `"hooks"`):
+		layer.UserHooksBarredBy = "strictPluginOnlyCustomization"
+	}
+	for variable, raw := range file.Env {
+		value := string(raw) // Claude Code takes a number as its digits
+		_ = json.Unmarshal(raw, &value)
+		layer.Env[variable] = value
+	}
+	return layer
+}
+
+// flagValue returns the last value given to a flag.
+func flagValue(commandLine []string, flag string) (value string, given bool) {
+	for i, argument := range commandLine {
+		if argument == "--" {
+			break
+		}
+		if joined, ok := strings.CutPrefix(argument, flag+"="); ok {
+			value, given = joined, true
+		} else if argument == flag && i+1 < len(commandLine) {
+			value, given = commandLine[i+1], true
+		}
+	}
+	return value, given
+}
