@@ -3,7 +3,7 @@ project_name: fleettop
 
 before:
   hooks:
-    - go run ./internal/gen -share build/share -version {{ .Version }}
+    - go run ./internal/dev/gen -share build/share -version {{ .Version }}
 
 builds:
   - env: [CGO_ENABLED=0]

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 // The benchmark drives the commands and the UI by their text, so it could rot unseen. This checks only that each row gets a figure.
@@ -15,7 +15,7 @@ func TestTheBenchmarkMeasuresEveryRow(t *testing.T) {
 	folder := filepath.Join(e.Root, "folder")
 	e.MustRun("cp", "-R", e.ClaudeDir, folder)
 	shareGo(t, e)
-	table := e.MustRun("go", "-C", testenv.Checkout(), "run", "./internal/bench", "-fleettop", testenv.Binary(t),
+	table := e.MustRun("go", "-C", testenv.Checkout(), "run", "./internal/dev/bench", "-fleettop", testenv.Binary(t),
 		"-small", folder, "-large", folder, "-huge", folder, "-ccusage", e.Write("ccusage", "#!/bin/sh\n"),
 		"-runs", "1", "-idle", "1s", "-soak", "12s", "-transcript", "0.01")
 	if !strings.Contains(table, "| The demo after") || strings.Contains(table, "not measured") {

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestAQuestionIsAskedAtTheTerminalWhenTheInputIsAPipe(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
 )
 
 // controlPricing makes every request of a thread that is not a bystander cost $1, on any version's default model.

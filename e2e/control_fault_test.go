@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // checkUnharmed sees that agents work on, that the main thread takes a prompt and spawns, and that no tool call failed.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // controlRunaway is 49 agents three deep whose parents replace any child that ends, and a

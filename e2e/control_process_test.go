@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
 )
 
 func (r *controlRig) shells() []fleet.Shell {

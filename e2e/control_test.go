@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // controlRoute is a way for a mark to reach a session.

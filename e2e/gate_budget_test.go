@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"fleettop/fleet/control"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
 )
 
 // costing gives a reply a price on the default model, which takes $20 for a million output tokens.

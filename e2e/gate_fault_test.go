@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
 )
 
 // dimes is a session whose workers' requests cost ten cents each.

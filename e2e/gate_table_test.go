@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // Every kind of thread runs at once in one home, and meets each kind of stop by each route.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestGateKillAllEndsTheMainThreadsCommandAndStarvesALoopOfPrintRuns(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // installScript starts an agent for each "start NAME" that the user types. Agents never end by themselves.

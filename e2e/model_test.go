@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	claudefs "fleettop/sessionfs/claude"
 )
 

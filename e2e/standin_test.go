@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // workerEvent holds the fields of stream-json that the stand-in must give as Claude Code does.

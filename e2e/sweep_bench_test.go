@@ -11,8 +11,8 @@ import (
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func sweepRunModel(c *testenv.Claude) {

@@ -10,7 +10,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 // These tests need only Go: their workers are the stand-in.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func sweepWrite(path, content string) scriptedapi.ToolCall {

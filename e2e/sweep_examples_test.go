@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"fleettop/fleet/sweep/report"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestSweepExamplesWork(t *testing.T) {

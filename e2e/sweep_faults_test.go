@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
 )
 
 // sweepNoOwnRetries leaves the retrying to fleettop.

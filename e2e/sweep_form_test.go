@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // The model sweep: 60 packages in 3 waves of 20. Package n has n%4 uses.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // sweepDimes answers after a number of requests that cost ten cents each.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func sweepReplace(path, content string) scriptedapi.Reply {

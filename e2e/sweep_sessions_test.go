@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"fleettop/fleet/sweep"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestSweepCommandsResumeAndForkAWorkersSession(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestSweepRollingRefillsASlotWhileOthersRun(t *testing.T) {

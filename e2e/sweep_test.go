@@ -11,8 +11,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/report"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // sweepPrompt names its item in a way that sweepItemOf finds.

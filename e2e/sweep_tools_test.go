@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"fleettop/fleet/sweep/report"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // sweepMCPServer is an MCP server whose tools are named by its arguments.

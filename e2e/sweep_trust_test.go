@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestSweepItemSucceedsOnlyIfItsAgentsFinish(t *testing.T) {

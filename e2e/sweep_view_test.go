@@ -6,7 +6,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestSweepIsSteeredFromItsView(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/charmbracelet/x/vt"
 
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func uiOnAltScreen(ui *testenv.Terminal) (on bool) {

@@ -8,7 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/claudefile"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 // uiSession writes a live session with one running agent, and returns them.

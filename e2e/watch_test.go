@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/scriptedapi"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/scriptedapi"
+	"fleettop/internal/dev/testenv"
 )
 
 // watchedFleet has agents in the background and the foreground, two deep, with one that fails and

@@ -11,7 +11,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
 
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 	"fleettop/sessionfs/digest"
 )
 

@@ -10,9 +10,9 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
 	"fleettop/internal/record"
-	"fleettop/internal/testenv"
 )
 
 // rig is a store, and a session "s1" that this process runs.

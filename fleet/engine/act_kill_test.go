@@ -7,8 +7,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
-	"fleettop/internal/fixture"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/fixture"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
-	"fleettop/internal/fixture"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/fixture"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
 	claudefs "fleettop/sessionfs/claude"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"fleettop/fleet/engine"
-	"fleettop/internal/fixture"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/fixture"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestJumpSwitchesOnlyWithinOneTmuxServer(t *testing.T) {

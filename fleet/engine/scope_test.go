@@ -12,8 +12,8 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
-	"fleettop/internal/fixture"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/fixture"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
 )
 

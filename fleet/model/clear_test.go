@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 )
 
 // clear begins the session that follows a /clear.

@@ -14,7 +14,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/model"
 	"fleettop/fleet/price"
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 	"fleettop/sessionfs"
 	claudefs "fleettop/sessionfs/claude"
 )

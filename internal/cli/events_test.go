@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"fleettop/fleet/engine"
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 	"fleettop/internal/xdg"
 )
 

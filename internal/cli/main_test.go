@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 )
 
 func TestMain(m *testing.M) {

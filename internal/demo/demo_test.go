@@ -11,7 +11,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/demo"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"fleettop/internal/fixture"
+	"fleettop/internal/dev/fixture"
 	"fleettop/internal/rawfile"
 	"fleettop/sessionfs/digest"
 )

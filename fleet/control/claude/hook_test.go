@@ -13,7 +13,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func (r rig) stopped(agents ...string) (stopped []string) {

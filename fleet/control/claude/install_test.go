@@ -9,7 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/internal/testenv"
+	"fleettop/internal/dev/testenv"
 )
 
 func (r rig) settings() string {

@@ -8,9 +8,9 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/limit"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/record"
 	"fleettop/internal/settingsfile"
-	"fleettop/internal/testenv"
 	"fleettop/internal/xdg"
 	claudefs "fleettop/sessionfs/claude"
 )

@@ -8,8 +8,8 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
-	"fleettop/internal/testenv"
 	"fleettop/internal/xdg"
 )
 

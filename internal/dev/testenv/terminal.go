@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"fleettop/internal/vterm"
+	"fleettop/internal/dev/vterm"
 )
 
 // Terminal is a program on a pseudo-terminal, with an emulator that keeps its screen.

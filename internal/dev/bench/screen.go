@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"fleettop/internal/vterm"
+	"fleettop/internal/dev/vterm"
 )
 
 // screen is fleettop on a terminal of 160 by 50.

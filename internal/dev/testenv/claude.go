@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"fleettop/internal/demo/standin"
-	"fleettop/internal/scriptedapi"
+	"fleettop/internal/dev/scriptedapi"
 )
 
 // Version is a pinned release of Claude Code.
