@@ -10,7 +10,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 )
 
 // step is an action on one target, worked out but not yet taken.
@@ -26,7 +26,7 @@ type step struct {
 // planner works out the steps of one action from one snapshot.
 type planner struct {
 	engine    *Engine
-	installer claude.Installer
+	installer install.Installer
 	snapshot  *fleet.Snapshot
 	action    fleet.Action
 	// installFaults holds, by Claude folder, why the hook could not be installed. It is filled before any step is taken.

@@ -12,7 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
@@ -128,7 +128,7 @@ func (b *budgeting) setting() (step, error) {
 		}
 		for _, root := range b.roots {
 			if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
-				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], claude.ErrNotInstalled)))
+				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], install.ErrNotInstalled)))
 			}
 		}
 		return fleet.Outcome{Message: "set " + terms}, errors.Join(faults...)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	claudefs "fleettop/sessionfs/claude"
 )
 
@@ -17,8 +17,8 @@ func (p planner) consent(root string) []string {
 		events = append(events, hook.Event)
 	}
 	return []string{
-		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", claude.SettingsPath(root), strings.Join(events, ", ")),
-		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", claude.PluginPath(root)),
+		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", install.SettingsPath(root), strings.Join(events, ", ")),
+		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", install.PluginPath(root)),
 	}
 }
 
@@ -67,7 +67,7 @@ func (p planner) installSteps() ([]step, error) {
 				}
 				message := "installed in " + root + ". Running sessions get the hook within seconds, and the plugin when they restart or on /reload-plugins"
 				if !after.Plugin {
-					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, claude.PluginPath(root))
+					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, install.PluginPath(root))
 				} else if before == after {
 					message = "already installed in " + root
 				}
@@ -81,7 +81,7 @@ func (p planner) installSteps() ([]step, error) {
 func (p planner) uninstallSteps() []step {
 	var steps []step
 	for _, root := range p.engine.opts.Roots {
-		if status, err := p.installer.Status(root); err == nil && status == (claude.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
+		if status, err := p.installer.Status(root); err == nil && status == (install.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
 			steps = append(steps, step{target: root, take: says("nothing is installed in " + root)})
 			continue
 		}

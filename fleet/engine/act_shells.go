@@ -12,6 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/internal/humanize"
 )
 
@@ -26,7 +27,7 @@ func (e *Engine) Shells(id string) ([]fleet.Shell, error) {
 			return nil, err
 		}
 	}
-	all, err := control.FindShells(snapshot.Sessions)
+	all, err := claude.FindShells(snapshot.Sessions)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list processes: %w", err)
 	}
@@ -113,7 +114,7 @@ func (p planner) endShellsSteps() ([]step, error) {
 			target: strconv.Itoa(shell.PID), ask: true, notes: []string{name},
 			question: fmt.Sprintf("End %s, with every process under them?", humanize.Plural(len(p.action.Shells), "shell")),
 			take: func(ctx context.Context) (fleet.Outcome, error) {
-				if err := control.EndShell(ctx, shell); err != nil {
+				if err := claude.EndShell(ctx, shell); err != nil {
 					return fleet.Outcome{}, err
 				}
 				return fleet.Outcome{Message: "ended " + name}, nil

@@ -8,6 +8,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/limit"
 )
 
@@ -76,7 +77,7 @@ func ruleStates(state control.State) []fleet.RuleState {
 		var why string
 		switch {
 		case !anyRoute(state):
-			why = claude.ErrNotInstalled.Error()
+			why = install.ErrNotInstalled.Error()
 		case state.GuardFailed:
 			why = "the guard cannot be reached; `fleettop log --debug` says why"
 		case rule.QuotaPercent != nil && len(state.Quota) == 0:

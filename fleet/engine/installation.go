@@ -5,38 +5,38 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/internal/config"
 	"fleettop/internal/xdg"
 )
 
 // Installer returns the store and the folders that the sessions obey. It looks each time, since
 // another fleettop, with other folders, can install the hook while this one runs.
-func (e *Engine) Installer() claude.Installer { return claude.NewInstaller(controlDirs(e.opts)) }
+func (e *Engine) Installer() install.Installer { return install.New(controlDirs(e.opts)) }
 
 func controlDirs(opts Options) xdg.Dirs {
 	if opts.Guard {
 		return opts.Dirs
 	}
-	return claude.Locate(opts.Dirs, opts.Roots)
+	return install.Locate(opts.Dirs, opts.Roots)
 }
 
 // installerWithOwnConfig lets `hooks install` choose the config whose rules hold, if this environment has one.
-func (e *Engine) installerWithOwnConfig() claude.Installer {
+func (e *Engine) installerWithOwnConfig() install.Installer {
 	dirs := controlDirs(e.opts)
 	if _, err := os.Stat(config.Path(e.opts.Dirs.Config)); err == nil && !e.opts.ByAgent {
 		dirs.Config = e.opts.Dirs.Config
 	}
-	return claude.NewInstaller(dirs)
+	return install.New(dirs)
 }
 
 func (e *Engine) configPath() string { return config.Path(controlDirs(e.opts).Config) }
 
-func (e *Engine) guardSetup(installer claude.Installer) control.Setup {
+func (e *Engine) guardSetup(installer install.Installer) control.Setup {
 	return guardSetup(installer, e.opts.Roots)
 }
 
-func guardSetup(installer claude.Installer, roots []string) control.Setup {
+func guardSetup(installer install.Installer, roots []string) control.Setup {
 	return control.Setup{ConfigDir: installer.Dirs().Config, CacheDir: installer.Dirs().Cache, Roots: roots}
 }
 

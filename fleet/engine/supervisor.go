@@ -8,7 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/limit"
 	"fleettop/internal/xdg"
 )
@@ -22,9 +22,9 @@ const (
 // methods. It shows budgets and rules, and the guard alone applies them.
 type supervisor struct {
 	opts      Options
-	installer claude.Installer
+	installer install.Installer
 	reader    *control.Reader
-	hooks     *claude.HookReader
+	hooks     *install.HookReader
 	state     control.State
 	problems  []fleet.Problem // of the installation
 	stops     stopLog
@@ -45,7 +45,7 @@ func newSupervisor(opts Options) *supervisor {
 }
 
 func (s *supervisor) useDirs(dirs xdg.Dirs) {
-	s.installer = claude.NewInstaller(dirs)
+	s.installer = install.New(dirs)
 	s.reader, s.hooks = s.installer.Reader(dirs.Config), s.installer.HookReader()
 }
 

@@ -8,6 +8,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
 )
@@ -58,7 +59,7 @@ func (e *Engine) InstallFindings() []Finding {
 	installer := e.Installer()
 	var findings []Finding
 	for _, root := range e.opts.Roots {
-		settings := claude.SettingsPath(root)
+		settings := install.SettingsPath(root)
 		switch status, err := installer.Status(root); {
 		case err != nil:
 			findings = append(findings, wrong("hook", err.Error(), "until that file can be edited, only sessions with the plugin can be stopped"))
@@ -68,9 +69,9 @@ func (e *Engine) InstallFindings() []Finding {
 			findings = append(findings, wrong("hook", "in "+settings+", but out of date or without its binary", "run `fleettop hooks install`"))
 		case !status.Plugin:
 			findings = append(findings, fine("hook", "installed in "+settings),
-				wrong("plugin", "missing or out of date in "+claude.PluginPath(root), "run `fleettop hooks install`"))
+				wrong("plugin", "missing or out of date in "+install.PluginPath(root), "run `fleettop hooks install`"))
 		default:
-			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+claude.PluginPath(root)))
+			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+install.PluginPath(root)))
 		}
 	}
 	for session := range e.Snapshot().Live() {

@@ -8,14 +8,16 @@ import (
 	"slices"
 
 	"fleettop/fleet"
-	"fleettop/fleet/sweep"
+	"fleettop/fleet/sweep/planning"
+	"fleettop/fleet/sweep/runner"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
+	"fleettop/internal/paths"
 )
 
-func (e *Engine) sweepSite() (sweep.Site, error) {
+func (e *Engine) sweepSite() (planning.Site, error) {
 	dir, err := filepath.Abs(e.opts.WorkDir)
-	return sweep.Site{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude, Store: e.Sweeps()}, err
+	return planning.Site{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude, Store: e.Sweeps()}, err
 }
 
 // PlanSweep checks a spec and finds its items. It spends nothing, but runs the spec's
@@ -39,11 +41,11 @@ func (e *Engine) ProposeItems(ctx context.Context, plan spec.Plan) (spec.Plan, e
 	if err := e.checkUnspent(); err != nil && plan.NeedsItems() {
 		return spec.Plan{}, err
 	}
-	meter, err := sweep.NewMeter(e.Installer().Dirs())
+	meter, err := runner.NewMeter(e.Installer().Dirs())
 	if err != nil {
 		return spec.Plan{}, err
 	}
-	return sweep.Propose(ctx, plan, meter)
+	return runner.Propose(ctx, plan, meter)
 }
 
 // StartSweep starts a plan under a detached runner and returns the sweep's id.
@@ -90,7 +92,7 @@ func (e *Engine) SweepSpec(id string) (spec.Spec, error) {
 
 // LoadSweepSpec reads a TOML file.
 func (e *Engine) LoadSweepSpec(path string) (spec.Spec, error) {
-	return sweep.LoadSpec(sweep.Resolve(e.opts.WorkDir, path))
+	return planning.LoadSpec(paths.Resolve(e.opts.WorkDir, path))
 }
 
 // SaveSweepSpec writes a new TOML file and returns its path: the first free of sweep.toml,
@@ -103,5 +105,5 @@ func (e *Engine) SaveSweepSpec(s spec.Spec, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return sweep.SaveSpec(s, sweep.Resolve(site.Dir, cmp.Or(path, "sweep.toml")))
+	return planning.SaveSpec(s, paths.Resolve(site.Dir, cmp.Or(path, "sweep.toml")))
 }

@@ -2,12 +2,15 @@ package sweep
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/fleet/sweep/spec"
 	"fleettop/fleet/sweep/worker"
+	"fleettop/internal/paths"
 	"fleettop/internal/safetext"
 	"fleettop/sessionfs"
 	"fleettop/sessionfs/digest"
@@ -19,7 +22,7 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 		return fleet.WorkerCommands{}, fmt.Errorf("sweep %s has no worker with the session %q", v.ID, sessionID)
 	}
 	program := safetext.ShellWord(v.Plan.Claude)
-	if found, _ := findClaude("", "claude"); found == v.Plan.Claude {
+	if found, _ := FindClaude("", "claude"); found == v.Plan.Claude {
 		program = "claude"
 	}
 	if name, root, ok := strings.Cut(worker.RootSetting(v.Plan.Root), "="); ok {
@@ -37,10 +40,13 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 	return fleet.WorkerCommands{Resume: resume, Fork: resume + " --fork-session"}, nil
 }
 
-func shellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = safetext.ShellWord(word)
+func FindClaude(dir, program string) (string, error) {
+	if strings.Contains(program, "/") {
+		program = paths.Resolve(dir, program)
 	}
-	return strings.Join(quoted, " ")
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", spec.Errorf("claude", "cannot find Claude Code (%w); install it, or give its path with --claude", err)
+	}
+	return path, nil
 }

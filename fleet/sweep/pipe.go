@@ -16,16 +16,16 @@ import (
 	"fleettop/internal/atomicfile"
 )
 
-// pipe is where the runner takes requests. It lies beside the folder, so that whoever watches
+// PipePath is where the runner takes requests. It lies beside the folder, so that whoever watches
 // the store sees each runner come and go.
-func (f Folder) pipe() string { return string(f) + pipeSuffix }
+func (f Folder) PipePath() string { return string(f) + pipeSuffix }
 
 var errNoRunner = errors.New("it is not running")
 
 // dial opens the runner's pipe. That fails unless a process is reading it, which makes it a
 // test of life that needs no pid, holds across containers and cannot outlast a reboot.
 func (f Folder) dial() (*os.File, error) {
-	pipe, err := os.OpenFile(f.pipe(), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	pipe, err := os.OpenFile(f.PipePath(), os.O_WRONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, syscall.ENXIO) || errors.Is(err, fs.ErrNotExist) {
 		return nil, errNoRunner
 	}
@@ -40,12 +40,12 @@ func (f Folder) hasRunner() bool {
 	return !errors.Is(err, errNoRunner)
 }
 
-// lock takes the right to run the sweep. It waits for a holder that is not taking requests,
+// Lock takes the right to run the sweep. It waits for a holder that is not taking requests,
 // which is one that is starting, ending or clearing up.
-func (f Folder) lock(ctx context.Context) (*flock.Flock, error) {
+func (f Folder) Lock(ctx context.Context) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errRunning)
 	defer cancel()
-	lock := flock.New(f.path("lock"))
+	lock := flock.New(f.File("lock"))
 	for heard := 0; heard < 50; time.Sleep(10 * time.Millisecond) {
 		if locked, err := lock.TryLock(); locked || err != nil || ctx.Err() != nil {
 			return lock, errors.Join(err, context.Cause(ctx))
@@ -57,9 +57,9 @@ func (f Folder) lock(ctx context.Context) (*flock.Flock, error) {
 	return nil, errRunning
 }
 
-// listen opens the pipe, and passes on the requests that come through it.
-func (f Folder) listen() (requests <-chan Request, hangUp func(), err error) {
-	path := f.pipe()
+// Listen opens the pipe, and passes on the requests that come through it.
+func (f Folder) Listen() (requests <-chan Request, hangUp func(), err error) {
+	path := f.PipePath()
 	_ = os.Remove(path) // a runner that was killed leaves it
 	if err := syscall.Mkfifo(path, uint32(atomicfile.Private)); err != nil {
 		return nil, nil, fmt.Errorf("cannot make the pipe %s: %w", path, err)

@@ -55,7 +55,7 @@ func (v View) Remove(ctx context.Context) error {
 	if err := v.checkAtRest(); err != nil {
 		return err
 	}
-	lock, err := v.Folder.lock(ctx)
+	lock, err := v.Folder.Lock(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,6 +73,6 @@ func (v View) Remove(ctx context.Context) error {
 			return err
 		}
 	}
-	_ = os.Remove(v.Folder.pipe()) // only a killed runner leaves it
+	_ = os.Remove(v.Folder.PipePath()) // only a killed runner leaves it
 	return os.RemoveAll(string(v.Folder))
 }

@@ -80,7 +80,7 @@ func (v View) AskRetry(retry spec.Retry) fleet.Confirmation {
 
 // Retry has tell pass a checked retry to the sweep's runner, with new limits if there are any.
 func (v View) Retry(ctx context.Context, retry spec.Retry, limits *spec.Limits, tell func(context.Context, View, Request) (string, error)) error {
-	path := v.Folder.path("retry-" + rand.Text())
+	path := v.Folder.File("retry-" + rand.Text())
 	if err := record.Write(path, retry); err != nil {
 		return err
 	}

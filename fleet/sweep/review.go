@@ -12,9 +12,12 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/worktree"
+	"fleettop/internal/paths"
 )
 
-func (v View) trees() *worktree.Set { return worktree.NewSet(*v.Plan.Repo, v.ID, v.Folder.worktrees()) }
+func (v View) trees() *worktree.Set {
+	return worktree.NewSet(*v.Plan.Repo, v.ID, v.Folder.WorktreesPath())
+}
 
 // Find returns the indexes of the items with these names. A path may be spelt in any way, and #3 is the third item.
 func (v View) Find(names []string) (indexes []int, err error) {
@@ -24,7 +27,7 @@ func (v View) Find(names []string) (indexes []int, err error) {
 	byName, byPath := map[string][]int{}, map[string][]int{}
 	for i, item := range v.Plan.Items {
 		byName[item] = append(byName[item], i)
-		byPath[Resolve(v.Plan.Dir, item)] = append(byPath[Resolve(v.Plan.Dir, item)], i)
+		byPath[paths.Resolve(v.Plan.Dir, item)] = append(byPath[paths.Resolve(v.Plan.Dir, item)], i)
 	}
 	for _, name := range names {
 		typed, _ := filepath.Abs(name)
@@ -33,7 +36,7 @@ func (v View) Find(names []string) (indexes []int, err error) {
 		if strings.HasPrefix(name, "#") && number >= 1 && number <= len(v.Plan.Items) {
 			numbered = []int{number - 1}
 		}
-		candidates := [][]int{byName[name], numbered, byPath[Resolve(v.Plan.Dir, name)], byPath[typed]}
+		candidates := [][]int{byName[name], numbered, byPath[paths.Resolve(v.Plan.Dir, name)], byPath[typed]}
 		at := slices.IndexFunc(candidates, func(found []int) bool { return len(found) > 0 })
 		if at < 0 {
 			return nil, fmt.Errorf("sweep %s has no item %q; `fleettop sweep report %[1]s` lists them", v.ID, name)

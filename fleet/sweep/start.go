@@ -13,6 +13,7 @@ import (
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/detach"
+	"fleettop/internal/safetext"
 )
 
 // Start journals a plan, starts its runner, and returns its folder.
@@ -22,8 +23,8 @@ func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
 	}
 	var id [4]byte
 	_, _ = rand.Read(id[:]) // it cannot fail
-	folder := s.Folder(idPrefix + hex.EncodeToString(id[:]))
-	if err := journal.Create(folder.journal(), folder.ID(), plan); err != nil {
+	folder := s.Folder(IdPrefix + hex.EncodeToString(id[:]))
+	if err := journal.Create(folder.JournalPath(), folder.ID(), plan); err != nil {
 		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
 	}
 	if err := folder.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
@@ -35,11 +36,18 @@ func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
 // launch waits for the runner's word even if ctx ends, so that the caller always learns of a
 // runner that it must stop.
 func (f Folder) launch(ctx context.Context, request Request) error {
-	_, err := detach.Start(context.WithoutCancel(ctx), detach.Command{Args: f.runnerArgs(request), Dir: "/", Log: f.path("runner.log")})
+	_, err := detach.Start(context.WithoutCancel(ctx), detach.Command{Args: f.runnerArgs(request), Dir: "/", Log: f.File("runner.log")})
 	return err
 }
 
 func (f Folder) runnerArgs(request Request) []string {
 	text, _ := json.Marshal(request) // its amounts are finite
 	return []string{"sweep", "runner", string(f), string(text)}
+}
+
+// ClearUpCommand is the shell that starts clearUp, if the runner has left its pipe behind.
+func (f Folder) ClearUpCommand() string {
+	self, _ := os.Executable() // if it is gone, `sweep stop` or a resume clears up
+	words := append([]string{self}, f.runnerArgs(Request{Kind: fleet.ActKill, Orphaned: true})...)
+	return fmt.Sprintf("test -p %s && exec %s", safetext.ShellWord(f.PipePath()), safetext.ShellLine(words))
 }

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	idPrefix      = "sw"
+	IdPrefix      = "sw"
 	pipeSuffix    = ".pipe"
-	worktreesName = "worktrees"
+	WorktreesName = "worktrees"
 	// Last stands for the newest sweep.
 	Last = "last"
 )
@@ -39,7 +39,7 @@ func (s Store) List() (ids, active []string) {
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), pipeSuffix); ok {
 			active = append(active, id)
-		} else if entry.IsDir() && strings.HasPrefix(id, idPrefix) {
+		} else if entry.IsDir() && strings.HasPrefix(id, IdPrefix) {
 			ids = append(ids, id)
 		}
 	}
@@ -106,12 +106,12 @@ func (f Folder) Store() Store { return Store(filepath.Dir(string(f))) }
 
 // Written returns when the journal last grew, or zero if there is none.
 func (f Folder) Written() time.Time {
-	if info, err := os.Stat(f.journal()); err == nil {
+	if info, err := os.Stat(f.JournalPath()); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}
 }
 
-func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
-func (f Folder) journal() string         { return f.path("journal.jsonl") }
-func (f Folder) worktrees() string       { return f.path(worktreesName) }
+func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
+func (f Folder) JournalPath() string     { return f.File("journal.jsonl") }
+func (f Folder) WorktreesPath() string   { return f.File(WorktreesName) }

@@ -14,7 +14,7 @@ type View struct {
 }
 
 // View returns a view that has read nothing yet.
-func (f Folder) View() View { return View{journal.NewReader(f.journal()), f} }
+func (f Folder) View() View { return View{journal.NewReader(f.JournalPath()), f} }
 
 // Refresh catches up with the journal, notices a runner that has died, and reports whether
 // anything changed.

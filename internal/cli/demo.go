@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/internal/cli/app"
 	"fleettop/internal/demo"
 	"fleettop/internal/demo/standin"
 	"fleettop/ui"
 )
 
-func demoCommands(a *app) []*cobra.Command {
+func demoCommands(a *app.App) []*cobra.Command {
 	var headless bool
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -23,10 +24,10 @@ func demoCommands(a *app) []*cobra.Command {
 			"It needs no Claude Code and no account, and lives in a temporary folder that is removed when you quit.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if len(a.claudeDirs) > 0 {
-				return wrongUsage("the demo has a Claude folder of its own; leave out --claude-dir")
+			if len(a.ClaudeDirs) > 0 {
+				return app.WrongUsage("the demo has a Claude folder of its own; leave out --claude-dir")
 			}
-			if !headless && !isTerminal(os.Stdout) {
+			if !headless && !app.IsTerminal(os.Stdout) {
 				return errors.New("the demo needs a terminal; add --no-ui to run only its fleet")
 			}
 			d, err := demo.Start()
@@ -40,11 +41,11 @@ func demoCommands(a *app) []*cobra.Command {
 				<-cmd.Context().Done()
 				return nil
 			}
-			opts, err := a.options()
+			opts, err := a.Options()
 			if err != nil {
 				return err
 			}
-			return runUI(cmd.Context(), opts, ui.Options{Demo: true})
+			return app.RunUI(cmd.Context(), opts, ui.Options{Demo: true})
 		},
 	}
 	cmd.Flags().BoolVar(&headless, "no-ui", false, "run only the fleet, and print the folder that is its home")
@@ -71,7 +72,7 @@ func demoHelpers() []*cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := standin.Run(cmd.Context(), args, os.Stdin, os.Stdout)
 			if errors.Is(err, standin.ErrFailed) {
-				return errReported
+				return app.ErrReported
 			}
 			return err
 		},

@@ -11,20 +11,22 @@ import (
 	"testing"
 
 	"fleettop/fleet/engine"
+	"fleettop/internal/cli/inspect"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/xdg"
 )
 
 // keyedListing is a listing in the shape of an expected.json.
 type keyedListing struct {
-	listing
-	Sessions   map[string]sessionJSON `json:"sessions"`
-	Agents     map[string]agentJSON   `json:"agents"`
-	AgentCount int                    `json:"agent_count"`
-	CacheReads []int64                `json:"agent_cache_reads"`
+	schema.Listing
+	Sessions   map[string]schema.Session `json:"sessions"`
+	Agents     map[string]schema.Agent   `json:"agents"`
+	AgentCount int                       `json:"agent_count"`
+	CacheReads []int64                   `json:"agent_cache_reads"`
 }
 
-func keyed(l listing) keyedListing {
-	k := keyedListing{listing: l, Sessions: map[string]sessionJSON{}, Agents: map[string]agentJSON{}, AgentCount: len(l.Agents)}
+func keyed(l schema.Listing) keyedListing {
+	k := keyedListing{Listing: l, Sessions: map[string]schema.Session{}, Agents: map[string]schema.Agent{}, AgentCount: len(l.Agents)}
 	for _, session := range l.Sessions {
 		k.Sessions[session.ID] = session
 	}
@@ -87,8 +89,8 @@ func TestEverySetMatchesWhatIsExpected(t *testing.T) {
 			opts := engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir(), Cache: t.TempDir()}}
 			for _, read := range []string{"first", "cached"} {
 				snapshot, _ := engine.New(opts).Load(context.Background())
-				chosen, _ := choose(snapshot, nil, true)
-				got, _ := json.Marshal(keyed(newListing(snapshot, chosen)))
+				chosen, _ := inspect.Choose(snapshot, nil, true)
+				got, _ := json.Marshal(keyed(inspect.NewListing(snapshot, chosen)))
 				for _, difference := range differences(want, got, read) {
 					t.Error(difference)
 				}

@@ -12,25 +12,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/internal/cli/app"
+	"fleettop/internal/cli/controls"
+	"fleettop/internal/cli/inspect"
+	"fleettop/internal/cli/sweeps"
 	"fleettop/internal/safetext"
 	"fleettop/ui"
 )
 
 // version is set by the release build.
 var version string
-
-const (
-	exitFailed = 1
-	exitUsage  = 2
-)
-
-// usageError is a mistake in a command's arguments that its own code finds.
-type usageError struct{ error }
-
-func wrongUsage(message string) error { return usageError{errors.New(message)} }
-
-// errReported fails a command that has already said why.
-var errReported = errors.New("failed")
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
@@ -55,13 +46,13 @@ func Main(args []string) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported):
+	case errors.Is(err, app.ErrReported):
 		return exitFailed
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(err.Error()))
-	if !started || errors.As(err, &usageError{}) {
+	if !started || errors.As(err, &app.UsageError{}) {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
 		return exitUsage
 	}
@@ -70,7 +61,7 @@ func Main(args []string) int {
 
 // NewRoot returns the tree of commands.
 func NewRoot() *cobra.Command {
-	a := &app{}
+	a := &app.App{}
 	root := &cobra.Command{
 		Use:   "fleettop",
 		Short: "Watch, stop and sweep with Claude Code agents",
@@ -80,25 +71,25 @@ func NewRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !isTerminal(os.Stdout) || !isTerminal(os.Stdin) {
-				return a.ls(cmd.Context(), nil, lsOptions{})
+			if !app.IsTerminal(os.Stdout) || !app.IsTerminal(os.Stdin) {
+				return inspect.List(a, cmd.Context(), nil, inspect.ListOptions{})
 			}
-			opts, err := a.options()
+			opts, err := a.Options()
 			if err != nil {
 				return err
 			}
-			return runUI(cmd.Context(), opts, ui.Options{})
+			return app.RunUI(cmd.Context(), opts, ui.Options{})
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringArrayVar(&a.claudeDirs, "claude-dir", nil, "Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
-	flags.BoolVar(&a.readOnly, "read-only", false, "allow no action at all")
-	flags.BoolVarP(&a.yes, "yes", "y", false, "answer yes to confirmations")
+	flags.StringArrayVar(&a.ClaudeDirs, "claude-dir", nil, "Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
+	flags.BoolVar(&a.ReadOnly, "read-only", false, "allow no action at all")
+	flags.BoolVarP(&a.Yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 
-	root.AddCommand(lsCommand(a), showCommand(a), usageCommand(a), capsCommand(a), eventsCommand(a), doctorCommand(a))
-	root.AddCommand(controlCommands(a)...)
-	root.AddCommand(sweepCommands(a)...)
+	root.AddCommand(inspect.ListCommand(a), inspect.ShowCommand(a), inspect.UsageCommand(a), inspect.CapsCommand(a), inspect.EventsCommand(a), inspect.DoctorCommand(a))
+	root.AddCommand(controls.Commands(a)...)
+	root.AddCommand(sweeps.Commands(a)...)
 	root.AddCommand(demoCommands(a)...)
 	return root
 }
@@ -109,3 +100,8 @@ func buildVersion() string {
 	}
 	return version
 }
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)

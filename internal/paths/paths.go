@@ -30,3 +30,17 @@ func Real(path string) string {
 	}
 	return path
 }
+
+// Resolve makes a path that a user typed absolute.
+func Resolve(dir, path string) string {
+	path = ExpandHome(path)
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -3,6 +3,7 @@
 package claude
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strconv"
@@ -18,29 +19,29 @@ import (
 	claudefs "fleettop/sessionfs/claude"
 )
 
-// caller is the Claude Code process that has started this one, as its hook or its relay.
-type caller struct {
-	store   control.Store
-	process fleet.ProcessID
-	sweep   string
+// Caller is the Claude Code process that has started this one, as its hook or its relay.
+type Caller struct {
+	Store   control.Store
+	Process fleet.ProcessID
+	Sweep   string
 }
 
-func newCaller(store control.Store, pid int) caller {
+func NewCaller(store control.Store, pid int) Caller {
 	process, _ := proc.Of(pid) // without it, marks are still found by the session's id
-	c := caller{store: store, process: process}
+	c := Caller{Store: store, Process: process}
 	if sweep := os.Getenv(fleet.SweepVariable); sweep != "" {
 		// What a worker's own commands start inherits the variable, and has no runner.
 		if environ, _ := proc.Environ(pid); !ByAgent(environ) {
-			c.sweep = sweep
+			c.Sweep = sweep
 		}
 	}
 	return c
 }
 
-// starter returns the session whose command started the process, if that is a print run.
-func (c caller) starter() (starter gate.Starter) {
-	environ, _ := proc.Environ(c.process.PID)
-	if starter.Session = control.ToolSession(environ); starter.Session == "" || !c.unattended() {
+// StartedBy returns the session whose command started the process, if that is a print run.
+func (c Caller) StartedBy() (starter gate.Starter) {
+	environ, _ := proc.Environ(c.Process.PID)
+	if starter.Session = ToolSession(environ); starter.Session == "" || !c.Unattended() {
 		return gate.Starter{}
 	}
 	for _, variable := range environ {
@@ -52,11 +53,11 @@ func (c caller) starter() (starter gate.Starter) {
 }
 
 // ByAgent reports whether an environment is that of a command which an agent's tool call runs.
-func ByAgent(environ []string) bool { return control.ToolSession(environ) != "" }
+func ByAgent(environ []string) bool { return ToolSession(environ) != "" }
 
-// unattended reports whether a script waits for the process, and no person sits at it.
-func (c caller) unattended() bool {
-	commandLine, _ := proc.Cmdline(c.process.PID)
+// Unattended reports whether a script waits for the process, and no person sits at it.
+func (c Caller) Unattended() bool {
+	commandLine, _ := proc.Cmdline(c.Process.PID)
 	return Unattended(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), commandLine)
 }
 
@@ -72,7 +73,7 @@ func Unattended(entrypoint string, commandLine []string) bool {
 // with exit status 0, which its script would take for success.
 func EndPrintRun(process fleet.ProcessID, started time.Time, reason string) error {
 	if proc.Check(process, started) == proc.Alive {
-		proc.Tell(process.PID, stopText(reason)+"\n")
+		proc.Tell(process.PID, StopText(reason)+"\n")
 	}
 	return proc.Signal(process, started, syscall.SIGTERM)
 }
@@ -80,57 +81,57 @@ func EndPrintRun(process fleet.ProcessID, started time.Time, reason string) erro
 // exitPatience is how long a refusal is kept from a print run that has been told to end.
 const exitPatience = 10 * time.Second
 
-// endIfUnattended ends a print run whose main thread is refused, and returns only if it lives on.
-func (c caller) endIfUnattended(request limit.Request, reason string) {
-	if !request.OnMain() || !c.unattended() {
+// EndIfUnattended ends a print run whose main thread is refused, and returns only if it lives on.
+func (c Caller) EndIfUnattended(request limit.Request, reason string) {
+	if !request.OnMain() || !c.Unattended() {
 		return
 	}
-	if c.store.FirstToEnd(c.process) { // a run that is ending stops its relay, and the plugin asks a new one
-		c.store.Debug().Info("ending a print run", "session", request.Session, "reason", reason)
-		if err := EndPrintRun(c.process, time.Time{}, reason); err != nil {
-			c.store.Fault("end a print run", err)
+	if c.Store.FirstToEnd(c.Process) { // a run that is ending stops its relay, and the plugin asks a new one
+		c.Store.Debug().Info("ending a print run", "session", request.Session, "reason", reason)
+		if err := EndPrintRun(c.Process, time.Time{}, reason); err != nil {
+			c.Store.Fault("end a print run", err)
 			return
 		}
 	}
-	for began := time.Now(); time.Since(began) < exitPatience && !c.gone(); {
+	for began := time.Now(); time.Since(began) < exitPatience && !c.Gone(); {
 		time.Sleep(20 * time.Millisecond)
 	}
 }
 
-func (c caller) gone() bool { return proc.Check(c.process, time.Time{}) == proc.Gone }
+func (c Caller) Gone() bool { return proc.Check(c.Process, time.Time{}) == proc.Gone }
 
-// halts returns the halts that a person has put on the session.
-func (c caller) halts(sessionID string) []control.Mark {
-	return slices.DeleteFunc(c.store.List(sessionID, c.process.PID).OnSession(), func(mark control.Mark) bool {
+// Halts returns the halts that a person has put on the session.
+func (c Caller) Halts(sessionID string) []control.Mark {
+	return slices.DeleteFunc(c.Store.List(sessionID, c.Process.PID).OnSession(), func(mark control.Mark) bool {
 		return mark.Kind != fleet.MarkHalt || !slices.ContainsFunc(mark.Orders, control.Order.ByPerson)
 	})
 }
 
-// liftHalts takes away those halts, as a prompt that the user types does.
-func (c caller) liftHalts(sessionID string) {
-	halts := c.halts(sessionID)
+// LiftHalts takes away those halts, as a prompt that the user types does.
+func (c Caller) LiftHalts(sessionID string) {
+	halts := c.Halts(sessionID)
 	if len(halts) == 0 {
 		return
 	}
-	err := c.store.Lift(func(mark control.Mark, order control.Order) bool {
+	err := c.Store.Lift(func(mark control.Mark, order control.Order) bool {
 		return order.ByPerson() && slices.ContainsFunc(halts, mark.Same)
 	})
-	c.store.Fault("lift a halt", err)
+	c.Store.Fault("lift a halt", err)
 	if err == nil {
-		c.store.Record(fleet.LogEntry{
+		c.Store.Record(fleet.LogEntry{
 			By: "user", Action: fleet.ActResume, Target: sessionID, Reason: "typed a prompt there", Outcome: "the halt is lifted",
 		})
 	}
 }
 
-// logVerdict notes in the debug log what was not simply let through.
-func (c caller) logVerdict(route fleet.Route, request limit.Request, verdict limit.Verdict) {
-	c.store.Debug().Info(string(verdict.Answer), "route", route, "act", request.Act,
+// LogVerdict notes in the debug log what was not simply let through.
+func (c Caller) LogVerdict(route fleet.Route, request limit.Request, verdict limit.Verdict) {
+	c.Store.Debug().Info(string(verdict.Answer), "route", route, "act", request.Act,
 		"session", request.Session, "thread", request.Thread(), "reason", verdict.Reason)
 }
 
-// lineageOf returns an agent, its ancestors and its workflow run: all whose marks and budgets cover it.
-func lineageOf(transcript, agentID string, matters func(id string) bool) []string {
+// LineageOf returns an agent, its ancestors and its workflow run: all whose marks and budgets cover it.
+func LineageOf(transcript, agentID string, matters func(id string) bool) []string {
 	if agentID == "" {
 		return nil
 	}
@@ -144,25 +145,40 @@ func lineageOf(transcript, agentID string, matters func(id string) bool) []strin
 	return lineage.Agents
 }
 
-// runOf returns the workflow run that ends a lineage, if one does.
-func runOf(lineage []string) string {
+// RunOf returns the workflow run that ends a lineage, if one does.
+func RunOf(lineage []string) string {
 	if last := len(lineage) - 1; last > 0 && strings.HasPrefix(lineage[last], "wf_") {
 		return lineage[last]
 	}
 	return ""
 }
 
-func stopText(reason string) string { return claudefs.StopText + " " + reason }
+func StopText(reason string) string { return claudefs.StopText + " " + reason }
 
-func frozenText(reason string) string {
+func FrozenText(reason string) string {
 	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
 }
 
-// countSpawn says why a spawn is one too many for the rules, or "" if it is not.
-func (c caller) countSpawn(transcript string) string {
-	reason, refused := c.store.CountSpawn(c.process, func() int { return len(claudefs.ListAgents(transcript)) })
+// CountSpawn says why a spawn is one too many for the rules, or "" if it is not.
+func (c Caller) CountSpawn(transcript string) string {
+	reason, refused := c.Store.CountSpawn(c.Process, func() int { return len(claudefs.ListAgents(transcript)) })
 	if !refused {
 		return ""
 	}
-	return frozenText(reason)
+	return FrozenText(reason)
+}
+
+func ActOf(tool string) limit.Act {
+	switch tool {
+	case "Agent", "Task", "Workflow", "SendMessage": // a message revives an agent that has ended
+		return limit.Spawn
+	}
+	return limit.Work
+}
+
+func Sleep(ctx context.Context, duration time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
 }

@@ -20,9 +20,9 @@ var changesFiles = sync.OnceValue(func() *regexp.Regexp {
 // echoedText matches the quoted words of an echo, which only mention a path.
 var echoedText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(echo|printf)( +-\w+)?( +('[^']*'|"[^"]*"))+`) })
 
-// protect says why a tool call is refused if it would change the marks, the budgets or the rules. An
+// Protect says why a tool call is refused if it would change the marks, the budgets or the rules. An
 // agent that meets a limit is told where it is set, and may try to be helpful. This is no security boundary.
-func protect(store control.Store, tool string, input json.RawMessage) string {
+func Protect(store control.Store, tool string, input json.RawMessage) string {
 	var call struct {
 		File    string `json:"file_path"`
 		Command string `json:"command"`

@@ -9,7 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
 	"fleettop/internal/disk"
@@ -118,7 +118,7 @@ func (g *guard) place(marks []control.Mark) error {
 		return nil
 	}
 	if len(g.installer.Setup().Roots) == 0 {
-		return claude.ErrNotInstalled
+		return install.ErrNotInstalled
 	}
 	err := g.installer.Place(marks...)
 	g.installer.Fault("place a limit's marks", err)

@@ -7,6 +7,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
 	"fleettop/internal/proc"
@@ -21,7 +22,7 @@ const (
 
 // coverage is what the guard knows of the places where a limit would not hold.
 type coverage struct {
-	hooks   *claude.HookReader
+	hooks   *install.HookReader
 	missing map[string]time.Time // by Claude folder, since when it lacks the hook or the plugin
 	gaps    map[string]time.Time // by what the user is to be told, since when it holds
 	told    map[string]bool
@@ -82,7 +83,7 @@ func (g *guard) restore(thorough bool) {
 	g.coverage.missing = missing
 }
 
-func (g *guard) reinstall(root string, before claude.Installation) {
+func (g *guard) reinstall(root string, before install.Installation) {
 	err := g.installer.Install(root)
 	if after, _ := g.installer.Status(root); after == before {
 		g.installer.Fault("put back the hook and the plugin", err)

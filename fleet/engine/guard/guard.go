@@ -14,7 +14,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
@@ -35,7 +35,7 @@ const (
 type guard struct {
 	engine    *engine.Engine
 	roots     []string
-	installer claude.Installer
+	installer install.Installer
 	reader    *control.Reader
 	counter   *counter
 
@@ -52,7 +52,7 @@ type guard struct {
 }
 
 func newGuard(e *engine.Engine, opts engine.Options) *guard {
-	installer := claude.NewInstaller(opts.Dirs)
+	installer := install.New(opts.Dirs)
 	return &guard{
 		engine: e, roots: opts.Roots, installer: installer, reader: installer.Reader(opts.Dirs.Config),
 		counter: newCounter(rand.Text(), e), ledger: installer.Ledger(),

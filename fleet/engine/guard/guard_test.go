@@ -9,7 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
@@ -31,7 +31,7 @@ func newGuardRig(t *testing.T, rules string) guardRig {
 	r := guardRig{newGuard(engine.New(opts), opts), t}
 	r.check(atomicfile.WriteVolatile(opts.Dirs.Config+"/config.toml", []byte(rules), 0o600))
 	// The hooks alone, since Install would copy the whole test binary.
-	settings, err := settingsfile.Open(claude.SettingsPath(dir))
+	settings, err := settingsfile.Open(install.SettingsPath(dir))
 	r.check(err)
 	for _, hook := range r.installer.Hooks() {
 		r.check(settings.AddHook(hook))

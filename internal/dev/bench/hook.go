@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/hook"
+	"fleettop/fleet/control/claude/install"
 	"fleettop/internal/demo/claudefile"
 	"fleettop/internal/settingsfile"
 )
@@ -35,8 +36,8 @@ func (b *bench) hook(h *home) ([]row, error) {
 	}
 
 	shell := func(script string, agent *claudefile.Thread, wantAnswer bool) trial {
-		call := claudefile.JSON(claude.Call{
-			SessionID: live.ID, Transcript: live.Main.Path, Event: claude.PreToolUse, AgentID: agent.AgentID, Tool: "Read",
+		call := claudefile.JSON(hook.Call{
+			SessionID: live.ID, Transcript: live.Main.Path, Event: hook.PreToolUse, AgentID: agent.AgentID, Tool: "Read",
 		})
 		return func() (cost, error) {
 			var answer bytes.Buffer
@@ -75,13 +76,13 @@ func (b *bench) hook(h *home) ([]row, error) {
 }
 
 func (h *home) installedHook() (string, error) {
-	settings, err := settingsfile.Open(claude.SettingsPath(h.claudeDir()))
+	settings, err := settingsfile.Open(install.SettingsPath(h.claudeDir()))
 	if err != nil {
 		return "", err
 	}
-	for _, hook := range settings.Hooks() {
-		if hook.Event == claude.PreToolUse {
-			return hook.Command, nil
+	for _, installed := range settings.Hooks() {
+		if installed.Event == hook.PreToolUse {
+			return installed.Command, nil
 		}
 	}
 	return "", errors.New("no hook was installed")

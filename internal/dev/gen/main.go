@@ -2,7 +2,7 @@
 // man pages and shell completions of a package. It is apart so that fleettop does not link a Markdown renderer.
 package main
 
-//go:generate go -C ../.. run ./internal/dev/gen
+//go:generate go -C ../../.. run ./internal/dev/gen
 
 import (
 	"bytes"

@@ -1,0 +1,94 @@
+package hook
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/limit"
+)
+
+const (
+	// HoldTimeout is the timeout given to Claude Code, which goes on as if there were no hook when it passes.
+	HoldTimeout = 24 * time.Hour
+	holdLimit   = HoldTimeout - time.Minute
+	// stallLimit is how long an agent can be held outside a tool call. Claude Code gives up on a
+	// workflow's agent after 3 minutes with no progress, and on any other after 10.
+	stallLimit = 150 * time.Second
+	HoldPoll   = 200 * time.Millisecond
+)
+
+// await asks the gate until it no longer holds a request, or patience runs out.
+func (h hook) await(ctx context.Context, request limit.Request, patience time.Duration) limit.Verdict {
+	since := time.Now().Round(0) // the wall clock, which goes on while the machine sleeps
+	shell := os.Getppid()
+	var last limit.Verdict
+	var release func()
+	for {
+		verdict := h.gate.Ask(ctx, request, since)
+		if verdict.Answer == limit.Hold && patience == 0 {
+			return verdict
+		}
+		news := verdict != last
+		if last = verdict; news && verdict.Answer != limit.Go {
+			h.LogVerdict(fleet.RouteHook, request, verdict)
+		}
+		// Nothing that the hook answers keeps an agent from starting, so a killed one is never answered.
+		unstoppable := verdict.Answer == limit.Refuse && h.call.Event == SubagentStart
+		switch {
+		case unstoppable && news:
+			h.keepKilled(request, verdict)
+		case unstoppable:
+		case verdict.Answer != limit.Hold, time.Since(since) > patience:
+			return verdict
+		}
+		if release == nil && !verdict.Brief {
+			release = h.Store.Hold(request.Thread(), claude.RunOf(request.Lineage))
+			defer release()
+		}
+		if !verdict.Brief { // for a brief hold the guard has done the waiting
+			claude.Sleep(ctx, HoldPoll)
+		}
+		if ctx.Err() != nil || os.Getppid() != shell || h.Gone() {
+			return verdict
+		}
+	}
+}
+
+// spareMainThread keeps a teammate's word from a main thread that may not send, and reports whether it
+// waited until that could. No hook runs between such a message and the request that it leads to.
+func (h hook) spareMainThread(ctx context.Context) (waited bool) {
+	if h.pluginIsGate() || !strings.Contains(h.call.AgentID, "-") { // a teammate's id has its name and a hyphen
+		return false
+	}
+	own, main := h.request(limit.Work), limit.Request{Act: limit.Work, Session: h.call.SessionID}
+	shell, began := os.Getppid(), time.Now()
+	if h.gate.Ask(ctx, main, began).Answer == limit.Go {
+		return false
+	}
+	defer h.Store.Hold(own.Thread(), "")()
+	for ctx.Err() == nil && os.Getppid() == shell && !h.Gone() && time.Since(began) < holdLimit {
+		if claude.Sleep(ctx, HoldPoll); h.gate.Ask(ctx, main, began).Answer == limit.Go {
+			return true
+		}
+	}
+	return false
+}
+
+// keepKilled marks an agent that only its session's freeze or a limit stops, or it would start when that is lifted.
+func (h hook) keepKilled(request limit.Request, verdict limit.Verdict) {
+	isKill := func(order limit.Order) bool { return order.Kind == fleet.MarkKill }
+	if slices.ContainsFunc(h.Store.List(request.Session, h.Process.PID).Orders(request.Lineage), isKill) {
+		return
+	}
+	h.Store.Fault("mark a late agent as killed", h.Store.Place(control.Mark{
+		Kind: fleet.MarkKill, Target: request.Thread(), Stop: []string{request.Thread()},
+		Host:   control.Host{Session: request.Session, Transcript: h.call.Transcript, Process: h.Process},
+		Orders: []control.Order{{Reason: verdict.Reason}},
+	}))
+}

@@ -1,0 +1,72 @@
+package hook
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleettop/fleet/limit"
+	claudefs "fleettop/sessionfs/claude"
+)
+
+// stoppedTask is an agent or a workflow run that was stopped on purpose.
+type stoppedTask struct{ id, reason string }
+
+// stoppedAmong returns those of the tasks that a mark stops.
+func (h hook) stoppedAmong(ids []string) []stoppedTask {
+	var stopped []stoppedTask
+	for _, id := range ids {
+		request := limit.Request{Act: limit.Work, Session: h.call.SessionID, Lineage: h.lineage(id)}
+		if verdict := h.gate.ByMarks(request); verdict.Answer == limit.Refuse {
+			stopped = append(stopped, stoppedTask{id, verdict.Reason})
+		}
+	}
+	return stopped
+}
+
+// note tells a thread that agents under it were killed on purpose, since Claude Code tells it
+// that they completed or can be resumed. A busy thread is told once, and any thread as it hears of their end.
+func (h hook) note() string {
+	marks := h.Store.List(h.call.SessionID, h.Process.PID)
+	if marks.Empty() {
+		return ""
+	}
+	ended, woken := endedTasks(h.call), h.call.Event == SubagentStart
+	stopped := h.stoppedAmong(ended)
+	for _, kill := range marks.KillsUnder(h.call.AgentID, woken || len(ended) > 0) {
+		// A workflow's end is announced under its task id, which is the first thing that its mark stops.
+		if kill.Told && !woken && !slices.Contains(ended, kill.Stop[0]) {
+			continue
+		}
+		h.Store.Fault("note that a parent was told", h.Store.NoteTold(kill))
+		if !slices.ContainsFunc(stopped, func(task stoppedTask) bool { return task.id == kill.Target }) {
+			stopped = append(stopped, stoppedTask{kill.Target, kill.Reason()})
+		}
+	}
+	if len(stopped) == 0 {
+		return ""
+	}
+	const named = 10
+	var ids []string
+	for _, task := range stopped[:min(named, len(stopped))] {
+		ids = append(ids, task.id)
+	}
+	list := strings.Join(ids, ", ")
+	if len(stopped) > named {
+		list += fmt.Sprintf(" and %d more", len(stopped)-named)
+	}
+	return fmt.Sprintf("fleettop stopped %s on purpose, with all agents under it. %s The work is unfinished, whatever its status says. "+
+		"Do not restart, resume or replace it unless the user asks you to.", list, stopped[len(stopped)-1].reason)
+}
+
+// endedTasks returns the tasks of whose end the call tells.
+func endedTasks(call Call) []string {
+	var child struct {
+		ID string `json:"agentId"`
+	}
+	if call.Event == PostToolUse && json.Unmarshal(call.Response, &child) == nil && child.ID != "" {
+		return []string{child.ID}
+	}
+	return slices.DeleteFunc(claudefs.NotifiedTasks(call.Prompt), func(id string) bool { return id == "" })
+}

@@ -1,0 +1,216 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/control/claude/hook"
+	"fleettop/fleet/control/gate"
+	"fleettop/fleet/limit"
+	"fleettop/fleet/meter"
+)
+
+// beforeRequest answers whether a model request may be sent. It keeps a held one for a moment, and
+// then has the plugin ask again, by which the plugin knows that the relay is not hung.
+func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
+	r.Store.FollowConfig()
+	request := r.request(limit.Send, e.Session, e.Agent)
+	request.Model = e.Model
+	since := r.beginAsking(&request)
+	for polled := time.Now(); ; {
+		verdict := r.gate.Ask(ctx, request, since)
+		if news := r.noteVerdict(request, verdict, ctx.Err() != nil); news && verdict.Answer != limit.Go {
+			r.LogVerdict(fleet.RoutePlugin, request, verdict)
+			if !verdict.Brief {
+				r.tell(limit.Cost{Request: request}) // the guard may have let it through before a mark came
+			}
+		}
+		switch {
+		case verdict.Answer == limit.Go:
+			return pluginAnswer{}
+		case verdict.Answer == limit.Refuse:
+			r.EndIfUnattended(request, verdict.Reason)
+			return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
+		case verdict.Brief && (ctx.Err() != nil || time.Since(polled) >= gate.Poll):
+			return pluginAnswer{Hold: true}
+		case ctx.Err() != nil || time.Since(polled) >= gate.Poll:
+			return pluginAnswer{Hold: true, Notice: "Paused by fleettop. " + verdict.Reason}
+		case !verdict.Brief:
+			claude.Sleep(ctx, hook.HoldPoll)
+		}
+	}
+}
+
+// afterPass takes note of a request that was sent on a pass.
+func (r *relay) afterPass(_ context.Context, e event) pluginAnswer {
+	r.Store.FollowConfig()
+	request := r.request(limit.Send, e.Session, e.Agent)
+	request.Model = e.Model
+	r.beginAsking(&request)
+	r.noteVerdict(request, limit.Verdict{}, false)
+	r.tellUpdate(gate.Update{Flying: []limit.Request{request}})
+	return pluginAnswer{}
+}
+
+func (r *relay) beginAsking(request *limit.Request) (since time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	request.First = !r.sent
+	asking := cmp.Or(r.threads[request.Thread()], &thread{})
+	r.threads[request.Thread()] = asking
+	asking.request, asking.flying, asking.hasPass = *request, false, false
+	if asking.since.IsZero() {
+		asking.since = time.Now()
+	}
+	return asking.since
+}
+
+// noteVerdict keeps a thread's state, and reports whether the verdict differs from its last.
+func (r *relay) noteVerdict(request limit.Request, verdict limit.Verdict, abandoned bool) (news bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	asking := r.threads[request.Thread()]
+	if asking == nil { // its turn has ended meanwhile
+		return false
+	}
+	news, asking.verdict = verdict != asking.verdict, verdict
+	if paused := verdict.Answer == limit.Hold && !verdict.Brief && !abandoned; !paused {
+		asking.letGo()
+	} else if asking.release == nil {
+		asking.release = r.Store.Hold(request.Thread(), "")
+	}
+	if verdict.Answer != limit.Hold {
+		asking.since = time.Time{}
+	}
+	if verdict.Answer == limit.Go && !abandoned {
+		asking.flying, asking.sentAt, r.sent = true, time.Now(), true
+	}
+	return news
+}
+
+func (t *thread) letGo() {
+	if t.release != nil {
+		t.release()
+		t.release = nil
+	}
+}
+
+// beforeCompaction gates a summary as the request that it is. A paused thread leaves it out, and is
+// held at the request that follows, where it can be kept from timing out.
+func (r *relay) beforeCompaction(ctx context.Context, e event) pluginAnswer {
+	switch e.Origin {
+	case "manual":
+		r.LiftHalts(e.Session)
+	case "precompute":
+		return pluginAnswer{Refuse: r.gate.Ask(ctx, r.request(limit.Work, e.Session, e.Agent), time.Now()).Reason}
+	}
+	answer := r.beforeRequest(ctx, e)
+	if answer.Notice != "" {
+		r.rest(e)
+		return pluginAnswer{Refuse: answer.Notice}
+	}
+	return answer
+}
+
+// beforeAside refuses a typed command that asks the model outside any turn, as /btw does, if a limit is spent.
+func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
+	verdict := r.gate.Ask(ctx, r.request(limit.Work, e.Session, ""), time.Now())
+	if verdict.Answer == limit.Go || !verdict.ByLimit {
+		return pluginAnswer{}
+	}
+	return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
+}
+
+// cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to the background.
+func (r *relay) cutCommands(ctx context.Context, e event) pluginAnswer {
+	shells, err := claude.FindShells(nil)
+	own := shells[e.Session]
+	slices.SortFunc(own, func(a, b fleet.Shell) int { return b.Started.Compare(a.Started) })
+	for _, command := range e.Commands {
+		if at := slices.IndexFunc(own, func(shell fleet.Shell) bool { return shell.Command == command }); at >= 0 {
+			err = errors.Join(err, claude.EndShell(ctx, own[at]))
+			own = slices.Delete(own, at, at+1)
+		}
+	}
+	r.Store.Fault("end a halted thread's command", err)
+	return pluginAnswer{}
+}
+
+func (r *relay) beforeSpawn(ctx context.Context, e event) pluginAnswer {
+	request := r.request(limit.Spawn, e.Session, cmp.Or(e.Resume, e.Agent))
+	if e.Resume != "" { // a freeze must not keep a parent from hearing of its child's end
+		request.Act = limit.Work
+	}
+	if e.Run != "" {
+		request.Lineage = append(slices.Clip(request.Lineage), e.Run)
+	}
+	if answer := r.refusal(ctx, request); answer.Refuse != "" || e.Resume != "" {
+		return answer
+	}
+	r.mu.Lock()
+	transcript := r.transcript(e.Session)
+	r.mu.Unlock()
+	return pluginAnswer{Refuse: r.CountSpawn(transcript)}
+}
+
+// beforeTool sees the few calls that the hook would refuse, in case the settings have lost it or its shell skips it.
+func (r *relay) beforeTool(ctx context.Context, e event) pluginAnswer {
+	if claude.ActOf(e.Tool) == limit.Spawn {
+		return r.refusal(ctx, r.request(limit.Spawn, e.Session, e.Agent))
+	}
+	return pluginAnswer{Refuse: claude.Protect(r.Store, e.Tool, e.Input)}
+}
+
+// refusal lets what is only held go on: it is held at its first request.
+func (r *relay) refusal(ctx context.Context, request limit.Request) pluginAnswer {
+	verdict := r.gate.Ask(ctx, request, time.Now())
+	switch verdict.Answer {
+	case limit.Refuse:
+		r.LogVerdict(fleet.RoutePlugin, request, verdict)
+		return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
+	case limit.Deny:
+		r.LogVerdict(fleet.RoutePlugin, request, verdict)
+		return pluginAnswer{Refuse: claude.FrozenText(verdict.Reason)}
+	case limit.Go, limit.Hold:
+	}
+	return pluginAnswer{}
+}
+
+func (r *relay) atPrompt(_ context.Context, e event) pluginAnswer {
+	// An editor passes on its user's prompts as an SDK does.
+	if e.Origin == "composer" || e.Origin == "bridge" || e.Origin == "sdk" && !r.Unattended() {
+		r.LiftHalts(e.Session)
+	}
+	return pluginAnswer{}
+}
+
+func (r *relay) atTurnEnd(_ context.Context, e event) pluginAnswer {
+	r.rest(e)
+	return pluginAnswer{}
+}
+
+// rest forgets a thread's request, and gives up what was set aside for it.
+func (r *relay) rest(e event) {
+	r.mu.Lock()
+	ended := r.threads[e.thread()]
+	delete(r.threads, e.thread())
+	if ended != nil {
+		ended.letGo()
+	}
+	if ended != nil && ended.flying { // it was cut, and may be in its transcript and in Claude Code's total all the same
+		model := ended.request.Model
+		r.currentTally().Step(meter.Step{Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt}, time.Now())
+	}
+	r.mu.Unlock()
+	if ended != nil && (ended.flying || ended.hasPass || !ended.since.IsZero()) {
+		r.tell(limit.Cost{Request: ended.request})
+	}
+	if e.Agent == "" {
+		r.save()
+	}
+}

@@ -1,0 +1,133 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
+	"fleettop/fleet/engine"
+	"fleettop/internal/safetext"
+	"fleettop/internal/xdg"
+)
+
+// App holds the flags that every command shares.
+type App struct {
+	ClaudeDirs []string
+	ReadOnly   bool
+	Yes        bool
+}
+
+// Options turns the shared flags and the environment into an engine's options.
+func (a *App) Options() (engine.Options, error) {
+	dirs, err := xdg.Find()
+	if err != nil {
+		return engine.Options{}, err
+	}
+	given := a.ClaudeDirs
+	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); len(given) == 0 && dir != "" {
+		given = []string{dir}
+	} else if len(given) == 0 {
+		given = []string{filepath.Join(os.Getenv("HOME"), ".claude")}
+	}
+	opts := engine.Options{Dirs: dirs, ReadOnly: a.ReadOnly, ByAgent: claude.ByAgent(os.Environ())}
+	for _, dir := range given {
+		root, err := filepath.Abs(dir)
+		if err != nil {
+			return engine.Options{}, err
+		}
+		if !slices.ContainsFunc(opts.Roots, func(other string) bool { return sameFolder(other, root) }) {
+			opts.Roots = append(opts.Roots, root)
+		}
+	}
+	return opts, nil
+}
+
+// sameFolder sees through links, since a folder that is read twice has some responses counted twice.
+func sameFolder(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// Read returns an engine that has read scope, whether or not there is a Claude folder.
+func (a *App) Read(ctx context.Context, scope engine.Scope) (*engine.Engine, error) {
+	opts, err := a.Options()
+	if err != nil {
+		return nil, err
+	}
+	opts.Scope = scope
+	defer paceCollector()()
+	e := engine.New(opts)
+	_, err = e.Load(ctx)
+	return e, err
+}
+
+// Load returns an engine that has read scope, or everything if one of ids is not in scope.
+// It fails if no Claude folder can be read.
+func (a *App) Load(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+	e, err := a.Read(ctx, scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot := e.Snapshot()
+	for _, id := range ids {
+		node, err := snapshot.Find(id)
+		ended := node.Session != nil && !node.Session.Live() && scope != engine.LiveTrees // a scope gets only the live figures right
+		if (ended || errors.Is(err, fleet.ErrUnknownID)) && scope != engine.Everything {
+			return a.Load(ctx, engine.Everything)
+		}
+	}
+	return e, snapshot, checkRoots(snapshot)
+}
+
+// LoadWhole is load for a command that shows figures: a sweep's workers can be in any project.
+func (a *App) LoadWhole(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+	e, snapshot, err := a.Load(ctx, scope, ids...)
+	if err == nil && len(ids) > 0 && scope != engine.Everything {
+		if node, _ := snapshot.Find(ids[0]); node.Sweep != nil {
+			return a.Load(ctx, engine.Everything)
+		}
+	}
+	return e, snapshot, err
+}
+
+// checkRoots fails if no Claude folder can be read, and warns of each that cannot if another can.
+func checkRoots(snapshot *fleet.Snapshot) error {
+	var faults []error
+	for _, root := range snapshot.Roots {
+		if root.Error != "" {
+			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, engine.RootFix))
+		}
+	}
+	if len(faults) == len(snapshot.Roots) {
+		return errors.Join(faults...)
+	}
+	for _, fault := range faults {
+		fmt.Fprintln(os.Stderr, "fleettop:", safetext.Line(fault.Error()))
+	}
+	return nil
+}
+
+// CompleteIDs completes the ids of live sessions with their agents and runs, and of sweeps.
+func (a *App) CompleteIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var ids []cobra.Completion
+	if _, snapshot, err := a.Load(cmd.Context(), engine.LiveTrees); err == nil {
+		for node := range snapshot.Nodes() {
+			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
+				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.ID()), safetext.Line(node.Label())))
+			}
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func IsTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -1,0 +1,15 @@
+package app
+
+import (
+	"errors"
+)
+
+// UsageError is a mistake in a command's arguments that its own code finds.
+type UsageError struct{ Cause error }
+
+func (e UsageError) Error() string { return e.Cause.Error() }
+
+func WrongUsage(message string) error { return UsageError{errors.New(message)} }
+
+// ErrReported fails a command that has already said why.
+var ErrReported = errors.New("failed")

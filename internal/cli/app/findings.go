@@ -1,0 +1,30 @@
+package app
+
+import (
+	"os"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/output"
+)
+
+// PrintFindings prints each finding with its fix, and fails if one is a fault.
+func PrintFindings(findings []engine.Finding) error {
+	t := output.Table{Align: "lll"}
+	var failed error
+	for _, finding := range findings {
+		verdict := "ok"
+		if !finding.OK {
+			verdict, failed = "FAIL", ErrReported
+		} else if finding.Fix != "" {
+			verdict = "warn"
+		}
+		t.Add(verdict, finding.Topic, finding.What)
+		if finding.Fix != "" {
+			t.Add("", "", "fix: "+finding.Fix)
+		}
+	}
+	if err := t.Print(os.Stdout); err != nil {
+		return err
+	}
+	return failed
+}

@@ -1,0 +1,64 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/config"
+	"fleettop/theme"
+	"fleettop/ui"
+)
+
+// RunUI opens the UI on an engine with these options, and adds the config to look.
+func RunUI(ctx context.Context, opts engine.Options, look ui.Options) error {
+	// A config that does not parse must not keep anyone from a runaway: the engine shows its fault as an alert.
+	settings, _ := config.Load(opts.Dirs.Config)
+	look.ReadOnly = opts.ReadOnly
+	look.Quiet = settings.Notify.Terminal != nil && !*settings.Notify.Terminal
+	look.Theme = theme.Choice(settings.Theme)
+	if os.Getenv("TMUX") != "" {
+		look.Tmux = tmux{}
+	}
+	ctx, quit := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+	defer quit()
+	e := engine.New(opts)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		// As an error, a panic lets the UI restore the terminal before it is printed.
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+			}
+		}()
+		if err := e.Run(running); running.Err() == nil {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer quit()
+		return ui.Run(running, e, look)
+	})
+	return group.Wait()
+}
+
+type tmux struct{}
+
+// Copy fills a paste buffer, and has tmux set the clipboard of the terminal around it.
+func (tmux) Copy(ctx context.Context, text string) error {
+	cmd := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
+	cmd.Stdin = strings.NewReader(text)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("tmux could not copy it (%w). %s", err, strings.TrimSpace(string(output)))
+	}
+	return nil
+}

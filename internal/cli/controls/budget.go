@@ -1,0 +1,50 @@
+package controls
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+)
+
+func budgetCommand(a *app.App) *cobra.Command {
+	var then string
+	cmd := &cobra.Command{
+		Use:   "budget ID|day USD|+USD|off",
+		Short: "Limit what a session, a subtree or the day may spend",
+		Long: "Limit what a session, an agent's subtree, a workflow run or each local day may spend, past spend included.\n" +
+			"+USD allows that much more from now. It holds with no fleettop open, and takes the place of a rule on the same\n" +
+			"session or subtree. Raising or removing it lifts all that it set, except the kills.",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: a.CompleteIDs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			action := fleet.Action{Kind: fleet.ActBudget, IDs: args[:1], Then: fleet.BudgetAction(strings.ToLower(then))}
+			if cmd.Flags().Changed("then") && !slices.Contains(fleet.BudgetActions(), action.Then) {
+				return app.WrongUsage(fmt.Sprintf("--then is %q; use kill, pause, freeze or warn", then))
+			}
+			amount, err := fleet.ParseAmount(args[1])
+			if err != nil {
+				return app.UsageError{Cause: err}
+			}
+			action.USD, action.More = amount.USD, amount.More
+			scope, ids := engine.LiveProjects, action.IDs
+			if strings.EqualFold(args[0], fleet.BudgetDay) {
+				scope, ids = engine.Today, nil
+			}
+			e, err := a.LoadToAct(cmd.Context(), scope, ids...)
+			if err == nil {
+				_, err = a.Act(cmd, e, action)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&then, "then", "",
+		"the `action` when it is spent: kill, pause, freeze or warn (default: kill, or with +USD what it was)")
+	_ = cmd.RegisterFlagCompletionFunc("then", cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}

@@ -1,0 +1,124 @@
+package controls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+	"fleettop/internal/cli/output"
+	"fleettop/internal/humanize"
+)
+
+const stopPatience = 30 * time.Second
+
+func killCommand(a *app.App) *cobra.Command {
+	var action fleet.Action
+	var all, noWait bool
+	cmd := &cobra.Command{
+		Use:   "kill ID...|--all",
+		Short: "Stop agents, workflow runs or sweeps, with all under them",
+		Long: "Stop agents, workflow runs or sweeps, with all under them. On a session it stops all its agents and leaves\n" +
+			"the main thread free. It waits up to 30 s to see the stops; the kill stands either way.",
+		ValidArgsFunction: a.CompleteIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			action.IDs, action.Kind = ids, fleet.ActKill
+			switch {
+			case all == (len(ids) > 0):
+				return app.WrongUsage("give either the ids to kill or --all")
+			case action.Force && !action.Process:
+				return app.WrongUsage("--force goes only with --process")
+			case all:
+				action.Kind = fleet.ActKillAll
+			case action.Process:
+				action.Kind = fleet.ActEndProcess
+			}
+			return stop(a, cmd, action, !noWait)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&all, "all", false, "kill, freeze and halt every live session, and stop every sweep")
+	flags.BoolVar(&action.Freeze, "freeze", false, "also keep the session from starting more agents")
+	flags.BoolVar(&action.Process, "process", false, "end the session's process; it can be resumed later")
+	flags.BoolVar(&action.Force, "force", false, "with --process, send SIGKILL in place of SIGTERM")
+	flags.BoolVar(&noWait, "no-wait", false, "return without waiting to see the stops")
+	return cmd
+}
+
+func haltCommand(a *app.App) *cobra.Command {
+	var noWait bool
+	cmd := &cobra.Command{
+		Use:   "halt SESSION...",
+		Short: "End a session's turn, and refuse whatever would wake it",
+		Long: "End the turn of a session's main thread, and refuse whatever would wake it, until you type a prompt there or\n" +
+			"run resume. Its agents go on. A print run is ended, and exits with a failure.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.CompleteIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			return stop(a, cmd, fleet.Action{Kind: fleet.ActHalt, IDs: ids}, !noWait)
+		},
+	}
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return without waiting to see the stops")
+	return cmd
+}
+
+// stop takes an action that stops things, and can wait to see that they do.
+func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error {
+	e, err := a.LoadToAct(cmd.Context(), engine.LiveTrees, action.IDs...)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	if wait || !a.Yes { // the fleet also changes while the user thinks
+		go func() { _ = e.Run(ctx) }()
+	}
+	before := e.Snapshot()
+	outcome, err := a.Act(cmd, e, action)
+	output.Say(cmd.ErrOrStderr(), outcome.Hint)
+	if len(outcome.Stopping) > 0 && wait {
+		err = errors.Join(err, awaitStops(ctx, cmd, e, outcome))
+		mentionShells(cmd, e, before)
+	}
+	return err
+}
+
+func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) error {
+	ids, began := outcome.Stopping, time.Now()
+	ctx, cancel := context.WithTimeout(ctx, stopPatience)
+	defer cancel()
+	for snapshot := e.Snapshot(); ; {
+		stops := engine.StopsOf(snapshot, ids)
+		if len(stops.Awaited) == 0 {
+			output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d stopped in %.1f s", len(ids), time.Since(began).Seconds()))
+			return nil
+		}
+		if len(stops.Ignored) > 0 {
+			return app.ProblemError(engine.DidNotTake(stops.Ignored[0]))
+		}
+		var err error
+		if snapshot, err = e.Next(ctx, snapshot); err != nil {
+			return fmt.Errorf("%d not yet seen to stop, among them %s. The stop stands: a thread in a long reply, command or "+
+				"permission prompt stops when that ends. `fleettop shells` can end a command, and `fleettop kill --process SESSION` "+
+				"a whole session. %s", len(stops.Awaited), stops.Awaited[0].Label(), outcome.Hint)
+		}
+	}
+}
+
+// mentionShells points at the commands that ended agents have left running.
+func mentionShells(cmd *cobra.Command, e *engine.Engine, before *fleet.Snapshot) {
+	shells, _ := e.Shells("")
+	shells = slices.DeleteFunc(shells, func(shell fleet.Shell) bool {
+		node, err := before.Find(shell.SessionID)
+		return !shell.LeftOver || err != nil || !node.Session.Live()
+	})
+	if len(shells) > 0 {
+		output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%s of ended agents still running; see `fleettop shells`", humanize.Plural(len(shells), "shell")))
+	}
+}

@@ -1,0 +1,77 @@
+package controls
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
+	"fleettop/internal/humanize"
+)
+
+func shellsCommand(a *app.App) *cobra.Command {
+	var asJSON bool
+	var end []int
+	cmd := &cobra.Command{
+		Use:   "shells [ID]",
+		Short: "List the commands that agents started or left behind, and end those you pick",
+		Long: "List the commands that agents started and that still run, and end those you pick. The agent is a guess\n" +
+			"from the command's text and time.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.CompleteIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			e, err := a.LoadToAct(cmd.Context(), engine.Everything) // a shell can outlive its session
+			if err != nil {
+				return err
+			}
+			shells, err := e.Shells(cmp.Or(ids...))
+			switch {
+			case err != nil:
+				return err
+			case len(end) > 0:
+				return endShells(a, cmd, e, shells, end)
+			case asJSON:
+				return output.JSON(cmd.OutOrStdout(), schema.Shells{Schema: 1, Shells: schema.NeverNull(shells)}, true)
+			case len(shells) == 0:
+				output.Say(cmd.ErrOrStderr(), "no shell is running")
+				return nil
+			}
+			rows := output.Table{Align: "rrllll"}
+			rows.Add("PID", "AGE", "SESSION", "AGENT", "STATE", "COMMAND")
+			for _, shell := range shells {
+				state := "running"
+				if shell.LeftOver {
+					state = "left behind"
+				}
+				rows.Add(strconv.Itoa(shell.PID), humanize.Duration(time.Since(shell.Started)), fmt.Sprintf("%.8s", shell.SessionID),
+					cmp.Or(shell.AgentID, "-"), state, fmt.Sprintf("%.200s", shell.Command))
+			}
+			return rows.Print(cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().IntSliceVar(&end, "end", nil, "end the listed shells with these `pids`, and every process under them")
+	cmd.MarkFlagsMutuallyExclusive("json", "end")
+	return cmd
+}
+
+func endShells(a *app.App, cmd *cobra.Command, e *engine.Engine, shells []fleet.Shell, pids []int) error {
+	action := fleet.Action{Kind: fleet.ActEndShells}
+	for _, pid := range slices.Compact(slices.Sorted(slices.Values(pids))) {
+		at := slices.IndexFunc(shells, func(shell fleet.Shell) bool { return shell.PID == pid })
+		if at < 0 {
+			return fmt.Errorf("pid %d is not an agent's shell, so nothing was signalled; `fleettop shells` lists them", pid)
+		}
+		action.Shells = append(action.Shells, shells[at])
+	}
+	_, err := a.Act(cmd, e, action)
+	return err
+}

@@ -1,0 +1,25 @@
+package inspect
+
+import (
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+)
+
+func DoctorCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what works here, what does not, and the fix",
+		Long: "Check the Claude folders, Claude Code, the hook, rules, the watcher, damaged files and prices.\n" +
+			"It changes nothing, and exits with 1 if a line says FAIL.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			e, err := a.Read(cmd.Context(), engine.Everything)
+			if err != nil {
+				return err
+			}
+			return app.PrintFindings(e.Findings(cmd.Context()))
+		},
+	}
+}

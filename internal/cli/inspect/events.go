@@ -1,0 +1,54 @@
+package inspect
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
+)
+
+func EventsCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "events",
+		Short: "Print changes as JSON lines, until interrupted",
+		Long: "Print one JSON object a line: first what is live now, then an event of type ready, then each change of a session,\n" +
+			"agent, workflow run or sweep, each warning, and each action.",
+		Example: `  fleettop events | jq -c 'select(.type == "warning") | .warning'`,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return events(a, cmd.Context()) },
+	}
+}
+
+func events(a *app.App, ctx context.Context) error {
+	e, snapshot, err := a.Load(ctx, engine.LiveProjects)
+	if err != nil {
+		return err
+	}
+	go func() { _ = e.Run(ctx) }()
+	out := bufio.NewWriter(os.Stdout)
+	changes := differ{since: snapshot.At, logged: snapshot.At}
+	for first := true; ; first = false {
+		events := changes.next(snapshot)
+		if first {
+			events = append(events, schema.Event{Type: "ready"})
+		}
+		for _, ev := range events {
+			ev.Schema, ev.At = schema.Version, snapshot.At.UTC()
+			err = cmp.Or(err, output.JSON(out, ev, false))
+		}
+		if err = cmp.Or(err, out.Flush()); err != nil {
+			return err
+		}
+		snapshot, _ = e.Next(ctx, snapshot)
+		if ctx.Err() != nil {
+			return nil
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/output"
+	"fleettop/internal/humanize"
+)
+
+// placeholder is a figure that ls --format can print.
+type placeholder struct {
+	name, help string
+	value      func(*fleet.Snapshot, selection) string
+}
+
+func placeholders() []placeholder {
+	count := func(matches func(*fleet.Agent) bool) func(*fleet.Snapshot, selection) string {
+		return func(_ *fleet.Snapshot, chosen selection) string {
+			total := 0
+			for _, node := range chosen {
+				for _, agent := range agentsUnder(node) {
+					if matches(agent) {
+						total++
+					}
+				}
+			}
+			return strconv.Itoa(total)
+		}
+	}
+	return []placeholder{
+		{"sessions", "sessions listed", func(_ *fleet.Snapshot, chosen selection) string { return strconv.Itoa(len(chosen)) }},
+		{"running", "agents that have not ended", count(func(a *fleet.Agent) bool { return !a.Status.Ended() })},
+		{"agents", "agents spawned", count(func(*fleet.Agent) bool { return true })},
+		{"waiting", "sessions that wait on you", func(_ *fleet.Snapshot, chosen selection) string {
+			return strconv.Itoa(len(slices.DeleteFunc(slices.Clone(chosen), func(n fleet.Node) bool { return n.Session.Status != fleet.SessionWaiting })))
+		}},
+		{"warnings", "warnings", func(_ *fleet.Snapshot, chosen selection) string { return strconv.Itoa(len(chosen.warnings())) }},
+		{"tokens", "tokens of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return humanize.Count(chosen.total().Tokens.Sum()) }},
+		{"cost", "cost of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return output.CostText(chosen.total()) }},
+		{"rate", "cost of the last minute in the sessions listed", func(snapshot *fleet.Snapshot, chosen selection) string {
+			var sum fleet.Spend
+			for _, node := range chosen {
+				sum.Add(node.Session.SpendSince(snapshot.At.Add(-time.Minute)))
+			}
+			return output.CostText(sum)
+		}},
+		{"today", "cost since local midnight, in all sessions", func(snapshot *fleet.Snapshot, _ selection) string {
+			return output.CostText(snapshot.SpendSince(fleet.Midnight(snapshot.At)))
+		}},
+	}
+}
+
+func formatHelp() string {
+	var lines []string
+	for _, p := range placeholders() {
+		lines = append(lines, fmt.Sprintf("  %-11s %s", "{"+p.name+"}", p.help))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// lineFormat is a template whose placeholders are all known.
+type lineFormat string
+
+func parseFormat(template string) (lineFormat, error) {
+	for _, after := range strings.Split(template, "{")[1:] {
+		name, _, closed := strings.Cut(after, "}")
+		if closed && !slices.ContainsFunc(placeholders(), func(p placeholder) bool { return p.name == name }) {
+			return "", fmt.Errorf("--format has no placeholder {%s}; it has:\n%s", name, formatHelp())
+		}
+	}
+	return lineFormat(template), nil
+}
+
+func (f lineFormat) scope() engine.Scope {
+	if strings.Contains(string(f), "{today}") {
+		return engine.Today
+	}
+	return engine.LiveProjects
+}
+
+func (f lineFormat) fill(snapshot *fleet.Snapshot, chosen selection) string {
+	line := string(f)
+	for _, p := range placeholders() {
+		if name := "{" + p.name + "}"; strings.Contains(line, name) {
+			line = strings.ReplaceAll(line, name, p.value(snapshot, chosen))
+		}
+	}
+	return line
+}

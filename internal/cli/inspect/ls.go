@@ -1,0 +1,113 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"fleettop/fleet"
+	"fleettop/fleet/engine"
+	"fleettop/internal/cli/app"
+	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
+	"fleettop/internal/humanize"
+	"fleettop/internal/safetext"
+)
+
+type ListOptions struct {
+	all, json bool
+	format    string
+}
+
+func ListCommand(a *app.App) *cobra.Command {
+	var opts ListOptions
+	cmd := &cobra.Command{
+		Use:   "ls [ID]",
+		Short: "Print the tree of sessions and agents once",
+		Long: "Print the live sessions with their agents, or all that an ID covers. An ID is any unique prefix of the id of a\n" +
+			"session, agent, workflow run or sweep.\n\n--format prints one line for a status bar, with these placeholders:\n" + formatHelp(),
+		Example:           "  fleettop ls --all\n  fleettop ls --json\n  fleettop ls --format '{running} agents {cost}'",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.CompleteIDs,
+		RunE:              func(cmd *cobra.Command, args []string) error { return List(a, cmd.Context(), args, opts) },
+	}
+	cmd.Flags().BoolVarP(&opts.all, "all", "a", false, "include the sessions that have ended")
+	cmd.Flags().BoolVar(&opts.json, "json", false, "print JSON")
+	cmd.Flags().StringVar(&opts.format, "format", "", "print one line from a `template`")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
+	return cmd
+}
+
+func List(a *app.App, ctx context.Context, ids []string, opts ListOptions) error {
+	line, err := parseFormat(opts.format)
+	if err != nil {
+		return app.UsageError{Cause: err}
+	}
+	scope := line.scope()
+	if opts.all {
+		scope = engine.Everything
+	}
+	_, snapshot, err := a.LoadWhole(ctx, scope, ids...)
+	if err != nil {
+		return err
+	}
+	chosen, err := Choose(snapshot, ids, opts.all)
+	switch {
+	case err != nil:
+		return err
+	case opts.json:
+		return output.JSON(os.Stdout, NewListing(snapshot, chosen), app.IsTerminal(os.Stdout))
+	case opts.format != "":
+		_, err = fmt.Println(line.fill(snapshot, chosen))
+		return err
+	case len(chosen) == 0 && opts.all:
+		fmt.Fprintf(os.Stderr, "No sessions in %s. `fleettop demo` shows a simulated fleet.\n", safetext.Line(snapshot.Roots[0].Path))
+	case len(chosen) == 0:
+		fmt.Fprintln(os.Stderr, "No live sessions. `fleettop ls --all` lists those that have ended.")
+	default:
+		err = printTree(os.Stdout, snapshot, chosen)
+	}
+	noteGaps(snapshot)
+	return err
+}
+
+// noteGaps says what the figures that were just printed leave out.
+func noteGaps(snapshot *fleet.Snapshot) {
+	if len(snapshot.Damage) > 0 {
+		fmt.Fprintf(os.Stderr, "%s could not be read in full (%s); `fleettop doctor` lists them.\n",
+			humanize.Plural(len(snapshot.Damage), "file"), humanize.Plural(snapshot.DamagedLines(), "damaged line"))
+	}
+	for _, model := range snapshot.Unpriced {
+		fmt.Fprintf(os.Stderr, "No price is known for %s, so costs leave it out; `fleettop doctor` shows how to set one.\n", safetext.Line(model))
+	}
+}
+
+func NewListing(snapshot *fleet.Snapshot, chosen selection) schema.Listing {
+	total := chosen.total()
+	l := schema.Listing{
+		Schema: schema.Version, CostUSD: total.USD, Tokens: total.Tokens, AtLeast: total.AtLeast,
+		DamagedLines: snapshot.DamagedLines(), UnpricedModels: schema.NeverNull(snapshot.Unpriced),
+		Sessions: make([]schema.Session, 0, len(chosen)), Agents: make([]schema.Agent, 0, chosen.agentCount()),
+		Workflows: []schema.Workflow{}, Warnings: schema.NeverNull(chosen.warnings()), Budgets: []schema.Budget{}, Quota: []schema.Quota{},
+	}
+	for _, node := range chosen {
+		l.Sessions = append(l.Sessions, schema.NewSession(node.Session))
+		for _, run := range node.Session.Runs {
+			if node.Agent == nil && (node.Run == nil || node.Run == run) {
+				l.Workflows = append(l.Workflows, schema.NewWorkflow(run))
+			}
+		}
+		for _, agent := range agentsUnder(node) {
+			l.Agents = append(l.Agents, schema.NewAgent(agent))
+		}
+	}
+	for _, b := range snapshot.Control.Budgets {
+		l.Budgets = append(l.Budgets, schema.Budget{Target: b.Target, LimitUSD: b.LimitUSD, SpentUSD: b.SpentUSD, Then: b.Then, Source: b.Source, Fired: b.Fired})
+	}
+	for _, q := range snapshot.Control.Quota {
+		l.Quota = append(l.Quota, schema.Quota{Kind: q.Kind, PercentUsed: q.PercentUsed, ResetsAt: q.ResetsAt.UTC()})
+	}
+	return l
+}

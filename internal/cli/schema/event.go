@@ -1,0 +1,43 @@
+package schema
+
+import (
+	"time"
+
+	"fleettop/fleet"
+)
+
+// Event is one line of events. docs/json.md describes it, and scripts depend on its names.
+type Event struct {
+	Schema   int            `json:"schema"`
+	At       time.Time      `json:"at"`
+	Type     string         `json:"type"`
+	ID       string         `json:"id,omitempty"`
+	Status   string         `json:"status,omitempty"`
+	Previous string         `json:"previous,omitempty"`
+	Session  *Session       `json:"session,omitempty"`
+	Agent    *Agent         `json:"agent,omitempty"`
+	Workflow *Workflow      `json:"workflow,omitempty"`
+	Sweep    *SweepProgress `json:"sweep,omitempty"`
+	Warning  *fleet.Warning `json:"warning,omitempty"`
+	Spend    *Spend         `json:"spend,omitempty"`
+	Action   *Action        `json:"action,omitempty"`
+}
+
+type SweepProgress struct {
+	ID        string            `json:"id"`
+	Status    fleet.SweepStatus `json:"status"`
+	Wave      int               `json:"wave"`
+	Total     int               `json:"total"`
+	Succeeded int               `json:"succeeded"`
+	Unchanged int               `json:"unchanged"`
+	Failed    int               `json:"failed"`
+	CostUSD   float64           `json:"cost_usd"`
+}
+
+type Action struct {
+	By      string           `json:"by"`
+	Action  fleet.ActionKind `json:"action"`
+	Target  string           `json:"target"`
+	Reason  string           `json:"reason"`
+	Outcome string           `json:"outcome"`
+}
