@@ -30,7 +30,7 @@ func BenchmarkSweepAgainstXargs(b *testing.B) {
 	sweepWriteModel(c.Env)
 	s := spec.Default()
 	s.Glob, s.Prompt, s.Count = "packages/*", sweepModelPrompt, true
-	plan, err := planning.Site{Dir: c.Project, Claude: c.Bin + "/claude"}.Plan(b.Context(), s)
+	plan, err := planning.Defaults{Dir: c.Project, Claude: c.Bin + "/claude"}.Plan(b.Context(), s)
 	testenv.Check(b, err)
 	request := worker.Request{Worker: plan.Workers[0], Dir: c.Project, BudgetUSD: 0.5}
 	for n, item := range plan.Items {

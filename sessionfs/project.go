@@ -101,7 +101,7 @@ func (p *project) topPaths() ([]string, error) {
 }
 
 // sync brings up to date the files at or below each path, none of which may lie below another.
-func (p *project) sync(paths []string, check claudefs.Care) []digest.Change {
+func (p *project) sync(paths []string, check claudefs.Check) []digest.Change {
 	found := make([][]*digest.File, len(paths))
 	if dir, err := rawfile.OpenFolder(rawfile.Anywhere, p.dir); err == nil {
 		defer dir.Close()
@@ -154,14 +154,14 @@ func (p *project) dropMissing(path string, found []*digest.File) []digest.Change
 }
 
 // read returns the files now at or below each path.
-func (p *project) read(dir rawfile.Descriptor, paths []string, check claudefs.Care) [][]*digest.File {
+func (p *project) read(dir rawfile.Descriptor, paths []string, check claudefs.Check) [][]*digest.File {
 	found := make([][]*digest.File, len(paths))
 	inParallel(len(paths), func(i int) { found[i] = p.readPath(dir, paths[i], paths[i], check, nil) })
 	return found
 }
 
 // readPath adds to files what is at or below a path. name is that path as seen from dir.
-func (p *project) readPath(dir rawfile.Descriptor, name, relative string, check claudefs.Care, files []*digest.File) []*digest.File {
+func (p *project) readPath(dir rawfile.Descriptor, name, relative string, check claudefs.Check, files []*digest.File) []*digest.File {
 	if !claudefs.HoldsSessionFiles(relative) {
 		known := p.get(relative)
 		if known != nil && known.Kind != digest.ClosedFolder && known.UnchangedAt(dir, name) {

@@ -19,6 +19,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/model"
 	"fleettop/fleet/price"
 	"fleettop/internal/xdg"
@@ -76,7 +77,7 @@ func newScratch(t *rapid.T) scratch {
 
 func (s scratch) engine(cache string) *engine.Engine {
 	dirs := xdg.Dirs{Config: filepath.Join(s.home, "config"), State: filepath.Join(s.home, "state"), Cache: cache}
-	return engine.New(engine.Options{Roots: []string{s.root}, Dirs: dirs, ReadOnly: true})
+	return engine.New(local.Options{Roots: []string{s.root}, Dirs: dirs, ReadOnly: true})
 }
 
 // write changes a file in place, until its time of change shows it.
@@ -167,7 +168,7 @@ func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
 		}
 		slices.SortFunc(changes, func(a, b digest.Change) int { return strings.Compare(a.New.Path, b.New.Path) })
 		build := func(changes []digest.Change) string {
-			model := model.New(price.NewList(nil), model.NoWorld{})
+			model := model.New(price.NewList(nil), model.NoEnvironment{})
 			for _, change := range changes {
 				model.Apply(change)
 				model.Update(time.Now())

@@ -50,9 +50,9 @@ type Sweeper interface {
 type Reviewer interface {
 	ItemWork(id string, index int) (fleet.ItemWork, error)
 	JudgeItems(id string, items []int, verdict fleet.Verdict) error
-	ItemRevision(id string, index int) (spec.Revision, error)
-	ConfirmRetry(id string, retry spec.Retry) (fleet.Confirmation, error)
-	RetryItems(ctx context.Context, id string, retry spec.Retry, limits *spec.Limits) error
+	ItemRevision(id string, index int) (fleet.Override, error)
+	ConfirmRetry(id string, retry fleet.Retry) (fleet.Confirmation, error)
+	RetryItems(ctx context.Context, id string, retry fleet.Retry, limits *fleet.SweepLimits) error
 	ApplySweep(ctx context.Context, id string, onlyAccepted bool) (fleet.Applied, error)
 	ConfirmRemoval(id string) (fleet.Confirmation, error)
 	RemoveSweep(ctx context.Context, id string) error

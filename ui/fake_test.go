@@ -29,7 +29,7 @@ type fakeEngine struct {
 	planned []spec.Spec
 	started []spec.Plan
 	judged  []string
-	retried []spec.Retry
+	retried []fleet.Retry
 	served  int // transcript entries
 }
 
@@ -91,7 +91,7 @@ func (e *fakeEngine) PlanSweep(_ context.Context, s spec.Spec) (spec.Plan, error
 }
 
 func (e *fakeEngine) ProposeItems(_ context.Context, plan spec.Plan) (spec.Plan, error) {
-	plan.Items, plan.Proposal = e.items, &spec.Session{USD: 0.02}
+	plan.Items, plan.Proposal = e.items, &spec.Cost{USD: 0.02}
 	return plan, nil
 }
 
@@ -123,15 +123,15 @@ func (e *fakeEngine) JudgeItems(_ string, items []int, verdict fleet.Verdict) er
 	return e.refusal
 }
 
-func (e *fakeEngine) ItemRevision(string, int) (spec.Revision, error) {
-	return spec.Revision{Prompt: "Move {item}", Model: "sonnet"}, nil
+func (e *fakeEngine) ItemRevision(string, int) (fleet.Override, error) {
+	return fleet.Override{Prompt: "Move {item}", Model: "sonnet"}, nil
 }
 
-func (e *fakeEngine) ConfirmRetry(_ string, retry spec.Retry) (fleet.Confirmation, error) {
+func (e *fakeEngine) ConfirmRetry(_ string, retry fleet.Retry) (fleet.Confirmation, error) {
 	return fleet.Confirmation{Needed: true, Question: "Run it again?", Notes: []string{retry.Prompt}}, nil
 }
 
-func (e *fakeEngine) RetryItems(_ context.Context, _ string, retry spec.Retry, _ *spec.Limits) error {
+func (e *fakeEngine) RetryItems(_ context.Context, _ string, retry fleet.Retry, _ *fleet.SweepLimits) error {
 	e.retried = append(e.retried, retry)
 	return e.refusal
 }

@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
 	"fleettop/theme"
 	"fleettop/ui/draw"
@@ -18,7 +17,7 @@ import (
 // retryForm asks how some items are to run again.
 type retryForm struct {
 	sweepID string
-	before  spec.Revision
+	before  fleet.Override
 	groups  []retryGroup
 	group   int
 	list    draw.List
@@ -39,8 +38,8 @@ type retryRow struct {
 }
 
 func (m *Model) openRetry(sweep *fleet.Sweep, index int) tea.Cmd {
-	read := func(context.Context) (spec.Revision, error) { return m.engine.ItemRevision(sweep.ID, index) }
-	return await(m, "", read, orComplain(m, func(before spec.Revision) tea.Cmd {
+	read := func(context.Context) (fleet.Override, error) { return m.engine.ItemRevision(sweep.ID, index) }
+	return await(m, "", read, orComplain(m, func(before fleet.Override) tea.Cmd {
 		f := &retryForm{sweepID: sweep.ID, before: before, groups: retryGroups(sweep, index)}
 		f.prompt.Set(before.Prompt)
 		f.verify.Set(before.Verify)
@@ -84,17 +83,17 @@ func (f *retryForm) edited(*Model) tea.Cmd {
 	return nil
 }
 
-func (f *retryForm) retry() spec.Retry {
+func (f *retryForm) retry() fleet.Retry {
 	changed := func(input *draw.Input, before string) string {
 		text := strings.TrimSpace(input.Value())
 		return hintIf(text != before, text)
 	}
-	revision := spec.Revision{
+	revision := fleet.Override{
 		Prompt: changed(&f.prompt, f.before.Prompt),
 		Verify: changed(&f.verify, f.before.Verify),
 		Model:  changed(&f.model, f.before.Model),
 	}
-	return spec.Retry{Items: f.groups[f.group].items, Revision: revision, Note: changed(&f.note, "")}
+	return fleet.Retry{Items: f.groups[f.group].items, Override: revision, Note: changed(&f.note, "")}
 }
 
 func (f *retryForm) bindings(m *Model) []binding {

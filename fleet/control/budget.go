@@ -11,13 +11,13 @@ import (
 // Budget is a spend limit as it is stored.
 type Budget struct {
 	limit.Budget
-	Host Host      `json:"host,omitzero"`
-	At   time.Time `json:"at"`
+	Owner Owner     `json:"host,omitzero"`
+	At    time.Time `json:"at"`
 }
 
 // Terms returns the budget as it is measured.
 func (b Budget) Terms() limit.Budget {
-	b.OnSession = b.Target == b.Host.Session
+	b.OnSession = b.Target == b.Owner.Session
 	return b.Budget
 }
 
@@ -27,7 +27,7 @@ func (s Store) budgetPath(target string) string { return s.Path(budgetsDir, reco
 func (s Store) SetBudget(budget Budget) error {
 	budget.At = time.Now()
 	return s.Locked(func() error {
-		return errors.Join(s.insist(func() error { return record.Keep(s.budgetPath(budget.Target), budget) }), s.updateFlags())
+		return errors.Join(s.writeFreeingSpace(func() error { return record.Keep(s.budgetPath(budget.Target), budget) }), s.updateFlags())
 	})
 }
 

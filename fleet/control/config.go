@@ -43,7 +43,7 @@ func (s Store) AdoptConfig(dir string) error {
 			text = old
 		}
 		if err != nil || !bytes.Equal(text, old) {
-			if err := s.insist(func() error { return atomicfile.Write(kept, text, atomicfile.Private) }); err != nil {
+			if err := s.writeFreeingSpace(func() error { return atomicfile.Write(kept, text, atomicfile.Private) }); err != nil {
 				return err
 			}
 		}

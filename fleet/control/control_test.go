@@ -20,7 +20,7 @@ type rig struct {
 	Store
 	t               testing.TB
 	root, configDir string
-	host            Host
+	host            Owner
 }
 
 func newRig(t testing.TB) rig {
@@ -28,7 +28,7 @@ func newRig(t testing.TB) rig {
 	self, err := proc.Of(os.Getpid())
 	testenv.Check(t, err)
 	r := rig{Store: Open(dir + "/state"), t: t, root: dir + "/claude", configDir: dir + "/config"}
-	r.host = Host{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
+	r.host = Owner{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
 	r.write(r.host.Transcript, "")
 	return r
 }
@@ -38,7 +38,7 @@ func (r rig) write(path, content string) {
 }
 
 func (r rig) mark(kind fleet.MarkKind, target string) Mark {
-	return Mark{Kind: kind, Target: target, Host: r.host, Stop: []string{target}, Orders: []Order{{Reason: "Because."}}}
+	return Mark{Kind: kind, Target: target, Owner: r.host, Stop: []string{target}, Orders: []Order{{Reason: "Because."}}}
 }
 
 func (r rig) place(marks ...Mark) { testenv.Check(r.t, r.Place(marks...)) }
@@ -48,13 +48,13 @@ func TestOpensVersionOne(t *testing.T) {
 	var got []string
 	for _, mark := range state.Marks {
 		_, all := mark.KillsAll()
-		got = append(got, fmt.Sprint(mark.name(), " ", mark.Stop, mark.Reason(), all, mark.At.Minute(), mark.Host.Process.Start))
+		got = append(got, fmt.Sprint(mark.name(), " ", mark.Stop, mark.Reason(), all, mark.At.Minute(), mark.Owner.Process.Start))
 	}
 	want := []string{"freeze,s1,pid=41 []It is spent.true 552775", "kill,a1,a0 [a1 a2]The user killed it.false 552775"}
 	if !slices.Equal(got, want) || len(state.Damaged) > 0 {
 		t.Errorf("marks are %q, damaged %v", got, state.Damaged)
 	}
-	if budget := state.Budgets[0]; budget.USD != 2.5 || budget.Then != fleet.ThenKill || budget.Host.Process.PID != 41 {
+	if budget := state.Budgets[0]; budget.USD != 2.5 || budget.Then != fleet.ThenKill || budget.Owner.Process.PID != 41 {
 		t.Errorf("the budget is %+v", budget)
 	}
 	if entry := state.Log[0]; entry.By != "cli" || entry.Outcome != "stopping 2 running agents" {
@@ -86,16 +86,16 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 	stale := r.root + "/projects/p/stale.jsonl"
 	r.write(stale, "")
 	testenv.Check(t, os.Chtimes(stale, long, long))
-	for target, host := range map[string]Host{
+	for target, owner := range map[string]Owner{
 		"gone":    {Session: "stale", Transcript: stale, Process: dead},
 		"deleted": {Session: "deleted", Transcript: r.root + "/nowhere"},
 		"idle":    {Session: "stale", Transcript: stale, Process: r.host.Process},
 		"resumed": {Session: "s1", Transcript: r.host.Transcript, Process: dead},
 	} {
 		mark := r.mark(fleet.MarkKill, target)
-		mark.Host, mark.Renewed = host, long
+		mark.Owner, mark.Renewed = owner, long
 		testenv.Check(t, record.Write(r.Path(MarksDir, mark.name()), mark))
-		testenv.Check(t, record.Write(r.Path(budgetsDir, target), Budget{Budget: limit.Budget{Target: target}, Host: host, At: long}))
+		testenv.Check(t, record.Write(r.Path(budgetsDir, target), Budget{Budget: limit.Budget{Target: target}, Owner: owner, At: long}))
 	}
 	testenv.Check(t, record.Write(r.Path(budgetsDir, "day"), Budget{Budget: limit.Budget{Target: fleet.BudgetDay}, At: long}))
 	testenv.Check(t, r.Tidy())

@@ -47,8 +47,8 @@ func (s Store) GuardRunning() bool {
 	return err == nil && !free
 }
 
-// GuardPost is the right to be the one guard, and the socket that goes with it.
-type GuardPost struct {
+// GuardLock is the right to be the one guard, and the socket that goes with it.
+type GuardLock struct {
 	Listener net.Listener
 	lock     *flock.Flock
 	file     os.FileInfo
@@ -57,10 +57,10 @@ type GuardPost struct {
 // ErrGuardRunning is the error of TakeGuardPost when there is a guard already.
 var ErrGuardRunning = errors.New("a guard is already running")
 
-// TakeGuardPost makes this process the guard, unless answers says that one is at work. One that has
+// TakeGuardLock makes this process the guard, unless answers says that one is at work. One that has
 // the lock and does not answer is hung, or of an older fleettop: it loses its lock file, and so leaves.
-func (s Store) TakeGuardPost(answers func() bool) (GuardPost, error) {
-	var post GuardPost
+func (s Store) TakeGuardLock(answers func() bool) (GuardLock, error) {
+	var held GuardLock
 	err := s.Locked(func() (err error) {
 		path := s.Path(guardLockFile)
 		if s.GuardRunning() && answers() {
@@ -69,29 +69,29 @@ func (s Store) TakeGuardPost(answers func() bool) (GuardPost, error) {
 		if err := record.Remove(path); err != nil {
 			return err
 		}
-		post.lock = flock.New(path, flock.SetPermissions(atomicfile.Private))
-		if err := post.lock.Lock(); err != nil {
+		held.lock = flock.New(path, flock.SetPermissions(atomicfile.Private))
+		if err := held.lock.Lock(); err != nil {
 			return err
 		}
-		if post.file, err = os.Stat(path); err != nil {
+		if held.file, err = os.Stat(path); err != nil {
 			return err
 		}
-		if post.Listener, err = s.Listen(GuardSocket); err != nil {
+		if held.Listener, err = s.Listen(GuardSocket); err != nil {
 			return err
 		}
 		return errors.Join(record.Remove(s.Path(guardFailFile)), record.Remove(s.Path(guardStartFile)))
 	})
-	return post, err
+	return held, err
 }
 
 // Held is false once another guard has taken the post, or the state folder has been deleted.
-func (g GuardPost) Held() bool {
+func (g GuardLock) Held() bool {
 	file, err := os.Stat(g.lock.Path())
 	return err == nil && os.SameFile(file, g.file)
 }
 
 // Release gives the post up.
-func (g GuardPost) Release() { _ = g.lock.Unlock() }
+func (g GuardLock) Release() { _ = g.lock.Unlock() }
 
 // StartGuard starts a guard and waits until it has applied the limits once, or found another at work.
 func (s Store) StartGuard(ctx context.Context, setup Setup) error {

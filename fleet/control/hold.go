@@ -42,8 +42,8 @@ func (s Store) NoteQuestion(asked fleet.Question) error {
 // missedLimit bounds what is kept for one session, in bytes.
 const missedLimit = 64 << 10
 
-// KeepMissed keeps news that a session was not let hear, for when it works again.
-func (s Store) KeepMissed(sessionID, news string) error {
+// KeepMissedNews keeps news that a session was not let hear, for when it works again.
+func (s Store) KeepMissedNews(sessionID, news string) error {
 	path := s.Path(missedDir, record.FileName(sessionID))
 	return s.Locked(func() error {
 		kept, _ := record.Read[string](path)
@@ -54,8 +54,8 @@ func (s Store) KeepMissed(sessionID, news string) error {
 	})
 }
 
-// TakeMissed returns what KeepMissed kept, once.
-func (s Store) TakeMissed(sessionID string) (string, error) {
+// TakeMissedNews returns what KeepMissed kept, once.
+func (s Store) TakeMissedNews(sessionID string) (string, error) {
 	path := s.Path(missedDir, record.FileName(sessionID))
 	kept, err := record.Read[string](path)
 	if errors.Is(err, fs.ErrNotExist) {

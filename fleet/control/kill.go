@@ -19,7 +19,7 @@ type KillPlan struct {
 // Those that have ended are marked too, since a message could revive them.
 func PlanKill(node fleet.Node, order Order) KillPlan {
 	var plan KillPlan
-	host := HostOf(node.Session)
+	owner := OwnerOf(node.Session)
 	add := func(target, parent string, stop []string, tops ...*fleet.Agent) {
 		for _, top := range tops {
 			for agent := range top.Subtree() {
@@ -30,7 +30,7 @@ func PlanKill(node fleet.Node, order Order) KillPlan {
 				}
 			}
 		}
-		mark := Mark{Kind: fleet.MarkKill, Target: target, Host: host, Parent: parent, Stop: stop, Orders: []Order{order}}
+		mark := Mark{Kind: fleet.MarkKill, Target: target, Owner: owner, Parent: parent, Stop: stop, Orders: []Order{order}}
 		plan.Marks = append(plan.Marks, mark)
 	}
 	agents, runs := node.Session.Children, node.Session.Runs
@@ -61,11 +61,11 @@ func PlanKill(node fleet.Node, order Order) KillPlan {
 // MarksOn returns a mark on a node. A session gets one for each process that runs it, since a mark
 // follows its process and some end with it.
 func MarksOn(node fleet.Node, kind fleet.MarkKind, order Order) []Mark {
-	mark := Mark{Kind: kind, Target: node.ID(), Host: HostOf(node.Session), Orders: []Order{order}}
+	mark := Mark{Kind: kind, Target: node.ID(), Owner: OwnerOf(node.Session), Orders: []Order{order}}
 	marks := []Mark{mark}
 	if node.IsSession() {
 		for _, other := range node.Session.Others {
-			mark.Host.Process, mark.Host.Started = other.ProcessID, other.Started
+			mark.Owner.Process, mark.Owner.Started = other.ProcessID, other.Started
 			marks = append(marks, mark)
 		}
 	}

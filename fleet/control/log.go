@@ -24,7 +24,7 @@ func (s Store) Record(entry fleet.LogEntry) {
 		if err != nil {
 			return err
 		}
-		return s.insist(func() error { return appendLine(s.Path(logFile), line) })
+		return s.writeFreeingSpace(func() error { return appendLine(s.Path(logFile), line) })
 	}))
 }
 

@@ -12,41 +12,41 @@ import (
 	"fleettop/internal/record"
 )
 
-// Host is the session that a mark or a budget belongs to.
-type Host struct {
+// Owner is the session that a mark or a budget belongs to.
+type Owner struct {
 	Session    string          `json:"session"`
 	Transcript string          `json:"transcript"`
 	Process    fleet.ProcessID `json:"process,omitzero"`
 	Started    time.Time       `json:"started,omitzero"` // of the process, as Claude Code recorded it
 }
 
-// HostOf describes a session.
-func HostOf(session *fleet.Session) Host {
-	host := Host{Session: session.ID}
+// OwnerOf describes a session.
+func OwnerOf(session *fleet.Session) Owner {
+	owner := Owner{Session: session.ID}
 	if len(session.Files) > 0 {
-		host.Transcript = session.Files[len(session.Files)-1]
+		owner.Transcript = session.Files[len(session.Files)-1]
 	}
 	if session.Process != nil {
-		host.Process, host.Started = session.Process.ProcessID, session.Process.Started
+		owner.Process, owner.Started = session.Process.ProcessID, session.Process.Started
 	}
-	return host
+	return owner
 }
 
 // Is reports whether the session is this one, or the one that its process went on to after /clear.
-func (h Host) Is(session *fleet.Session) bool {
+func (h Owner) Is(session *fleet.Session) bool {
 	return h.Session == session.ID || session.Process != nil && h.Process.PID != 0 && h.Process == session.Process.ProcessID
 }
 
-func (h Host) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }
+func (h Owner) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }
 
 // Alive reports whether the process is proved to be running.
-func (h Host) Alive() bool { return h.liveness() == proc.Alive }
+func (h Owner) Alive() bool { return h.liveness() == proc.Alive }
 
 // Mark is a standing order as it is stored.
 type Mark struct {
 	Kind   fleet.MarkKind `json:"kind"`
 	Target string         `json:"target"`
-	Host   Host           `json:"host"`
+	Owner  Owner          `json:"host"`
 	At     time.Time      `json:"at"`
 	Orders []Order        `json:"orders"` // the mark goes with its last order
 
@@ -71,7 +71,7 @@ func (o Order) ByPerson() bool { return o.Limit == "" }
 func (m Mark) Same(other Mark) bool { return m.name() == other.name() }
 
 // OnSession reports whether the mark's target is a session.
-func (m Mark) OnSession() bool { return m.Target == m.Host.Session }
+func (m Mark) OnSession() bool { return m.Target == m.Owner.Session }
 
 // KillsAll returns the order by which the mark kills every agent of its session.
 func (m Mark) KillsAll() (Order, bool) {
@@ -92,7 +92,7 @@ func (m Mark) Reason() string {
 // inForce is false for a pause or a halt whose process has ended, or a resumed session would not work, unexplained.
 func (m Mark) inForce() bool {
 	endsWithProcess := m.Kind == fleet.MarkPause || m.Kind == fleet.MarkHalt
-	return len(m.Orders) > 0 && (!endsWithProcess || m.Host.liveness() != proc.Gone)
+	return len(m.Orders) > 0 && (!endsWithProcess || m.Owner.liveness() != proc.Gone)
 }
 
 // name is "kind,target,anchor", so that the hook finds what concerns it from a listing alone. The
@@ -103,10 +103,10 @@ func (m Mark) name() string {
 	case m.Kind == fleet.MarkKill && m.Parent != "":
 		anchor = record.FileName(m.Parent)
 	case m.Kind != fleet.MarkKill && !m.OnSession():
-	case m.Host.Process.PID != 0:
-		anchor = processAnchor(m.Host.Process.PID)
+	case m.Owner.Process.PID != 0:
+		anchor = processAnchor(m.Owner.Process.PID)
 	default:
-		anchor = record.FileName(m.Host.Session)
+		anchor = record.FileName(m.Owner.Session)
 	}
 	return string(m.Kind) + "," + record.FileName(m.Target) + "," + anchor
 }
@@ -163,7 +163,7 @@ func (s Store) Place(marks ...Mark) error {
 }
 
 func (s Store) writeMark(mark Mark) error {
-	return s.insist(func() error { return record.Write(s.Path(MarksDir, mark.name()), mark) })
+	return s.writeFreeingSpace(func() error { return record.Write(s.Path(MarksDir, mark.name()), mark) })
 }
 
 // Revise lets revise replace the orders of each mark, and lifts the marks that are left with none.

@@ -18,7 +18,7 @@ type State struct {
 	Evidence     fleet.Evidence // less HookedRoots, which the store cannot tell
 	Marks        []Mark
 	Budgets      []Budget
-	Ledger       Ledger
+	GuardMemory  GuardMemory
 	Quota        []fleet.QuotaWindow
 	Log          []fleet.LogEntry
 	Damaged      []string // files of marks and budgets that cannot be read, and so are not in force
@@ -48,7 +48,7 @@ type Reader struct {
 	held    record.Folder[hold]
 	asking  record.Folder[question]
 	reports record.Folder[Report]
-	ledger  record.Cached[Ledger]
+	memory  record.Cached[GuardMemory]
 	log     record.Cached[[]fleet.LogEntry]
 	config  record.Cached[config.Config]
 }
@@ -73,7 +73,7 @@ func (r *Reader) Read() State {
 	budgets, damagedBudgets := r.budgets.Read(s.Path(budgetsDir))
 	state.Marks, state.Damaged = marks, slices.Concat(damagedMarks, damagedBudgets)
 	state.Budgets = slices.DeleteFunc(budgets, func(budget Budget) bool { return budget.Lapsed(time.Now()) })
-	state.Ledger, _ = r.ledger.Get(s.Path(ledgerFile), record.Read[Ledger])
+	state.GuardMemory, _ = r.memory.Get(s.Path(guardMemoryFile), record.Read[GuardMemory])
 	state.Log, _ = r.log.Get(s.Path(logFile), func(string) ([]fleet.LogEntry, error) { return s.Log(recentLog), nil })
 	configFile := config.Path(r.configDir)
 	state.Config, state.ConfigFault = r.config.Get(configFile, func(string) (config.Config, error) { return s.Config(r.configDir) })
@@ -93,7 +93,7 @@ func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
 	for _, mark := range marks {
 		shown := fleet.Mark{Kind: mark.Kind, Target: mark.Target, At: mark.At}
 		if mark.OnSession() {
-			shown.Process = mark.Host.Process
+			shown.Process = mark.Owner.Process
 		}
 		evidence.Marks = append(evidence.Marks, shown)
 	}

@@ -48,7 +48,7 @@ func (s Store) SaveReport(report Report) error {
 	if s.reportOf(report.PID).Relay == report.Relay {
 		return write()
 	}
-	return s.insist(write)
+	return s.writeFreeingSpace(write)
 }
 
 func (s Store) reportOf(pid int) Report {

@@ -44,12 +44,12 @@ func (s Store) NoteRoot(dirs xdg.Dirs, root string, installed bool) error {
 	if len(setup.Roots) == 0 {
 		return record.Remove(s.Path(setupFile))
 	}
-	return s.insist(func() error { return record.Keep(s.Path(setupFile), setup) })
+	return s.writeFreeingSpace(func() error { return record.Keep(s.Path(setupFile), setup) })
 }
 
-// Absorb copies the marks and budgets that another store has and this one lacks, so that they still
+// CopyFrom copies the marks and budgets that another store has and this one lacks, so that they still
 // hold when a Claude folder's hook is pointed here.
-func (s Store) Absorb(other Store) error {
+func (s Store) CopyFrom(other Store) error {
 	return s.Locked(func() error {
 		var faults []error
 		for _, dir := range []string{MarksDir, budgetsDir, clearsDir} {

@@ -30,13 +30,13 @@ const (
 	leavingDir = "leaving"
 	missedDir  = "missed"
 
-	BinaryFile   = "bin/fleettop"
-	LastGoodFile = "last-good.toml"
-	ArmedFlag    = "armed"   // without it the hook's shell command does not start the binary on tool calls
-	guardedFlag  = "guarded" // the guard has work to do
-	setupFile    = "installation.json"
-	ledgerFile   = "ledger.json"
-	logFile      = "log.jsonl"
+	BinaryFile      = "bin/fleettop"
+	LastGoodFile    = "last-good.toml"
+	ArmedFlag       = "armed"   // without it the hook's shell command does not start the binary on tool calls
+	guardedFlag     = "guarded" // the guard has work to do
+	setupFile       = "installation.json"
+	guardMemoryFile = "ledger.json"
+	logFile         = "log.jsonl"
 )
 
 // lockPatience is far longer than any change takes, unless its process is suspended.
@@ -109,7 +109,7 @@ func (s Store) setFlag(name string, on bool) error {
 // createEmpty makes a file whose name says it all.
 func (s Store) createEmpty(parts ...string) error {
 	path := s.Path(parts...)
-	return s.insist(func() error {
+	return s.writeFreeingSpace(func() error {
 		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, atomicfile.Private))
 	})
 }

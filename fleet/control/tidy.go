@@ -44,7 +44,7 @@ func (s Store) Tidy() error {
 	clears := s.clears()
 	clearAway(budgetsDir, func(path string) bool {
 		budget, err := record.Read[Budget](path)
-		return err == nil && (budget.Lapsed(time.Now()) || budget.Host.Session != "" && budget.longGone(clears))
+		return err == nil && (budget.Lapsed(time.Now()) || budget.Owner.Session != "" && budget.longGone(clears))
 	})
 	clearAway(MarksDir, func(path string) bool {
 		_, err := record.Read[Mark](path)
@@ -60,14 +60,14 @@ func (s Store) Tidy() error {
 	clearAway(clearsDir, func(path string) bool { return age(path) > clearsLast })
 	faults = append(faults, s.DropStaleReports(), meter.NewStore(s.StateDir()).Tidy())
 	if s.Has(setupFile) {
-		faults = append(faults, s.FillBallast())
+		faults = append(faults, s.KeepSpareSpace())
 	}
 	return errors.Join(append(faults, s.Lift(func(mark Mark, _ Order) bool {
-		return !mark.inForce() || mark.Host.longGone(mark.Renewed)
+		return !mark.inForce() || mark.Owner.longGone(mark.Renewed)
 	}))...)
 }
 
-func (h Host) longGone(since time.Time) bool {
+func (h Owner) longGone(since time.Time) bool {
 	return time.Since(since) > longGone && age(h.Transcript) > longGone && !h.Alive()
 }
 
@@ -78,10 +78,10 @@ func (b Budget) longGone(clears []fleet.Clear) bool {
 		chain[clear.To] = clear.From
 	}
 	for later := range chain {
-		transcript := filepath.Join(filepath.Dir(b.Host.Transcript), later+".jsonl")
-		if chain.Account(later) == chain.Account(b.Host.Session) && age(transcript) <= longGone {
+		transcript := filepath.Join(filepath.Dir(b.Owner.Transcript), later+".jsonl")
+		if chain.Account(later) == chain.Account(b.Owner.Session) && age(transcript) <= longGone {
 			return false
 		}
 	}
-	return b.Host.longGone(b.At)
+	return b.Owner.longGone(b.At)
 }

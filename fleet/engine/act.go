@@ -11,6 +11,8 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
+	"fleettop/fleet/engine/local"
+	"fleettop/internal/lists"
 )
 
 // step is an action on one target, worked out but not yet taken.
@@ -44,8 +46,8 @@ func (e *Engine) Confirm(action fleet.Action) (fleet.Confirmation, error) {
 	var questions []string
 	for _, s := range steps {
 		confirmation.Needed = confirmation.Needed || s.ask
-		questions = addNew(questions, s.question)
-		confirmation.Notes = addNew(confirmation.Notes, s.notes...)
+		questions = lists.AddNew(questions, s.question)
+		confirmation.Notes = lists.AddNew(confirmation.Notes, s.notes...)
 	}
 	confirmation.Question = strings.Join(questions, "\n")
 	if action.Kind == fleet.ActKillAll && !action.Process {
@@ -75,15 +77,15 @@ func (e *Engine) Do(ctx context.Context, action fleet.Action) (fleet.Outcome, er
 func (e *Engine) snapshotFor(action fleet.Action) *fleet.Snapshot {
 	snapshot := e.Snapshot()
 	if action.Kind == fleet.ActKillAll && snapshot.Loading {
-		return e.readAfresh(LiveTrees)
+		return e.readAfresh(local.LiveTrees)
 	}
 	if action.Kind == fleet.ActBudget && snapshot.Loading { // what is spent so far decides what it means
-		return e.readAfresh(Today)
+		return e.readAfresh(local.Today)
 	}
 	return snapshot
 }
 
-func (e *Engine) readAfresh(scope Scope) *fleet.Snapshot {
+func (e *Engine) readAfresh(scope local.Scope) *fleet.Snapshot {
 	opts := e.opts
 	opts.Scope = scope
 	snapshot, _ := New(opts).Load(context.Background()) // only a context's end fails it
@@ -122,7 +124,7 @@ func (p planner) takeAll(ctx context.Context, steps []step) (fleet.Outcome, erro
 	var total fleet.Outcome
 	var messages, hints, failures []string
 	for i, outcome := range outcomes {
-		messages, hints = addNew(messages, outcome.Message), addNew(hints, outcome.Hint)
+		messages, hints = lists.AddNew(messages, outcome.Message), lists.AddNew(hints, outcome.Hint)
 		total.Stopping = append(total.Stopping, outcome.Stopping...)
 		if faults[i] != nil && slices.Contains(failures, faults[i].Error()) {
 			faults[i] = nil
@@ -228,19 +230,9 @@ func (p planner) state() control.State { return p.installer.Reader(p.installer.D
 func rootsOf(steps []step) []string {
 	var roots []string
 	for _, s := range steps {
-		roots = addNew(roots, s.roots...)
+		roots = lists.AddNew(roots, s.roots...)
 	}
 	return roots
-}
-
-// addNew appends the texts that are neither empty nor in the list already.
-func addNew(list []string, texts ...string) []string {
-	for _, text := range texts {
-		if text != "" && !slices.Contains(list, text) {
-			list = append(list, text)
-		}
-	}
-	return list
 }
 
 // says is the work of a step that has nothing to do.

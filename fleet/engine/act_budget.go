@@ -14,8 +14,10 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/control/gate"
+	"fleettop/fleet/engine/coverage"
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 )
 
 // budgeting is a change to the budget on one target.
@@ -37,7 +39,7 @@ func (p planner) dayBudgetStep() (step, error) {
 }
 
 func (p planner) nodeBudgetStep(node fleet.Node) (step, error) {
-	budget := control.Budget{Budget: limit.Budget{Target: node.ID()}, Host: control.HostOf(node.Session)}
+	budget := control.Budget{Budget: limit.Budget{Target: node.ID()}, Owner: control.OwnerOf(node.Session)}
 	return p.budgetStep(budget, node.Label(), []string{node.Session.Root})
 }
 
@@ -113,7 +115,7 @@ func (b *budgeting) setting() (step, error) {
 	if l.Reached {
 		s.notes = []string{fmt.Sprintf("That is already spent, so it will %s at once.", l.Then)}
 	}
-	for _, gap := range Gaps([]limit.Limit{l}) {
+	for _, gap := range coverage.Gaps([]limit.Limit{l}) {
 		s.notes = append(s.notes, gap.What+".")
 	}
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
@@ -141,7 +143,7 @@ func (b *budgeting) besideRules() string {
 	var rules []string
 	for _, l := range b.standing {
 		if strings.HasPrefix(l.By, limit.RulePrefix) {
-			rules = addNew(rules, "the "+l.By)
+			rules = lists.AddNew(rules, "the "+l.By)
 		}
 	}
 	var text string

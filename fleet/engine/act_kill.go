@@ -9,6 +9,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 )
 
 const killedByUser = "The user killed it."
@@ -73,7 +74,7 @@ func routeNotes(session *fleet.Session, kill control.KillPlan) []string {
 	case fleet.RoutePlugin:
 		return []string{"By the plugin: replies and commands under way are cut at once."}
 	}
-	notes := addNew(nil, "By the hook: a reply or a command under way runs to its end, and nothing more is sent.", hastening(session))
+	notes := lists.AddNew(nil, "By the hook: a reply or a command under way runs to its end, and nothing more is sent.", hastening(session))
 	if kill.Asking {
 		notes = append(notes, "An agent that waits on a permission prompt is past the hook: answer No in Claude Code, or its call still runs.")
 	}

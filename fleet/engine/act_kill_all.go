@@ -10,6 +10,7 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/sweep"
 	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 )
 
 // everything is all that is spending, or could go on by itself.
@@ -35,7 +36,7 @@ func (p planner) everything() everything {
 			add(own, each.ID)
 		}
 	}
-	for _, pause := range p.installer.Ledger().Paused {
+	for _, pause := range p.installer.GuardMemory().Paused {
 		add(cmp.Or(sweep.Store(pause.Store), sweep.NewStore(p.installer.StateDir())), pause.Sweep)
 	}
 	for session := range p.snapshot.Live() {
@@ -83,7 +84,7 @@ func (p planner) stopSessionStep(node fleet.Node) (step, error) {
 		return step{}, err
 	}
 	both := kill
-	both.notes = addNew(kill.notes, halt.notes...)
+	both.notes = lists.AddNew(kill.notes, halt.notes...)
 	both.take = func(ctx context.Context) (fleet.Outcome, error) {
 		halted, haltFault := halt.take(ctx)
 		outcome, killFault := kill.take(ctx)
@@ -92,7 +93,7 @@ func (p planner) stopSessionStep(node fleet.Node) (step, error) {
 		}
 		// The halt takes the place of a pause, which would hold the prompt that is to lift it.
 		p.installer.Fault("lift a pause", p.installer.Lift(func(mark control.Mark, order control.Order) bool {
-			return mark.Kind == fleet.MarkPause && order.ByPerson() && mark.Host.Is(node.Session)
+			return mark.Kind == fleet.MarkPause && order.ByPerson() && mark.Owner.Is(node.Session)
 		}))
 		outcome.Message += ", and the main thread halted"
 		outcome.Stopping = append(outcome.Stopping, halted.Stopping...)

@@ -7,6 +7,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
@@ -17,7 +18,7 @@ func TestKillAllReachesSessionsThatAreNotYetRead(t *testing.T) {
 	s := fixture.NewSession(t, root, "s1")
 	s.Register(os.Getpid(), "busy")
 	s.Spawn("a", "Check the cart.").Run("ls")
-	e := engine.New(engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}})
+	e := engine.New(local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}})
 	ask, err := e.Confirm(fleet.Action{Kind: fleet.ActKillAll})
 	testenv.Check(t, err)
 	if !ask.Needed || !strings.Contains(ask.Question, "Kill 1 running agent, halt and freeze 1 session") {

@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 )
 
 // ErrByAgent is the error of an action by which an agent would undo what holds it.
@@ -81,7 +82,7 @@ func (p planner) liftStep(node fleet.Node) (step, error) {
 			if p.lifts(mark) && inside(mark) {
 				return nil
 			}
-			if mark.Host.Is(node.Session) {
+			if mark.Owner.Is(node.Session) {
 				p.spareAgents(mark, holding)
 			}
 			return mark.Orders
@@ -133,7 +134,7 @@ func (p planner) liftEverywhereStep() step {
 			if len(kept) == 0 {
 				lifted++
 			} else {
-				held = addNew(held, kept[0].Reason)
+				held = lists.AddNew(held, kept[0].Reason)
 			}
 			return kept
 		})

@@ -56,9 +56,9 @@ func markScopes(node fleet.Node) (inside, above func(control.Mark) bool) {
 			over[id] = true
 		}
 	}
-	inside = func(mark control.Mark) bool { return under[mark.Target] || node.IsSession() && mark.Host.Is(session) }
+	inside = func(mark control.Mark) bool { return under[mark.Target] || node.IsSession() && mark.Owner.Is(session) }
 	above = func(mark control.Mark) bool {
-		return over[mark.Target] || !node.IsSession() && mark.OnSession() && mark.Host.Is(session)
+		return over[mark.Target] || !node.IsSession() && mark.OnSession() && mark.Owner.Is(session)
 	}
 	return inside, above
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/lists"
 	"fleettop/internal/settingsfile"
 	claudefs "fleettop/sessionfs/claude"
 )
@@ -112,7 +113,7 @@ func (e *Engine) capCaveats(ctx context.Context, dir string, c SettableCap) []st
 		if !session.Live() && len(versions) > 0 || claudefs.LocalSettingsPath(session.Cwd) != path {
 			continue
 		}
-		versions = addNew(versions, session.Version)
+		versions = lists.AddNew(versions, session.Version)
 		if source := session.Caps.Concurrency.Source; c.Variable == claudefs.ConcurrencyVariable && session.Live() && source == "ultracode" {
 			caveats = append(caveats, fmt.Sprintf("Session %s ignores it while ultracode is on.", fleet.ShortID(session.ID)))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 	"fleettop/sessionfs"
 )
 
@@ -99,7 +100,7 @@ func damageFindings(snapshot *fleet.Snapshot) []Finding {
 			faults = append(faults, humanize.Plural(damage.Lines, "damaged line"))
 			fix = "restore it from a backup if you have one; its whole records are counted, so its totals may be too low"
 		}
-		faults = addNew(faults, damage.Reason)
+		faults = lists.AddNew(faults, damage.Reason)
 		findings = append(findings, caution("files", damage.Path+": "+strings.Join(faults, "; "), fix))
 	}
 	return findings

@@ -9,31 +9,8 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/internal/xdg"
+	"fleettop/fleet/engine/local"
 )
-
-// Scope is how much history an engine reads.
-type Scope int
-
-// The scopes.
-const (
-	Everything   Scope = iota
-	Today              // the live sessions, and the projects written to since local midnight: enough for a day's budget
-	LiveProjects       // the live sessions, with as much of their projects as it takes to get their costs right
-	LiveTrees          // the live sessions, where a fork's cost may be too high: enough to stop or hold agents
-)
-
-// Options says what an engine watches and where it keeps its state.
-type Options struct {
-	Roots    []string // Claude folders, absolute
-	Dirs     xdg.Dirs
-	Scope    Scope
-	ReadOnly bool
-	ByAgent  bool   // it runs inside an agent's tool call
-	Guard    bool   // this engine is the guard
-	Claude   string // the Claude Code that sweeps run by default; empty for the one on PATH
-	WorkDir  string // where sweeps run by default; empty for the current folder
-}
 
 // ErrReadOnly is the error of every action under --read-only.
 var ErrReadOnly = errors.New("fleettop was started with --read-only, which allows no action")
@@ -43,7 +20,7 @@ var ErrReadOnly = errors.New("fleettop was started with --read-only, which allow
 type Engine struct {
 	reviewed reviewedSweep
 
-	opts       Options
+	opts       local.Options
 	supervisor *supervisor
 	sweeps     *sweepTracker
 	follower   *follower
@@ -60,7 +37,7 @@ type publication struct {
 }
 
 // New returns an engine that has read nothing yet.
-func New(opts Options) *Engine {
+func New(opts local.Options) *Engine {
 	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts)}
 	e.refresh, e.metered = make(chan struct{}, 1), make(chan struct{}, 1)
 	e.follower = newFollower(e)

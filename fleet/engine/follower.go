@@ -10,6 +10,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/meter"
 	"fleettop/fleet/model"
 	"fleettop/fleet/price"
@@ -28,13 +29,13 @@ type follower struct {
 	model  *model.Model
 	layers layerCache
 	prices map[string]config.Price
-	meters *meter.Book
+	meters *meter.Reader
 
-	scope      Scope // that of the options, or as much more as the limits need
-	widened    bool  // every project is wanted after all
-	reading    bool  // some project is being read
-	firstLoad  bool  // it runs, and its first load is under way
-	stateRead  bool  // since the last snapshot
+	scope      local.Scope // that of the options, or as much more as the limits need
+	widened    bool        // every project is wanted after all
+	reading    bool        // some project is being read
+	firstLoad  bool        // it runs, and its first load is under way
+	stateRead  bool        // since the last snapshot
 	metersRead uint64
 
 	roots      []fleet.Root
@@ -45,7 +46,7 @@ type follower struct {
 
 func newFollower(e *Engine) *follower {
 	f := &follower{Engine: e, store: sessionfs.NewStore(e.opts.Roots, e.opts.Dirs.Cache), scope: e.opts.Scope}
-	f.meters = meter.NewBook(meter.NewStore(e.opts.Dirs.State))
+	f.meters = meter.NewReader(meter.NewStore(e.opts.Dirs.State))
 	f.model = model.New(price.NewList(nil), f)
 	return f
 }
@@ -55,15 +56,15 @@ func (f *follower) Layers(root, cwd string, process *claudefs.Registration) []cl
 	return f.layers.get(root, cwd, process).layers
 }
 
-// Reach is part of fleet.World.
-func (f *follower) Reach(root, cwd string, process *claudefs.Registration) model.Reach {
+// Access is part of fleet.World.
+func (f *follower) Access(root, cwd string, process *claudefs.Registration) model.Access {
 	if process != nil && process.Liveness != proc.Alive {
 		if cause := claude.Elsewhere(process); cause != "" {
-			return model.Reach{Unreachable: cause}
+			return model.Access{Unreachable: cause}
 		}
 		process = nil
 	}
-	return f.layers.get(root, cwd, process).reach
+	return f.layers.get(root, cwd, process).access
 }
 
 // Loading is part of fleet.World.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/meter"
 )
 
@@ -25,14 +26,14 @@ func (e *Engine) SaveMeters() { e.follower.meters.SaveOrphans() }
 
 // readMeters reads the meters of the sessions in scope.
 func (f *follower) readMeters() {
-	if f.scope == LiveTrees {
+	if f.scope == local.LiveTrees {
 		return
 	}
 	if store := meter.NewStore(f.supervisor.installer.StateDir()); store != f.meters.Store() {
-		f.meters = meter.NewBook(store)
+		f.meters = meter.NewReader(store)
 	}
-	wanted := meter.Wanted{All: f.scope == Everything && !f.firstLoad, Session: f.model.Knows}
-	if f.scope == Today {
+	wanted := meter.Wanted{All: f.scope == local.Everything && !f.firstLoad, Session: f.model.Knows}
+	if f.scope == local.Today {
 		wanted.WrittenSince = fleet.Midnight(time.Now())
 	}
 	f.takeMeters(f.meters.Changes(wanted))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/sessionfs"
 )
 
@@ -13,18 +14,18 @@ import (
 // want turns the engine's scope into the projects to load.
 func (f *follower) want() sessionfs.Want {
 	state := &f.supervisor.state
-	if f.scope == LiveProjects && state.Terms().OnTheDay() {
-		f.scope = Today
+	if f.scope == local.LiveProjects && state.Terms().OnTheDay() {
+		f.scope = local.Today
 	}
-	want := sessionfs.Want{All: f.scope == Everything, Sessions: maps.Clone(f.registered), LiveFirst: f.watcher != nil, TreesOnly: f.scope == LiveTrees}
-	if f.scope == Today {
+	want := sessionfs.Want{All: f.scope == local.Everything, Sessions: maps.Clone(f.registered), LiveFirst: f.watcher != nil, TreesOnly: f.scope == local.LiveTrees}
+	if f.scope == local.Today {
 		want.WrittenSince = fleet.Midnight(time.Now())
 	}
-	if f.scope == LiveTrees {
+	if f.scope == local.LiveTrees {
 		return want
 	}
 	for _, budget := range state.Budgets {
-		want.Sessions[budget.Host.Session] = true
+		want.Sessions[budget.Owner.Session] = true
 	}
 	for grew := len(state.Budgets) > 0; grew; {
 		grew = false
@@ -39,7 +40,7 @@ func (f *follower) want() sessionfs.Want {
 
 // widen has every project read once a live session turns out to be a fork of one in another, and reports whether it did.
 func (f *follower) widen() bool {
-	if f.widened || f.scope == Everything || f.scope == LiveTrees || f.Reading() || !f.model.LacksOriginal() {
+	if f.widened || f.scope == local.Everything || f.scope == local.LiveTrees || f.Reading() || !f.model.LacksOriginal() {
 		return false
 	}
 	f.widened = true
@@ -52,7 +53,7 @@ func (f *follower) Reading() bool { return f.reading }
 
 // AllRead is part of fleet.World.
 func (f *follower) AllRead() bool {
-	return f.scope == LiveTrees || (f.scope == Everything || f.widened) && !f.reading
+	return f.scope == local.LiveTrees || (f.scope == local.Everything || f.widened) && !f.reading
 }
 
 // noteReading keeps track of whether any project is being read, since a live session's figures wait for that to end.

@@ -12,6 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
@@ -23,9 +24,9 @@ type watched struct {
 	t *testing.T
 }
 
-func watch(t *testing.T, scope engine.Scope, roots ...string) watched {
+func watch(t *testing.T, scope local.Scope, roots ...string) watched {
 	own := t.TempDir()
-	e := engine.New(engine.Options{Roots: roots, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}, Scope: scope, ReadOnly: true})
+	e := engine.New(local.Options{Roots: roots, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}, Scope: scope, ReadOnly: true})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- e.Run(ctx) }()
@@ -55,7 +56,7 @@ func (w watched) untilResponses(what string, count int) {
 func TestFollowsFilesThroughEveryChange(t *testing.T) {
 	t.Parallel()
 	root := filepath.Join(t.TempDir(), "not", "yet", "there")
-	w := watch(t, engine.Everything, root)
+	w := watch(t, local.Everything, root)
 	if w.Snapshot().Roots[0].Error == "" {
 		t.Error("a missing root should be reported")
 	}
@@ -100,7 +101,7 @@ func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
 	s := fixture.NewSession(t, t.TempDir(), "s1")
 	s.Spawn("a", "Check the cart.")
-	w := watch(t, engine.LiveProjects, s.Root)
+	w := watch(t, local.LiveProjects, s.Root)
 	if len(w.Snapshot().Sessions) != 0 {
 		t.Error("no project is live yet, so none should have been read")
 	}
@@ -125,7 +126,7 @@ func TestPollingFindsWhatIsNotWatched(t *testing.T) {
 	agent := first.Spawn("a", "Check the cart.")
 	second.Say("Done.")
 	testenv.Check(t, os.Mkdir(filepath.Join(filepath.Dir(first.Path), "folder.jsonl"), 0o700))
-	w := watch(t, engine.Everything, first.Root, second.Root)
+	w := watch(t, local.Everything, first.Root, second.Root)
 	w.untilResponses("both roots are read, past a file that cannot be", 2)
 	if damage := w.Snapshot().Damage; len(damage) != 1 || !strings.HasSuffix(damage[0].Path, "folder.jsonl") {
 		t.Errorf("got %+v", damage)
@@ -140,20 +141,20 @@ func TestALiveSessionBringsInItsProjectOnlyIfItMayBeAFork(t *testing.T) {
 	live := fixture.NewSession(t, original.Root, "s2")
 	live.Say("Mine.")
 	live.Register(os.Getpid(), "idle")
-	expect := func(scope engine.Scope, sessions, responses int) {
+	expect := func(scope local.Scope, sessions, responses int) {
 		t.Helper()
 		if got := watch(t, scope, original.Root).Snapshot(); len(got.Sessions) != sessions || got.Sessions[0].Own.Responses != responses {
 			t.Errorf("got %d sessions and %d responses, want %d and %d", len(got.Sessions), got.Sessions[0].Own.Responses, sessions, responses)
 		}
 	}
-	expect(engine.LiveProjects, 1, 1)
+	expect(local.LiveProjects, 1, 1)
 	own, err := os.ReadFile(live.Path)
 	testenv.Check(t, err)
 	copied, err := os.ReadFile(original.Path)
 	testenv.Check(t, err)
 	testenv.Check(t, os.WriteFile(live.Path, append(own, copied...), 0o600))
-	expect(engine.LiveProjects, 2, 1)
-	expect(engine.LiveTrees, 1, 2)
+	expect(local.LiveProjects, 2, 1)
+	expect(local.LiveTrees, 1, 2)
 }
 
 func TestAnAgentIsNotLostWhenItsProcessEndsAfterAClear(t *testing.T) {
@@ -166,7 +167,7 @@ func TestAnAgentIsNotLostWhenItsProcessEndsAfterAClear(t *testing.T) {
 	copied := strings.Replace(meta, "/s1/", "/s2/", 1)
 	testenv.Check(t, os.MkdirAll(filepath.Dir(copied), 0o700))
 	testenv.Check(t, os.Link(meta, copied))
-	e := engine.New(engine.Options{Roots: []string{first.Root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir()}})
+	e := engine.New(local.Options{Roots: []string{first.Root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir()}})
 	expectIn := func(session string) {
 		t.Helper()
 		snapshot, err := e.Load(context.Background())

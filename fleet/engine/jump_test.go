@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/dev/testenv"
 )
@@ -23,7 +23,7 @@ func TestJumpSwitchesOnlyWithinOneTmuxServer(t *testing.T) {
 	bin := t.TempDir()
 	testenv.Check(t, os.WriteFile(filepath.Join(bin, "tmux"), []byte("#!/bin/sh\ntest \"$*\" = 'switch-client -t %3'\n"), 0o700))
 	t.Setenv("PATH", bin)
-	w := watch(t, engine.Everything, s.Root)
+	w := watch(t, local.Everything, s.Root)
 
 	t.Setenv("TMUX", "/sockets/work,12,4")
 	testenv.Check(t, w.Jump(t.Context(), "s1"))

@@ -28,7 +28,7 @@ type layerEntry struct {
 	environment []claudefs.Layer
 	offAtStart  string // why its process runs no hook, whatever the settings say
 	layers      []claudefs.Layer
-	reach       model.Reach
+	access      model.Access
 }
 
 func (c *layerCache) get(root, cwd string, process *claudefs.Registration) *layerEntry {
@@ -44,7 +44,7 @@ func (c *layerCache) get(root, cwd string, process *claudefs.Registration) *laye
 			variables, _ := proc.Environ(process.PID)
 			entry.environment = []claudefs.Layer{environmentLayer(variables)}
 			entry.offAtStart = claude.HooksOffAtStart(entry.commandLine, variables)
-			entry.reach.Unattended = claude.Unattended(process.Entrypoint, entry.commandLine)
+			entry.access.Unattended = claude.Unattended(process.Entrypoint, entry.commandLine)
 		}
 		entry.read(key)
 		if c.entries == nil {
@@ -84,8 +84,8 @@ func (e *layerEntry) read(key layerKey) (changed bool) {
 		layers = append(layers, layer)
 	}
 	layers = append(layers, e.environment...)
-	changed = unreachable != e.reach.Unreachable || !reflect.DeepEqual(layers, e.layers)
-	e.layers, e.reach.Unreachable = layers, unreachable
+	changed = unreachable != e.access.Unreachable || !reflect.DeepEqual(layers, e.layers)
+	e.layers, e.access.Unreachable = layers, unreachable
 	return changed
 }
 

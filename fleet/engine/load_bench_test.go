@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/xdg"
 )
 
@@ -16,7 +17,7 @@ func BenchmarkLoad(b *testing.B) {
 		b.Skip("FLEETTOP_BENCH_DIR is not set")
 	}
 	load := func(b *testing.B, cache string) {
-		opts := engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: b.TempDir(), State: b.TempDir(), Cache: cache}}
+		opts := local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: b.TempDir(), State: b.TempDir(), Cache: cache}}
 		if snapshot, err := engine.New(opts).Load(context.Background()); err != nil || len(snapshot.Sessions) == 0 {
 			b.Fatal("no sessions were read", err)
 		}

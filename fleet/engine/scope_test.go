@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/limit"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/dev/testenv"
@@ -20,8 +21,8 @@ import (
 // sameInEveryScope checks a figure, in responses of the fixture's, whichever files are read for it.
 func sameInEveryScope(t *testing.T, root, own string, want int, figure func(*fleet.Snapshot) float64) {
 	t.Helper()
-	for _, scope := range []engine.Scope{engine.LiveProjects, engine.Today, engine.Everything} {
-		e := engine.New(engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own}, Scope: scope})
+	for _, scope := range []local.Scope{local.LiveProjects, local.Today, local.Everything} {
+		e := engine.New(local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own}, Scope: scope})
 		snapshot, err := e.Load(t.Context())
 		testenv.Check(t, err)
 		if got := figure(snapshot) / 0.003; math.Abs(got-float64(want)) > 1e-6 || snapshot.Sessions[0].Loading {
@@ -33,7 +34,7 @@ func sameInEveryScope(t *testing.T, root, own string, want int, figure func(*fle
 func budgetSpent(snapshot *fleet.Snapshot) float64 { return snapshot.Control.Budgets[0].SpentUSD }
 
 func setBudget(t *testing.T, own, target, session string) {
-	budget := control.Budget{Budget: limit.Budget{Target: target, USD: 9, Then: fleet.ThenKill}, Host: control.Host{Session: session}}
+	budget := control.Budget{Budget: limit.Budget{Target: target, USD: 9, Then: fleet.ThenKill}, Owner: control.Owner{Session: session}}
 	testenv.Check(t, control.Open(own).SetBudget(budget))
 }
 

@@ -9,6 +9,8 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
+	"fleettop/fleet/engine/coverage"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/limit"
 	"fleettop/internal/xdg"
 )
@@ -21,7 +23,7 @@ const (
 // supervisor joins fleettop's own state to the fleet. Only the engine's goroutine calls its
 // methods. It shows budgets and rules, and the guard alone applies them.
 type supervisor struct {
-	opts      Options
+	opts      local.Options
 	installer install.Installer
 	reader    *control.Reader
 	hooks     *install.HookReader
@@ -38,7 +40,7 @@ type supervisor struct {
 	upkeep   atomic.Bool // it is under way
 }
 
-func newSupervisor(opts Options) *supervisor {
+func newSupervisor(opts local.Options) *supervisor {
 	s := &supervisor{opts: opts, noticed: time.Now(), late: map[string]bool{}}
 	s.useDirs(opts.Dirs)
 	return s
@@ -55,13 +57,13 @@ func (s *supervisor) watchDirs() []string { return s.reader.Dirs() }
 // evidence reads the state. It is called at the start, after a change in watchDirs, on Refresh
 // and on the slow poll.
 func (s *supervisor) evidence() fleet.Evidence {
-	dirs := controlDirs(s.opts)
+	dirs := local.ControlDirs(s.opts)
 	if dirs != s.installer.Dirs() {
 		s.useDirs(dirs)
 	}
 	s.state = s.reader.Read()
 	s.state.Evidence.HookedRoots = s.hooks.Hooked(s.opts.Roots)
-	s.problems = otherConfig(s.opts.Dirs, dirs)
+	s.problems = local.OtherConfig(s.opts.Dirs, dirs)
 	return s.state.Evidence
 }
 
@@ -79,9 +81,9 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 	view := fleet.Control{
 		HookInstalled: len(s.state.Evidence.HookedRoots) > 0,
 		GuardRunning:  s.state.GuardRunning,
-		Rules:         ruleStates(s.state),
+		Rules:         coverage.RuleStates(s.state),
 		Quota:         s.state.Quota,
-		Alerts:        append(alerts(snapshot, s.state), s.problems...),
+		Alerts:        append(coverage.Alerts(snapshot, s.state), s.problems...),
 		Notices:       s.notices,
 		Log:           s.state.Log,
 	}
@@ -89,14 +91,14 @@ func (s *supervisor) review(snapshot *fleet.Snapshot, following bool) fleet.Cont
 		return view
 	}
 	limits := s.measurer.Measure(snapshot, s.state.Terms(), time.Now())
-	for _, gap := range Gaps(limits) {
+	for _, gap := range coverage.Gaps(limits) {
 		view.Alerts = append(view.Alerts, gap.Problem)
 	}
 	for _, l := range limits {
 		if l.Dollars && !l.Dormant {
 			view.Budgets = append(view.Budgets, fleet.BudgetState{
 				Target: l.Target, LimitUSD: l.Max, SpentUSD: l.Used, Then: l.Then, Source: l.By,
-				Fired: l.Reached && slices.Contains(s.state.Ledger.Fired, l.Key),
+				Fired: l.Reached && slices.Contains(s.state.GuardMemory.Fired, l.Key),
 			})
 		}
 	}
@@ -113,7 +115,7 @@ func (s *supervisor) markLateAgents(snapshot *fleet.Snapshot) {
 		}
 		for session := range snapshot.Live() {
 			for _, agent := range session.Children {
-				if mark.Host.Is(session) && !agent.KillMarked && !agent.Status.Ended() && !s.late[agent.ID] {
+				if mark.Owner.Is(session) && !agent.KillMarked && !agent.Status.Ended() && !s.late[agent.ID] {
 					s.late[agent.ID] = true
 					kill := control.PlanKill(fleet.Node{Session: session, Agent: agent}, control.Order{Reason: killedByUser})
 					s.installer.Fault("mark a late agent as killed", s.installer.Place(kill.Marks...))
@@ -148,7 +150,7 @@ func (s *supervisor) keepUp(snapshot *fleet.Snapshot) {
 			installer.Fault("adopt the config", installer.AdoptConfig(installer.Dirs().Config))
 		}
 		if start && installer.Guarded() {
-			installer.Fault("start the guard", installer.StartGuard(context.Background(), guardSetup(installer, s.opts.Roots)))
+			installer.Fault("start the guard", installer.StartGuard(context.Background(), local.GuardSetup(installer, s.opts.Roots)))
 		}
 	}()
 }

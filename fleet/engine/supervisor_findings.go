@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/limit"
@@ -24,34 +23,6 @@ func fine(topic, what string) Finding { return Finding{topic, true, fleet.Proble
 
 func wrong(topic, what, fix string) Finding {
 	return Finding{topic, false, fleet.Problem{What: what, Fix: fix}}
-}
-
-// alerts are the faults that the user should see without asking.
-func alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
-	var problems []fleet.Problem
-	if state.ConfigFault != nil {
-		fix := "correct it; until then no rule is in force"
-		if count := len(state.Config.Rules); count > 0 {
-			fix = fmt.Sprintf("correct it; until then the last good config is in force, with its %s", humanize.Plural(count, "rule"))
-		}
-		problems = append(problems, fleet.Problem{What: state.ConfigFault.Error(), Fix: fix})
-	}
-	for _, path := range state.Damaged {
-		problems = append(problems, fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
-	}
-	if len(state.Budgets) > 0 && !anyRoute(state) {
-		problems = append(problems, fleet.Problem{What: "a budget is set, but the hook that enforces it is not installed", Fix: "run `fleettop hooks install`"})
-	}
-	if state.GuardFailed && (len(state.Budgets) > 0 || len(state.Config.Rules) > 0) {
-		problems = append(problems, fleet.Problem{
-			What: "the guard could not be reached, so requests pass whatever the limits",
-			Fix:  "`fleettop log --debug` says why; `fleettop hooks install` repairs it",
-		})
-	}
-	for _, gap := range IgnoredStops(snapshot) {
-		problems = append(problems, gap.Problem)
-	}
-	return problems
 }
 
 // InstallFindings says what is installed in each Claude folder and, after Load, which route each live session has.

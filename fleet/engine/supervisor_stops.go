@@ -8,6 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/engine/coverage"
 )
 
 // Stops is how far a kill has come.
@@ -73,7 +74,7 @@ func (l *stopLog) review(store control.Store, snapshot *fleet.Snapshot) {
 		entry := pending.entry
 		switch stops := StopsOf(snapshot, pending.ids); {
 		case len(stops.Ignored) > 0:
-			entry.Outcome = DidNotTake(stops.Ignored[0]).What
+			entry.Outcome = coverage.DidNotTake(stops.Ignored[0]).What
 		case len(stops.Awaited) == 0 && !snapshot.Loading: // or they may only be unread
 			entry.Outcome = fmt.Sprintf("all %d seen to stop after %.1f s", len(pending.ids), time.Since(entry.At).Seconds())
 		default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/limit"
 	"fleettop/fleet/sweep"
 )
@@ -114,7 +115,7 @@ func (e *Engine) checkUnspent() error {
 	state := installer.Reader(installer.Dirs().Config).Read()
 	snapshot, terms := &fleet.Snapshot{}, state.Terms()
 	if terms.OnTheDay() {
-		snapshot = e.readAfresh(Today)
+		snapshot = e.readAfresh(local.Today)
 	}
 	for _, l := range new(limit.Measurer).Measure(snapshot, terms, time.Now()) {
 		if l.Everything() && l.Reached && l.Then != fleet.ThenWarn {

@@ -7,7 +7,6 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
 )
 
@@ -56,18 +55,18 @@ func (e *Engine) JudgeItems(id string, items []int, verdict fleet.Verdict) error
 }
 
 // ItemRevision returns the prompt, verify and model that the item at an index last ran with.
-func (e *Engine) ItemRevision(id string, index int) (revision spec.Revision, err error) {
+func (e *Engine) ItemRevision(id string, index int) (revision fleet.Override, err error) {
 	err = e.review(id, func(view sweep.View) error {
-		plan := view.Plan.Revised(view.Jobs[index].Revision)
+		plan := view.Plan.Overridden(view.Jobs[index].Override)
 		main := plan.Workers[plan.MainStep()]
-		revision = spec.Revision{Prompt: main.Prompt, Verify: plan.Spec.Verify, Model: main.Model}
+		revision = fleet.Override{Prompt: main.Prompt, Verify: plan.Spec.Verify, Model: main.Model}
 		return nil
 	})
 	return revision, err
 }
 
 // ConfirmRetry checks a retry, and returns what to ask before it spends.
-func (e *Engine) ConfirmRetry(id string, retry spec.Retry) (fleet.Confirmation, error) {
+func (e *Engine) ConfirmRetry(id string, retry fleet.Retry) (fleet.Confirmation, error) {
 	view, err := e.sweepToChange(id)
 	if err == nil {
 		retry, err = view.CheckRetry(retry)
@@ -79,7 +78,7 @@ func (e *Engine) ConfirmRetry(id string, retry spec.Retry) (fleet.Confirmation, 
 }
 
 // RetryItems runs some items of a sweep again, under new limits if there are any.
-func (e *Engine) RetryItems(ctx context.Context, id string, retry spec.Retry, limits *spec.Limits) error {
+func (e *Engine) RetryItems(ctx context.Context, id string, retry fleet.Retry, limits *fleet.SweepLimits) error {
 	view, err := e.sweepToChange(id)
 	if err == nil {
 		retry, err = view.CheckRetry(retry)

@@ -15,9 +15,9 @@ import (
 	"fleettop/internal/paths"
 )
 
-func (e *Engine) sweepSite() (planning.Site, error) {
+func (e *Engine) sweepSite() (planning.Defaults, error) {
 	dir, err := filepath.Abs(e.opts.WorkDir)
-	return planning.Site{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude, Store: e.Sweeps()}, err
+	return planning.Defaults{Dir: dir, Root: e.opts.Roots[0], Claude: e.opts.Claude, Store: e.Sweeps()}, err
 }
 
 // PlanSweep checks a spec and finds its items. It spends nothing, but runs the spec's
@@ -41,7 +41,7 @@ func (e *Engine) ProposeItems(ctx context.Context, plan spec.Plan) (spec.Plan, e
 	if err := e.checkUnspent(); err != nil && plan.NeedsItems() {
 		return spec.Plan{}, err
 	}
-	meter, err := runner.NewMeter(e.Installer().Dirs())
+	meter, err := runner.NewCostReader(e.Installer().Dirs())
 	if err != nil {
 		return spec.Plan{}, err
 	}
@@ -80,7 +80,7 @@ func (e *Engine) SweepSpec(id string) (spec.Spec, error) {
 		return spec.Spec{}, err
 	}
 	s := view.Plan.Spec
-	s.Dir, s.Limits, s.Report = view.Plan.Dir, view.Limits, "" // its report has taken that name
+	s.Dir, s.SweepLimits, s.Report = view.Plan.Dir, view.Limits, "" // its report has taken that name
 	if s.ItemsFrom == "-" {
 		s.ItemsFrom, s.Null, s.Items = "", false, view.Plan.Items
 	}

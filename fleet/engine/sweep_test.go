@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
@@ -17,8 +18,8 @@ import (
 )
 
 // pastSweep makes the journal of a sweep whose runner is gone, and returns its writer and path.
-func pastSweep(t *testing.T) (Options, *journal.Writer, string) {
-	opts := Options{Roots: []string{"/my claude"}, Dirs: xdg.Dirs{State: t.TempDir()}, WorkDir: t.TempDir()}
+func pastSweep(t *testing.T) (local.Options, *journal.Writer, string) {
+	opts := local.Options{Roots: []string{"/my claude"}, Dirs: xdg.Dirs{State: t.TempDir()}, WorkDir: t.TempDir()}
 	s := spec.Default()
 	s.Items, s.Prompt, s.Report = []string{"a", "b", "c"}, "see {item}", "out.md"
 	path := filepath.Join(string(sweep.NewStore(opts.Dirs.State).Folder("sw01")), "journal.jsonl")
@@ -29,11 +30,11 @@ func pastSweep(t *testing.T) (Options, *journal.Writer, string) {
 	}
 	t.Cleanup(func() { _ = writer.Close() })
 	for _, event := range []journal.Event{
-		{Type: journal.Ran, Width: 20, Limits: &spec.Limits{Budget: 25}},
-		{Type: journal.Started, Session: spec.Session{ID: "s1"}},
-		{Type: journal.Spent, Session: spec.Session{ID: "s1", USD: 2, SafeUSD: 2}},
+		{Type: journal.Ran, Width: 20, Limits: &fleet.SweepLimits{Budget: 25}},
+		{Type: journal.Started, Session: spec.Cost{ID: "s1"}},
+		{Type: journal.Spent, Session: spec.Cost{ID: "s1", USD: 2, SafeUSD: 2}},
 		{Type: journal.Succeeded, Result: journal.Result(`"fine"`)},
-		{Type: journal.Started, Job: 1, Session: spec.Session{ID: "s2"}},
+		{Type: journal.Started, Job: 1, Session: spec.Cost{ID: "s2"}},
 	} {
 		if err := writer.Append(event); err != nil {
 			t.Fatal(err)
@@ -56,7 +57,7 @@ func TestSweepTrackerFollowsJournals(t *testing.T) {
 		t.Errorf("after a failure: %+v, %v", tracker.current()[0], err)
 	}
 
-	opts.Scope = LiveProjects
+	opts.Scope = local.LiveProjects
 	if err := os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -2)); err != nil || len(newSweepTracker(opts).current()) > 0 {
 		t.Errorf("an old sweep was read to act on live sessions (%v)", err)
 	}

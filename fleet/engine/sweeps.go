@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/sweep"
 )
 
@@ -27,8 +28,8 @@ type trackedSweep struct {
 	sweep *fleet.Sweep
 }
 
-func newSweepTracker(opts Options) *sweepTracker {
-	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope >= LiveProjects && !opts.Guard}
+func newSweepTracker(opts local.Options) *sweepTracker {
+	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard}
 }
 
 // watchDirs names the folders in which a change calls for current again. They need not exist,

@@ -57,8 +57,8 @@ type Reservation struct {
 	USD float64
 }
 
-// Standing is all that bears on a request.
-type Standing struct {
+// Situation is all that bears on a request.
+type Situation struct {
 	Orders   []Order
 	Measured bool // Limits are known, so the marks that limits have left say nothing new
 	Limits   []Limit
@@ -76,8 +76,8 @@ const (
 	Deny   Answer = "deny"   // leave out this one spawn
 )
 
-// Verdict is the answer to a request. The zero value lets it go.
-type Verdict struct {
+// Decision is the answer to a request. The zero value lets it go.
+type Decision struct {
 	Answer  Answer `json:"answer,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Brief   bool   `json:"brief,omitempty"`    // a hold that ends by itself, when other requests end or figures are in
@@ -85,49 +85,49 @@ type Verdict struct {
 }
 
 // Decide answers a request. It is the one place where that is done, for the plugin, the hook and sweeps' workers.
-func Decide(request Request, standing Standing) Verdict {
-	orders := ordersOn(request, standing)
+func Decide(request Request, situation Situation) Decision {
+	orders := ordersOn(request, situation)
 	for _, order := range orders {
 		if !order.stops(request) {
 			continue
 		}
 		if order.ByLimit && request.Sweep != "" && order.Kind != fleet.MarkKill {
-			return order.verdict(Hold) // its runner ends it, so that the item can go on later
+			return order.decision(Hold) // its runner ends it, so that the item can go on later
 		}
-		return order.verdict(Refuse)
+		return order.decision(Refuse)
 	}
 	for _, order := range orders {
 		if order.Kind == fleet.MarkFreeze && request.Act == Spawn {
-			return order.verdict(Deny)
+			return order.decision(Deny)
 		}
 	}
 	for _, order := range orders {
 		if order.Kind == fleet.MarkPause {
-			return order.verdict(Hold)
+			return order.decision(Hold)
 		}
 	}
 	if request.Act != Send {
-		return Verdict{}
+		return Decision{}
 	}
-	for i := range standing.Limits {
-		if l := &standing.Limits[i]; l.Covers(request) && l.mustWait(standing.Reserved) {
-			return Verdict{Answer: Hold, Brief: true, ByLimit: true, Reason: "What is left under " + l.By + " is spoken for."}
+	for i := range situation.Limits {
+		if l := &situation.Limits[i]; l.Covers(request) && l.mustWait(situation.Reserved) {
+			return Decision{Answer: Hold, Brief: true, ByLimit: true, Reason: "What is left under " + l.By + " is spoken for."}
 		}
 	}
-	return Verdict{}
+	return Decision{}
 }
 
 // ordersOn returns the orders that cover a request: those of the marks, and those that reached limits stand for.
-func ordersOn(request Request, standing Standing) []Order {
+func ordersOn(request Request, situation Situation) []Order {
 	var orders []Order
-	for _, order := range standing.Orders {
-		superseded := standing.Measured && order.ByLimit && order.Kind != fleet.MarkKill // a kill outlasts its limit
+	for _, order := range situation.Orders {
+		superseded := situation.Measured && order.ByLimit && order.Kind != fleet.MarkKill // a kill outlasts its limit
 		if !superseded && (order.Subtree == "" || slices.Contains(request.Lineage, order.Subtree)) {
 			orders = append(orders, order)
 		}
 	}
-	for i := range standing.Limits {
-		if l := &standing.Limits[i]; l.Acts() && l.Covers(request) {
+	for i := range situation.Limits {
+		if l := &situation.Limits[i]; l.Acts() && l.Covers(request) {
 			orders = append(orders, l.orders(request)...)
 		}
 	}
@@ -141,6 +141,6 @@ func (o Order) stops(request Request) bool {
 	return o.Kind == fleet.MarkKill || o.KillsAll
 }
 
-func (o Order) verdict(answer Answer) Verdict {
-	return Verdict{Answer: answer, Reason: o.Reason, ByLimit: o.ByLimit && o.Kind != fleet.MarkKill}
+func (o Order) decision(answer Answer) Decision {
+	return Decision{Answer: answer, Reason: o.Reason, ByLimit: o.ByLimit && o.Kind != fleet.MarkKill}
 }

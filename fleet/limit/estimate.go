@@ -12,9 +12,9 @@ import (
 const (
 	threadMemory  = 3 // how many of its own latest requests a thread is judged by
 	siblingMemory = 8
-	// vouchesFor is how many first requests each sibling stands for, so that one cheap agent cannot let 64 costly ones go.
-	vouchesFor  = 2
-	forgetAfter = time.Hour
+	// requestsPerSibling is how many first requests each sibling stands for, so that one cheap agent cannot let 64 costly ones go.
+	requestsPerSibling = 2
+	forgetAfter        = time.Hour
 	// unknownModelUSD stands for a first request of which the hook is not told the model.
 	unknownModelUSD = 2.0
 )
@@ -114,12 +114,12 @@ func latestCosts(thread *fleet.Thread, count int) []float64 {
 
 // likely is the most that a thread's latest requests cost, or else its siblings', or else a large request to its model.
 // vouched counts the requests that have been judged by their siblings so far.
-func (c costs) likely(request Request, prices *price.List, vouched map[costKey]int) float64 {
+func (c costs) likely(request Request, prices *price.List, judged map[costKey]int) float64 {
 	if own := c[ownKey(request)].usd; len(own) > 0 {
 		return slices.Max(own)
 	}
-	if key, ok := siblingKey(request); ok && vouched[key] < vouchesFor*c[key].threads {
-		vouched[key]++
+	if key, ok := siblingKey(request); ok && judged[key] < requestsPerSibling*c[key].threads {
+		judged[key]++
 		return slices.Max(c[key].usd)
 	}
 	if request.Model == "" {

@@ -17,7 +17,7 @@ import (
 // play is a world with fleettop's own parts beside it.
 type play struct {
 	world
-	desk     *limit.Desk // nil while there is no guard
+	desk     *limit.Reservations // nil while there is no guard
 	measurer limit.Measurer
 	updates  uint64
 	seen     map[string]int
@@ -52,10 +52,10 @@ func (t *thread) request(act limit.Act) limit.Request {
 	return limit.Request{Act: act, Session: t.home.id, Lineage: t.lineage(), Model: model, Sweep: t.home.sweep}
 }
 
-func (p *play) ask(asking *thread, act limit.Act) limit.Verdict {
+func (p *play) ask(asking *thread, act limit.Act) limit.Decision {
 	process := asking.home.process
 	if p.desk == nil {
-		return limit.Decide(asking.request(act), limit.Standing{Orders: process.orders})
+		return limit.Decide(asking.request(act), limit.Situation{Orders: process.orders})
 	}
 	return p.desk.Admit(process.asker, asking.request(act), slices.Concat(process.orders, process.stale), p.now)
 }
@@ -76,9 +76,9 @@ func (t *thread) marked() (stopped, paused, frozen bool) {
 func (p *play) send(t *rapid.T) {
 	asking := pick(t, "resting thread", p.liveThreads(false))
 	stopped, paused, _ := asking.marked()
-	var verdict limit.Verdict
+	var decision limit.Decision
 	if stopped || paused || !p.sendOnPass(t, asking) {
-		verdict = p.ask(asking, limit.Send)
+		decision = p.ask(asking, limit.Send)
 	}
 	mayWait, mayEnd, mustNotGo := paused, stopped, stopped || paused
 	for _, promise := range p.promises(asking) {
@@ -89,15 +89,15 @@ func (p *play) send(t *rapid.T) {
 		}
 	}
 	switch {
-	case verdict.Answer == limit.Go && mustNotGo:
+	case decision.Answer == limit.Go && mustNotGo:
 		t.Fatalf("%s sent a request under a stop or a limit that is spoken for", asking.id)
-	case verdict.Answer == limit.Hold && !mayWait, verdict.Answer == limit.Refuse && !mayEnd, verdict.Answer == limit.Deny:
-		t.Fatalf("%s got %+v with nothing to call for it", asking.id, verdict)
-	case stopped && verdict.Answer != limit.Refuse:
-		t.Fatalf("%s is stopped, and got %+v", asking.id, verdict)
+	case decision.Answer == limit.Hold && !mayWait, decision.Answer == limit.Refuse && !mayEnd, decision.Answer == limit.Deny:
+		t.Fatalf("%s got %+v with nothing to call for it", asking.id, decision)
+	case stopped && decision.Answer != limit.Refuse:
+		t.Fatalf("%s is stopped, and got %+v", asking.id, decision)
 	}
-	p.seen[string(verdict.Answer)+map[bool]string{true: " by a limit"}[verdict.ByLimit]]++
-	asking.flying = verdict.Answer == limit.Go
+	p.seen[string(decision.Answer)+map[bool]string{true: " by a limit"}[decision.ByLimit]]++
+	asking.flying = decision.Answer == limit.Go
 }
 
 // sendOnPass sometimes asks for a pass, which the relay does only for a thread that no mark holds.
@@ -122,17 +122,17 @@ func (p *play) finish(t *rapid.T) {
 
 func (p *play) spawn(t *rapid.T) {
 	parent := pick(t, "parent", p.liveThreads(false))
-	verdict := p.ask(parent, limit.Spawn)
+	decision := p.ask(parent, limit.Spawn)
 	stopped, paused, frozen := parent.marked()
 	mayStop, mustStop := stopped || paused || frozen, stopped || paused || frozen
 	for _, promise := range p.promises(parent) {
 		spent, _, _ := p.standing(promise)
 		mayStop = mayStop || p.desk != nil && spent >= promise.usd && promise.then != fleet.ThenWarn
 	}
-	if verdict.Answer == limit.Go && mustStop || verdict.Answer != limit.Go && !mayStop {
-		t.Fatalf("a spawn by %s got %+v", parent.id, verdict)
+	if decision.Answer == limit.Go && mustStop || decision.Answer != limit.Go && !mayStop {
+		t.Fatalf("a spawn by %s got %+v", parent.id, decision)
 	}
-	if verdict.Answer != limit.Go {
+	if decision.Answer != limit.Go {
 		return
 	}
 	child := &thread{id: p.name("agent"), run: parent.run, account: parent.account, home: parent.home, parent: parent}
@@ -246,7 +246,7 @@ func (p *play) actions() map[string]func(*rapid.T) {
 			if p.desk = nil; rapid.IntRange(0, 4).Draw(t, "stays down") == 0 {
 				return
 			}
-			p.desk, p.measurer = limit.NewDesk(), limit.Measurer{}
+			p.desk, p.measurer = limit.NewReservations(), limit.Measurer{}
 			p.publish()
 			for _, each := range p.liveThreads(true) {
 				p.desk.Restore(each.home.process.asker, each.request(limit.Send), p.now)
@@ -269,7 +269,7 @@ func TestNothingIsSentUnderAStopOrASpentLimitAndNothingElseIsHeld(t *testing.T) 
 	}
 	seen := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		p := &play{world: world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}}, desk: limit.NewDesk(), seen: seen}
+		p := &play{world: world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}}, desk: limit.NewReservations(), seen: seen}
 		p.start(p.newSession(""))
 		p.publish()
 		t.Repeat(p.actions())

@@ -10,30 +10,30 @@ import (
 	"fleettop/internal/config"
 )
 
-// tallyRig feeds a tally requests of $1 on a model with a listed price.
-type tallyRig struct {
-	*Tally
+// recorderRig feeds a tally requests of $1 on a model with a listed price.
+type recorderRig struct {
+	*Recorder
 	t   *testing.T
 	now time.Time
 }
 
-func newTallyRig(t *testing.T, prices map[string]config.Price) *tallyRig {
-	r := &tallyRig{NewTally(price.NewList(prices)), t, time.Date(2027, 1, 2, 23, 0, 0, 0, time.Local)}
-	r.total("s", 40, Flying{}) // a resumed session's total holds its past
+func newRecorderRig(t *testing.T, prices map[string]config.Price) *recorderRig {
+	r := &recorderRig{NewRecorder(price.NewList(prices)), t, time.Date(2027, 1, 2, 23, 0, 0, 0, time.Local)}
+	r.total("s", 40, InFlight{}) // a resumed session's total holds its past
 	return r
 }
 
-func (r *tallyRig) step(thread, model string) {
+func (r *recorderRig) step(thread, model string) {
 	r.now = r.now.Add(time.Second)
 	r.Step(Step{Session: "s", Thread: thread, Asked: model, Answered: model, Tokens: fleet.Tokens{Output: 100_000}, Began: r.now}, r.now)
 }
 
-func (r *tallyRig) total(epoch string, usd float64, flying Flying) {
+func (r *recorderRig) total(epoch string, usd float64, flying InFlight) {
 	r.now = r.now.Add(time.Millisecond)
 	r.Total(Total{Session: "s", Epoch: epoch, USD: usd}, flying, r.now)
 }
 
-func (r *tallyRig) expect(want map[string]float64) {
+func (r *recorderRig) expect(want map[string]float64) {
 	r.t.Helper()
 	got := map[string]float64{}
 	for _, meter := range r.Meters() {
@@ -52,46 +52,46 @@ func (r *tallyRig) expect(want map[string]float64) {
 const sonnet = "claude-sonnet-5-6"
 
 func TestOnlyGrowthBeyondTheRequestsIsSideSpend(t *testing.T) {
-	r := newTallyRig(t, nil)
+	r := newRecorderRig(t, nil)
 	r.step("a", sonnet)
-	r.total("s", 41.25, Flying{})
+	r.total("s", 41.25, InFlight{})
 	r.expect(map[string]float64{"a": 1, "s": 0.25})
-	r.total("resumed another", 900, Flying{})
-	r.total("resumed another", 899, Flying{}) // out of order
-	r.total("resumed another", 900.5, Flying{})
+	r.total("resumed another", 900, InFlight{})
+	r.total("resumed another", 899, InFlight{}) // out of order
+	r.total("resumed another", 900.5, InFlight{})
 	r.expect(map[string]float64{"a": 1, "s": 0.75})
 }
 
 func TestARequestThatTheTotalShowsFirstCountsOnce(t *testing.T) {
-	r := newTallyRig(t, nil)
+	r := newRecorderRig(t, nil)
 	r.step("a", sonnet)
-	r.total("s", 42, Flying{Any: true})
+	r.total("s", 42, InFlight{Any: true})
 	r.step("b", sonnet)
-	r.total("s", 42, Flying{})
+	r.total("s", 42, InFlight{})
 	r.expect(map[string]float64{"a": 1, "b": 1})
 }
 
 func TestASearchCountsTowardItsAgent(t *testing.T) {
-	r := newTallyRig(t, nil)
-	r.total("s", 40.01, Flying{}) // a title
+	r := newRecorderRig(t, nil)
+	r.total("s", 40.01, InFlight{}) // a title
 	began := r.now.Add(time.Millisecond)
-	r.total("s", 42.01, Flying{})
+	r.total("s", 42.01, InFlight{})
 	r.Claim("s", "a", began, r.now)
 	r.Claim("s", "b", began, r.now)
 	r.expect(map[string]float64{"a": 2, "s": 0.01})
 }
 
 func TestClaudeCodesPricesNeverPassForSideSpend(t *testing.T) {
-	r := newTallyRig(t, map[string]config.Price{sonnet: {Output: new(1.0)}, "local": {Input: new(0.0)}})
+	r := newRecorderRig(t, map[string]config.Price{sonnet: {Output: new(1.0)}, "local": {Input: new(0.0)}})
 	r.step("a", sonnet)
-	r.total("s", 41, Flying{})
+	r.total("s", 41, InFlight{})
 	r.step("b", "local")
-	r.total("s", 43, Flying{Unlisted: true})
+	r.total("s", 43, InFlight{Unlisted: true})
 	r.expect(map[string]float64{"a": 0.1})
 }
 
 func TestReadingsStayFewAndKeepMidnight(t *testing.T) {
-	r := newTallyRig(t, nil)
+	r := newRecorderRig(t, nil)
 	for range 2 * 3600 {
 		r.step("a", sonnet)
 	}
@@ -106,9 +106,9 @@ func TestReadingsStayFewAndKeepMidnight(t *testing.T) {
 	}
 }
 
-func TestABookPutsPartsAndFilesTogether(t *testing.T) {
-	r, store := newTallyRig(t, nil), NewStore(t.TempDir())
-	book := NewBook(store)
+func TestAReaderPutsPartsAndFilesTogether(t *testing.T) {
+	r, store := newRecorderRig(t, nil), NewStore(t.TempDir())
+	book := NewReader(store)
 	r.step("a", sonnet)
 	if err := store.Save(r.Changes()[0]); err != nil {
 		t.Fatal(err)
@@ -131,8 +131,8 @@ func TestABookPutsPartsAndFilesTogether(t *testing.T) {
 }
 
 func TestACompactionIsSideSpend(t *testing.T) {
-	r := newTallyRig(t, nil)
-	r.total("s", 43, Flying{Unlisted: r.Unlisted("")})
+	r := newRecorderRig(t, nil)
+	r.total("s", 43, InFlight{Unlisted: r.Unlisted("")})
 	r.expect(map[string]float64{"s": 3})
 	if !r.Unlisted("local") || r.Unlisted(sonnet) {
 		t.Error("it does not tell which models Claude Code has a price for")

@@ -62,7 +62,7 @@ func OfSideSpend(root, cwd, sessionID string, usd float64, saved bool, now time.
 
 // OfSession reads a session's meters.
 func (s Store) OfSession(sessionID string) []*fleet.Meter {
-	meters, _ := NewBook(s).Changes(Wanted{Session: func(id string) bool { return id == sessionID }})
+	meters, _ := NewReader(s).Changes(Wanted{Session: func(id string) bool { return id == sessionID }})
 	return meters
 }
 

@@ -14,7 +14,7 @@ func (b *builder) findCaps() {
 	if s.Process != nil {
 		process = b.state.process
 	}
-	layers := b.world.Layers(s.Root, s.Cwd, process)
+	layers := b.environment.Layers(s.Root, s.Cwd, process)
 	s.Caps = claudefs.CapsFor(s.Version, layers)
 
 	var refused map[uint64]bool

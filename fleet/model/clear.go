@@ -15,12 +15,12 @@ import (
 
 // homeOf returns the session in which an agent last wrote or, if the process of that session has
 // moved on to another that holds the agent's meta file, the one in which it will write next.
-func (b *builder) homeOf(c conversation, twins []*agentState) string {
+func (b *builder) homeOf(c conversation, sameAgent []*agentState) string {
 	last := b.sessions[c.sources[len(c.sources)-1].File.SessionID]
-	if len(twins) > 1 && last.process == nil && c.latest.Phase <= digest.Replied {
-		for _, twin := range twins {
-			if p := twin.session.process; p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, twin.id, c) {
-				return twin.session.id
+	if len(sameAgent) > 1 && last.process == nil && c.latest.Phase <= digest.Replied {
+		for _, other := range sameAgent {
+			if p := other.session.process; p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, other.id, c) {
+				return other.session.id
 			}
 		}
 	}
@@ -40,19 +40,19 @@ func (b *builder) unfinishedIn(session *sessionState, id string, c conversation)
 	return c.latest.Phase < digest.Replied || len(c.first.Spawns) > 0
 }
 
-// touchHeirs marks the sessions into which agents of this one went on after a /clear, since
+// touchLaterSessions marks the sessions into which agents of this one went on after a /clear, since
 // their spawns are recorded here.
-func (m *Model) touchHeirs(session *sessionState) {
+func (m *Model) touchLaterSessions(session *sessionState) {
 	if session.built != nil && !session.built.Live() {
-		m.touchTwins(session)
+		m.touchSessionsSharingAgents(session)
 	}
 }
 
-// touchTwins marks the sessions that share an agent with this one.
-func (m *Model) touchTwins(session *sessionState) {
+// touchSessionsSharingAgents marks the sessions that share an agent with this one.
+func (m *Model) touchSessionsSharingAgents(session *sessionState) {
 	for id := range session.agents {
-		for _, twin := range m.shared[id] {
-			m.dirty[twin.session] = true
+		for _, other := range m.shared[id] {
+			m.dirty[other.session] = true
 		}
 	}
 }
@@ -60,19 +60,19 @@ func (m *Model) touchTwins(session *sessionState) {
 // inherit gives an heir the agents that its process left unfinished, and that have left no trace
 // in its folder yet. Versions that close a session with their total copy the meta files of all but
 // a workflow's agents; older ones copy none.
-func (m *Model) inherit(heir *sessionState) {
-	own := heir.mainFile()
-	if own == nil || !own.Transcript.Session.Cleared || heir.process == nil || heir.process.Liveness == proc.Gone {
+func (m *Model) inherit(later *sessionState) {
+	own := later.mainFile()
+	if own == nil || !own.Transcript.Session.Cleared || later.process == nil || later.process.Liveness == proc.Gone {
 		return
 	}
 	var unclosed []*sessionState
 	for _, earlier := range m.order {
 		file := earlier.mainFile()
-		if file == nil || earlier.process != nil || !mayPrecede(file, own, heir.process) {
+		if file == nil || earlier.process != nil || !mayPrecede(file, own, later.process) {
 			continue
 		}
 		if file.Transcript.Session.Closed {
-			m.inheritFrom(earlier, heir, func(s *count.Source) bool { return s.File.RunID != "" })
+			m.inheritFrom(earlier, later, func(s *count.Source) bool { return s.File.RunID != "" })
 		} else if file.Transcript.Version == own.Transcript.Version {
 			unclosed = append(unclosed, earlier)
 		}
@@ -82,7 +82,7 @@ func (m *Model) inherit(heir *sessionState) {
 		return cmp.Compare(b.mainFile().Transcript.Last, a.mainFile().Transcript.Last)
 	})
 	for _, earlier := range unclosed {
-		m.inheritFrom(earlier, heir, func(*count.Source) bool { return true })
+		m.inheritFrom(earlier, later, func(*count.Source) bool { return true })
 		if !earlier.mainFile().Transcript.Session.Cleared {
 			break
 		}
@@ -95,7 +95,7 @@ func mayPrecede(earlier, later *digest.File, process *claudefs.Registration) boo
 	return last >= process.StartedAt && last <= later.Transcript.Born && filepath.Dir(earlier.Path) == filepath.Dir(later.Path)
 }
 
-func (m *Model) inheritFrom(earlier, heir *sessionState, eligible func(*count.Source) bool) {
+func (m *Model) inheritFrom(earlier, later *sessionState, eligible func(*count.Source) bool) {
 	reported := map[string]bool{}
 	for _, run := range earlier.runs {
 		if run.Transcript != nil {
@@ -105,14 +105,14 @@ func (m *Model) inheritFrom(earlier, heir *sessionState, eligible func(*count.So
 		}
 	}
 	unfinished := func(s *count.Source) bool {
-		waitsOnHeir := slices.ContainsFunc(s.Thread.Spawns, func(spawn digest.Spawn) bool { return heir.agents[spawn.AgentID] != nil })
-		return eligible(s) && s.Thread.Last >= heir.process.StartedAt && (s.Thread.Phase < digest.Spoke || waitsOnHeir)
+		waitsOnHeir := slices.ContainsFunc(s.Thread.Spawns, func(spawn digest.Spawn) bool { return later.agents[spawn.AgentID] != nil })
+		return eligible(s) && s.Thread.Last >= later.process.StartedAt && (s.Thread.Phase < digest.Spoke || waitsOnHeir)
 	}
 	for grew := true; grew; { // a parked parent follows its child
 		grew = false
 		for id, agent := range earlier.agents {
-			if heir.agents[id] == nil && !reported[id] && slices.ContainsFunc(agent.sources, unfinished) {
-				m.agent(heir, id)
+			if later.agents[id] == nil && !reported[id] && slices.ContainsFunc(agent.sources, unfinished) {
+				m.agent(later, id)
 				m.dirty[earlier], grew = true, true
 			}
 		}

@@ -14,13 +14,13 @@ import (
 // clear begins the session that follows a /clear.
 func (s *scene) clear(id string) *fixture.Session {
 	s.Now = s.Now.Add(time.Second)
-	heir := fixture.NewSession(s.t, s.Root, id)
-	if err := os.Remove(heir.Path); err != nil {
+	later := fixture.NewSession(s.t, s.Root, id)
+	if err := os.Remove(later.Path); err != nil {
 		s.t.Fatal(err)
 	}
-	heir.Now, heir.Version = s.Now, s.Version
-	heir.Prompt("<command-name>/clear</command-name>")
-	return heir
+	later.Now, later.Version = s.Now, s.Version
+	later.Prompt("<command-name>/clear</command-name>")
+	return later
 }
 
 func TestAnAgentFollowsItsProcessThroughAClear(t *testing.T) {

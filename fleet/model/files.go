@@ -120,7 +120,7 @@ func (m *Model) add(file *digest.File) {
 			}
 			m.touchSource((*sources)[at])
 		})
-		m.touchHeirs(session)
+		m.touchLaterSessions(session)
 	}
 }
 
@@ -152,6 +152,6 @@ func (m *Model) remove(file *digest.File, continues bool) {
 				m.dropIfEmpty(session.agents[agentID])
 			}
 		})
-		m.touchHeirs(session)
+		m.touchLaterSessions(session)
 	}
 }

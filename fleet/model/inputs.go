@@ -62,7 +62,7 @@ func (m *Model) SetRegistry(registry claudefs.Registry) {
 
 func (m *Model) setProcess(session *sessionState, process *claudefs.Registration) {
 	if (session.process == nil) != (process == nil) {
-		m.touchTwins(session) // an agent that has not written since a /clear is shown where the process is
+		m.touchSessionsSharingAgents(session) // an agent that has not written since a /clear is shown where the process is
 	}
 	session.process, m.dirty[session] = process, true
 }
@@ -109,7 +109,7 @@ func (m *Model) touchSession(id string) {
 
 func (m *Model) touchSource(s *count.Source) {
 	m.touchSession(s.File.SessionID)
-	for _, twin := range m.shared[s.AgentID] {
-		m.dirty[twin.session] = true
+	for _, other := range m.shared[s.AgentID] {
+		m.dirty[other.session] = true
 	}
 }

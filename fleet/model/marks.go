@@ -40,7 +40,7 @@ func (b *builder) findRoute(plugin *fleet.PluginReport) {
 	case plugin != nil:
 		s.Route = fleet.RoutePlugin
 	default:
-		s.Unreachable = b.world.Reach(s.Root, s.Cwd, b.state.process).Unreachable
+		s.Unreachable = b.environment.Access(s.Root, s.Cwd, b.state.process).Unreachable
 		if s.Unreachable == "" && slices.Contains(b.evidence.HookedRoots, s.Root) {
 			s.Route = fleet.RouteHook
 		}

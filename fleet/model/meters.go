@@ -26,8 +26,8 @@ func (m *Model) SetMeters(meters []*fleet.Meter) {
 			thread := &meter.Threads[i]
 			kept := slices.DeleteFunc(m.meters[thread.ID], func(old threadMeter) bool { return old.meter.ID == meter.ID })
 			m.meters[thread.ID] = append(kept, threadMeter{meter, thread})
-			for _, twin := range m.shared[thread.ID] {
-				m.dirty[twin.session] = true
+			for _, other := range m.shared[thread.ID] {
+				m.dirty[other.session] = true
 			}
 		}
 	}

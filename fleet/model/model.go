@@ -18,15 +18,15 @@ import (
 // Model turns the digests of Claude Code's files into snapshots. It builds again only the
 // sessions that something changed. One goroutine owns it.
 type Model struct {
-	ledger   count.Ledger
-	world    World
-	sessions map[string]*sessionState
-	order    []*sessionState
-	unsorted bool
-	dirty    map[*sessionState]bool
-	shared   map[string][]*agentState // the agents whose ids are unique, in every session that holds one
-	damage   map[string]fleet.Damage  // by path
-	damaged  []fleet.Damage           // the same in order, or nil when it must be sorted again
+	ledger      count.Ledger
+	environment Environment
+	sessions    map[string]*sessionState
+	order       []*sessionState
+	unsorted    bool
+	dirty       map[*sessionState]bool
+	shared      map[string][]*agentState // the agents whose ids are unique, in every session that holds one
+	damage      map[string]fleet.Damage  // by path
+	damaged     []fleet.Damage           // the same in order, or nil when it must be sorted again
 
 	registry claudefs.Registry
 	loading  bool
@@ -37,12 +37,12 @@ type Model struct {
 	restate  bool // something other than a session has changed
 }
 
-// World answers what a session's own files cannot. The model asks each time that it builds one.
-type World interface {
+// Environment answers what a session's own files cannot. The model asks each time that it builds one.
+type Environment interface {
 	// Layers returns the settings in force for a session, highest first. process is nil unless it is alive.
 	Layers(root, cwd string, process *claudefs.Registration) []claudefs.Layer
-	// Reach says how a live session can be controlled. process is nil unless one is registered.
-	Reach(root, cwd string, process *claudefs.Registration) Reach
+	// Access says how a live session can be controlled. process is nil unless one is registered.
+	Access(root, cwd string, process *claudefs.Registration) Access
 	// Reading reports whether any project is being read.
 	Reading() bool
 	// AllRead reports whether every project that could hold a fork's original has been read.
@@ -51,8 +51,8 @@ type World interface {
 	Loading(*digest.File) bool
 }
 
-// Reach is what a session's process and settings say about controlling it.
-type Reach struct {
+// Access is what a session's process and settings say about controlling it.
+type Access struct {
 	Unreachable string
 	Unattended  bool
 }
@@ -85,9 +85,9 @@ type agentState struct {
 }
 
 // New returns a model of no files.
-func New(prices *price.List, world World) *Model {
+func New(prices *price.List, environment Environment) *Model {
 	m := &Model{
-		world: world, sessions: map[string]*sessionState{}, dirty: map[*sessionState]bool{},
+		environment: environment, sessions: map[string]*sessionState{}, dirty: map[*sessionState]bool{},
 		shared: map[string][]*agentState{}, damage: map[string]fleet.Damage{},
 	}
 	m.meters = meterIndex{}
@@ -97,7 +97,7 @@ func New(prices *price.List, world World) *Model {
 
 // SessionSpend adds up one session alone: its files, its agents' too, and its meters.
 func SessionSpend(files []*digest.File, meters []*fleet.Meter, prices *price.List) fleet.Spend {
-	m := New(prices, NoWorld{})
+	m := New(prices, NoEnvironment{})
 	for _, file := range files {
 		m.Apply(digest.Change{New: file})
 	}
@@ -107,23 +107,23 @@ func SessionSpend(files []*digest.File, meters []*fleet.Meter, prices *price.Lis
 	return m.Snapshot(now).Total
 }
 
-// NoWorld is the World of a model that has only its files, and has them all.
-type NoWorld struct{}
+// NoEnvironment is the World of a model that has only its files, and has them all.
+type NoEnvironment struct{}
 
 // Layers finds no settings.
-func (NoWorld) Layers(string, string, *claudefs.Registration) []claudefs.Layer { return nil }
+func (NoEnvironment) Layers(string, string, *claudefs.Registration) []claudefs.Layer { return nil }
 
-// Reach finds nothing in the way.
-func (NoWorld) Reach(string, string, *claudefs.Registration) Reach { return Reach{} }
+// Access finds nothing in the way.
+func (NoEnvironment) Access(string, string, *claudefs.Registration) Access { return Access{} }
 
 // Reading is never true.
-func (NoWorld) Reading() bool { return false }
+func (NoEnvironment) Reading() bool { return false }
 
 // AllRead is always true.
-func (NoWorld) AllRead() bool { return true }
+func (NoEnvironment) AllRead() bool { return true }
 
 // Loading is never true.
-func (NoWorld) Loading(*digest.File) bool { return false }
+func (NoEnvironment) Loading(*digest.File) bool { return false }
 
 func (m *Model) eachSource(visit func(*count.Source)) {
 	for _, session := range m.order {

@@ -21,7 +21,7 @@ import (
 
 // scene is one session's files with all else that the model is told.
 type scene struct {
-	model.NoWorld
+	model.NoEnvironment
 	*fixture.Session
 	t        *testing.T
 	evidence fleet.Evidence

@@ -13,7 +13,7 @@ type runRecord struct {
 	spawn digest.Spawn // the call that started it, or last resumed it
 	task  string       // the id of that call's task
 	files []*digest.File
-	end   verdict
+	end   ending
 }
 
 // gatherRuns sorts by run what the session and its kin hold, and finds how each ended.
@@ -35,7 +35,7 @@ func (b *builder) gatherRuns() {
 			run.spawn, run.task = *site.Spawn, site.Run.Task
 		}
 	}
-	for _, session := range b.kin {
+	for _, session := range b.related {
 		for _, file := range session.runs {
 			run := record(file.RunID)
 			run.files = append(run.files, file)
@@ -52,7 +52,7 @@ func (r *runRecord) findEnd(notices []digest.End) {
 			continue
 		}
 		if r.end.Status == "" || !notice.Late && notice.Outcome != digest.Abandoned {
-			r.end = verdict{statusOf[notice.Outcome], notice.At, notice.Error}
+			r.end = ending{statusOf[notice.Outcome], notice.At, notice.Error}
 		}
 	}
 	for _, file := range r.files {
@@ -63,11 +63,11 @@ func (r *runRecord) findEnd(notices []digest.End) {
 }
 
 // runEnd returns how a workflow run ended, if it has.
-func (b *builder) runEnd(id string) verdict {
+func (b *builder) runEnd(id string) ending {
 	if run := b.runs[id]; run != nil {
 		return run.end
 	}
-	return verdict{}
+	return ending{}
 }
 
 func (b *builder) buildRuns() {

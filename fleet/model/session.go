@@ -18,10 +18,10 @@ type builder struct {
 	session *fleet.Session
 	now     int64
 
-	main  conversation
-	facts digest.SessionFacts
-	kin   []*sessionState // this session, and those that its agents came from
-	nodes []*node         // its agents, oldest first
+	main    conversation
+	facts   digest.SessionFacts
+	related []*sessionState // this session, and those that its agents came from
+	nodes   []*node         // its agents, oldest first
 
 	ownSpawns []spawnSite
 	allSpawns []spawnSite // its kin's too
@@ -30,7 +30,7 @@ type builder struct {
 }
 
 func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
-	b := builder{Model: m, state: state, now: now.UnixMilli(), kin: []*sessionState{state}}
+	b := builder{Model: m, state: state, now: now.UnixMilli(), related: []*sessionState{state}}
 	state.volatile, state.unpriced, state.cuts = false, nil, nil
 	b.session = &fleet.Session{Thread: fleet.Thread{ID: state.id}, SweepID: m.workers[state.id], Status: fleet.SessionEnded}
 	b.main = newConversation(state.main)
@@ -71,7 +71,7 @@ func (b *builder) describe() {
 	}
 	for _, source := range sources {
 		t := source.File.Transcript
-		s.Root, s.Loading = source.File.Root, s.Loading || b.world.Loading(source.File)
+		s.Root, s.Loading = source.File.Root, s.Loading || b.environment.Loading(source.File)
 		if source.File.Kind == digest.ModelCallsFile {
 			continue
 		}
@@ -83,9 +83,9 @@ func (b *builder) describe() {
 	}
 	if own := b.state.mainFile(); own != nil {
 		b.state.copied = own.Transcript.BeginsWithCopy() && b.ledger.IsUnshared(own.Transcript.Responses[0].Key)
-		s.Loading = s.Loading || b.state.copied && b.state.process != nil && !b.world.AllRead()
+		s.Loading = s.Loading || b.state.copied && b.state.process != nil && !b.environment.AllRead()
 	} else if b.state.process != nil {
-		s.Loading = s.Loading || b.world.Reading() // it may be a resumed one, whose file is still to come
+		s.Loading = s.Loading || b.environment.Reading() // it may be a resumed one, whose file is still to come
 	}
 	s.Cleared = b.facts.Cleared
 	if len(sources) == 0 && b.state.hasUnsavedSpend() {
@@ -149,7 +149,7 @@ func (b *builder) findStatus() {
 func (b *builder) process(p *claudefs.Registration) *fleet.Process {
 	return &fleet.Process{
 		ProcessID: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Tmux: p.Tmux,
-		Unattended: b.world.Reach(b.session.Root, b.session.Cwd, p).Unattended,
+		Unattended: b.environment.Access(b.session.Root, b.session.Cwd, p).Unattended,
 	}
 }
 

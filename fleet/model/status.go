@@ -18,8 +18,8 @@ const (
 	spokeGrace = 10 * time.Minute
 )
 
-// verdict is an end, or none if its Status is empty.
-type verdict struct {
+// ending is an end, or none if its Status is empty.
+type ending struct {
 	fleet.Status
 	at    int64
 	error string
@@ -58,7 +58,7 @@ func (b *builder) gatherEnds() {
 			}
 		}
 	}
-	for _, session := range b.kin {
+	for _, session := range b.related {
 		for _, s := range session.main {
 			add(s.File)
 		}
@@ -69,15 +69,15 @@ func (b *builder) gatherEnds() {
 }
 
 // reportedEnd returns the latest word from outside an agent that it ended, unless it has worked since.
-func (b *builder) reportedEnd(n *node) verdict {
+func (b *builder) reportedEnd(n *node) ending {
 	ends := b.ends[n.ID]
 	if spawn := n.spawn; spawn != nil && spawn.Outcome != 0 && (n.meta.Shape != "background" || spawn.Outcome != digest.Completed) {
 		ends = append(slices.Clip(ends), digest.End{At: spawn.ResultAt, Outcome: spawn.Outcome, Error: spawn.Error})
 	}
 	prompt := slices.ContainsFunc(ends, func(end digest.End) bool { return !end.Late })
-	var best verdict
+	var best ending
 	for _, end := range ends {
-		v := verdict{statusOf[end.Outcome], cmp.Or(end.At, n.latest.Last), end.Error} // a journal has no times
+		v := ending{statusOf[end.Outcome], cmp.Or(end.At, n.latest.Last), end.Error} // a journal has no times
 		if v.at < n.latest.ActiveAt || end.Late && prompt {
 			continue
 		}
@@ -90,30 +90,30 @@ func (b *builder) reportedEnd(n *node) verdict {
 }
 
 // endOf returns the end that the files show, leaving aside an agent's children.
-func (b *builder) endOf(n *node) verdict {
+func (b *builder) endOf(n *node) ending {
 	thread, reported := n.latest, b.reportedEnd(n)
 	if n.waits = reported.Status == fleet.Running; n.waits {
-		reported = verdict{}
+		reported = ending{}
 	}
 	switch {
 	case thread.Phase == digest.HookStopped, thread.Phase == digest.Interrupted:
-		return verdict{Status: fleet.Killed, at: thread.PhaseAt}
+		return ending{Status: fleet.Killed, at: thread.PhaseAt}
 	case thread.Phase == digest.APIError && reported.Status != fleet.Killed:
-		return verdict{fleet.Failed, thread.PhaseAt, thread.Error}
+		return ending{fleet.Failed, thread.PhaseAt, thread.Error}
 	case reported.Status != "" && reported.Status != fleet.Orphaned:
 		return reported
 	case n.meta.StoppedByUser && len(thread.Spans) < 2 && len(n.sources) == 1:
-		return verdict{Status: fleet.Killed, at: thread.Last}
+		return ending{Status: fleet.Killed, at: thread.Last}
 	case b.runEnd(n.RunID).Status == fleet.Killed && thread.Phase != digest.Replied:
-		return verdict{Status: fleet.Killed, at: thread.Last}
+		return ending{Status: fleet.Killed, at: thread.Last}
 	}
 	orphaned := reported.Status == fleet.Orphaned || !b.session.Live() || b.predatesProcess(thread.Last) ||
 		n.parent != nil && n.parent.end.Status == fleet.Orphaned && n.parent.end.at >= thread.ActiveAt ||
 		n.Kind == fleet.WorkflowAgent && b.runEnd(n.RunID).Status != ""
 	if orphaned {
-		return verdict{Status: fleet.Orphaned, at: max(reported.at, thread.Last)}
+		return ending{Status: fleet.Orphaned, at: max(reported.at, thread.Last)}
 	}
-	return verdict{}
+	return ending{}
 }
 
 // atRest reports whether an agent has ended its turn by its own file's account.
@@ -136,7 +136,7 @@ func (b *builder) judge(n *node) {
 	}
 	rests := b.atRest(n)
 	if n.end.Status == fleet.Orphaned && rests && !unfinished {
-		n.end = verdict{Status: fleet.Completed, at: n.latest.PhaseAt}
+		n.end = ending{Status: fleet.Completed, at: n.latest.PhaseAt}
 	}
 	if n.end.Status == "" && rests {
 		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < wakeGrace.Milliseconds()
@@ -144,13 +144,13 @@ func (b *builder) judge(n *node) {
 		n.Parked = working > 0 || waking || n.waits
 		switch {
 		case sleeps && working == 0 && n.KillMarked && b.session.Route != fleet.RouteNone: // the gate lets nothing wake it
-			n.Parked, n.end = false, verdict{Status: fleet.Killed, at: max(n.killedAt, n.latest.PhaseAt)}
+			n.Parked, n.end = false, ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.PhaseAt)}
 		case !n.Parked && !sleeps:
-			n.end = verdict{Status: fleet.Completed, at: max(n.latest.PhaseAt, childEndedAt)}
+			n.end = ending{Status: fleet.Completed, at: max(n.latest.PhaseAt, childEndedAt)}
 		}
 	}
 	if n.end.Status == "" && n.KillMarked && b.evidence.held[n.ID] { // it was woken, and the hook keeps it from asking
-		n.Parked, n.end = false, verdict{Status: fleet.Killed, at: max(n.killedAt, n.latest.Last)}
+		n.Parked, n.end = false, ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.Last)}
 	}
 
 	if n.end.Status != "" {

@@ -24,7 +24,7 @@ type node struct {
 	children []*node
 
 	killedAt int64 // of the earliest kill mark that covers it
-	end      verdict
+	end      ending
 	waits    bool // on a background command of its own
 	visited  bool
 }
@@ -35,19 +35,19 @@ func (b *builder) gatherAgents() {
 	nodes, agents := make([]node, 0, len(b.state.agents)), make([]fleet.Agent, len(b.state.agents))
 	for _, state := range b.state.agents {
 		sources, meta := state.sources, state.meta
-		twins := b.shared[state.id]
-		for _, twin := range twins {
-			if twin != state {
-				sources, meta = slices.Concat(sources, twin.sources), cmp.Or(meta, twin.meta)
+		sameAgent := b.shared[state.id]
+		for _, other := range sameAgent {
+			if other != state {
+				sources, meta = slices.Concat(sources, other.sources), cmp.Or(meta, other.meta)
 			}
 		}
 		c := newConversation(sources)
-		if c.latest == nil || b.homeOf(c, twins) != b.state.id {
+		if c.latest == nil || b.homeOf(c, sameAgent) != b.state.id {
 			continue
 		}
-		for _, twin := range twins {
-			if !slices.Contains(b.kin, twin.session) {
-				b.kin = append(b.kin, twin.session)
+		for _, other := range sameAgent {
+			if !slices.Contains(b.related, other.session) {
+				b.related = append(b.related, other.session)
 			}
 		}
 		n := node{Agent: &agents[len(nodes)], conversation: c}
@@ -57,7 +57,7 @@ func (b *builder) gatherAgents() {
 		n.ID, n.SessionID, n.Started = state.id, b.state.id, timeOf(c.first.First)
 		nodes = append(nodes, n)
 	}
-	slices.SortFunc(b.kin, func(x, y *sessionState) int { return cmp.Compare(x.id, y.id) })
+	slices.SortFunc(b.related, func(x, y *sessionState) int { return cmp.Compare(x.id, y.id) })
 	b.nodes = make([]*node, len(nodes))
 	for i := range nodes {
 		b.nodes[i] = &nodes[i]
@@ -93,7 +93,7 @@ func (b *builder) spawns() []spawnSite {
 		add(n.sources, n)
 	}
 	b.ownSpawns = sites
-	for _, session := range b.kin {
+	for _, session := range b.related {
 		if session != b.state {
 			add(session.main, nil)
 		}

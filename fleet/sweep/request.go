@@ -11,19 +11,18 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/proc"
 )
 
 // Request is what a runner is asked to do: one line on its pipe, or its argument at the start.
 type Request struct {
-	Kind     fleet.ActionKind `json:"kind"`              // kill, pause, resume, retry-failed or budget
-	Session  string           `json:"session,omitempty"` // with kill: this worker alone
-	Reason   string           `json:"reason,omitempty"`
-	Limits   *spec.Limits     `json:"limits,omitempty"`
-	Retry    string           `json:"retry,omitempty"`    // with resume: the file of a spec.Retry, which can be too long for a pipe or an argument
-	Held     bool             `json:"held,omitempty"`     // with pause: a limit holds the running workers too
-	Orphaned bool             `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
+	Kind     fleet.ActionKind   `json:"kind"`              // kill, pause, resume, retry-failed or budget
+	Session  string             `json:"session,omitempty"` // with kill: this worker alone
+	Reason   string             `json:"reason,omitempty"`
+	Limits   *fleet.SweepLimits `json:"limits,omitempty"`
+	Retry    string             `json:"retry,omitempty"`    // with resume: the file of a spec.Retry, which can be too long for a pipe or an argument
+	Held     bool               `json:"held,omitempty"`     // with pause: a limit holds the running workers too
+	Orphaned bool               `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
 }
 
 var errRunning = errors.New("it is already running; `fleettop sweep ls` shows how far it is")

@@ -16,12 +16,12 @@ import (
 
 // CheckRetry refuses a retry that cannot be done, and returns it complete. At a pilot's end, what
 // it revises holds for the rest of the items too, since trying that out is what a pilot is for.
-func (v View) CheckRetry(retry spec.Retry) (spec.Retry, error) {
+func (v View) CheckRetry(retry fleet.Retry) (fleet.Retry, error) {
 	if !v.Exited && v.Status != fleet.SweepRunning {
 		return retry, errors.New("its workers are still ending; try again when they have")
 	}
 	forAnyItem := retry.Prompt == "" || spec.CheckPrompt(retry.Prompt, v.Plan.MainStep() == 0, v.Plan.Columns) == nil
-	retry.Rest = v.Piloted && retry.Revision != spec.Revision{} && forAnyItem
+	retry.Rest = v.Piloted && retry.Override != fleet.Override{} && forAnyItem
 	if err := v.Plan.CheckRetry(retry); err != nil {
 		return retry, err
 	}
@@ -36,7 +36,7 @@ func (v View) CheckRetry(retry spec.Retry) (spec.Retry, error) {
 }
 
 // AskRetry says what a checked retry would send and spend.
-func (v View) AskRetry(retry spec.Retry) fleet.Confirmation {
+func (v View) AskRetry(retry fleet.Retry) fleet.Confirmation {
 	var names []string
 	var spent float64
 	for _, index := range retry.Items {
@@ -51,11 +51,11 @@ func (v View) AskRetry(retry spec.Retry) fleet.Confirmation {
 		}
 	}
 	add("Items", humanize.Some(names))
-	shown := map[spec.Revision]bool{}
+	shown := map[fleet.Override]bool{}
 	for _, index := range retry.Items {
-		if revision := retry.Over(v.Jobs[index].Revision); !shown[revision] {
-			shown[revision] = true
-			plan := v.Plan.Revised(revision)
+		if override := retry.Over(v.Jobs[index].Override); !shown[override] {
+			shown[override] = true
+			plan := v.Plan.Overridden(override)
 			add("Prompt", plan.Workers[plan.MainStep()].Prompt)
 			add("Model", plan.Models())
 			add("Verify", plan.Spec.Verify)
@@ -79,7 +79,7 @@ func (v View) AskRetry(retry spec.Retry) fleet.Confirmation {
 }
 
 // Retry has tell pass a checked retry to the sweep's runner, with new limits if there are any.
-func (v View) Retry(ctx context.Context, retry spec.Retry, limits *spec.Limits, tell func(context.Context, View, Request) (string, error)) error {
+func (v View) Retry(ctx context.Context, retry fleet.Retry, limits *fleet.SweepLimits, tell func(context.Context, View, Request) (string, error)) error {
 	path := v.Folder.File("retry-" + rand.Text())
 	if err := record.Write(path, retry); err != nil {
 		return err
@@ -94,15 +94,15 @@ func (v View) AskResume(request Request) (question string, notes []string) {
 	runs := func(job *journal.Job) bool {
 		return !job.Ended() || job.Status == fleet.ItemFailed && request.Kind == fleet.ActRetryFailed
 	}
-	count, shown := 0, map[spec.Revision]bool{}
+	count, shown := 0, map[fleet.Override]bool{}
 	for i := range v.Items() {
 		job := &v.Jobs[i]
 		if !runs(job) {
 			continue
 		}
-		if count++; !shown[job.Revision] {
-			shown[job.Revision] = true
-			notes = append(notes, "Prompt: "+v.Plan.Revised(job.Revision).Workers[v.Plan.MainStep()].Prompt)
+		if count++; !shown[job.Override] {
+			shown[job.Override] = true
+			notes = append(notes, "Prompt: "+v.Plan.Overridden(job.Override).Workers[v.Plan.MainStep()].Prompt)
 		}
 	}
 	if toGo := v.ToGo(); toGo != nil {

@@ -23,7 +23,7 @@ func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
 	}
 	var id [4]byte
 	_, _ = rand.Read(id[:]) // it cannot fail
-	folder := s.Folder(IdPrefix + hex.EncodeToString(id[:]))
+	folder := s.Folder(IDPrefix + hex.EncodeToString(id[:]))
 	if err := journal.Create(folder.JournalPath(), folder.ID(), plan); err != nil {
 		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	IdPrefix      = "sw"
+	IDPrefix      = "sw"
 	pipeSuffix    = ".pipe"
 	WorktreesName = "worktrees"
 	// Last stands for the newest sweep.
@@ -39,7 +39,7 @@ func (s Store) List() (ids, active []string) {
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), pipeSuffix); ok {
 			active = append(active, id)
-		} else if entry.IsDir() && strings.HasPrefix(id, IdPrefix) {
+		} else if entry.IsDir() && strings.HasPrefix(id, IDPrefix) {
 			ids = append(ids, id)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/inspect"
 	"fleettop/internal/cli/schema"
 	"fleettop/internal/xdg"
@@ -86,7 +87,7 @@ func TestEverySetMatchesWhatIsExpected(t *testing.T) {
 				t.Fatal(err)
 			}
 			root, _ := filepath.Abs(filepath.Join(filepath.Dir(path), "claude"))
-			opts := engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir(), Cache: t.TempDir()}}
+			opts := local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir(), Cache: t.TempDir()}}
 			for _, read := range []string{"first", "cached"} {
 				snapshot, _ := engine.New(opts).Load(context.Background())
 				chosen, _ := inspect.Choose(snapshot, nil, true)

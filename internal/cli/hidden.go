@@ -11,8 +11,8 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/hook"
 	"fleettop/fleet/control/claude/relay"
-	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/guard"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/detach"
 	"fleettop/internal/proc"
 	"fleettop/internal/xdg"
@@ -33,7 +33,7 @@ func runHook(args []string) (status int, handled bool) {
 	case len(args) == 4 && args[0] == control.CourierCommand:
 		err = relay.Carry(context.Background(), args[2], args[3], os.Stdin, os.Stdout)
 	case len(args) >= 5 && args[0] == control.GuardCommand:
-		err = runGuard(engine.Options{Dirs: xdg.Dirs{State: args[1], Config: args[2], Cache: args[3]}, Roots: args[4:]})
+		err = runGuard(local.Options{Dirs: xdg.Dirs{State: args[1], Config: args[2], Cache: args[3]}, Roots: args[4:]})
 	default:
 		return 0, false
 	}
@@ -44,7 +44,7 @@ func runHook(args []string) (status int, handled bool) {
 	return 0, true
 }
 
-func runGuard(opts engine.Options) error {
+func runGuard(opts local.Options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := guard.Run(ctx, opts, func() { detach.Ready(nil) })

@@ -12,14 +12,14 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-// Care is how hard to look for a change in bytes that have been read already.
-type Care bool
+// Check is how hard to look for a change in bytes that have been read already.
+type Check bool
 
 const (
 	// Tailing trusts a large file that has grown if its last lines are as they were.
-	Tailing Care = false
+	Tailing Check = false
 	// Thorough checks every byte of a file that has changed at all.
-	Thorough Care = true
+	Thorough Check = true
 )
 
 // alwaysChecked is the size up to which tailing checks every byte too.
@@ -28,7 +28,7 @@ const alwaysChecked = 64 << 10
 // ReadFile brings a file up to date. blank says what and where it is, name is its path below dir,
 // and known is what was read of it before, or nil. It returns known if nothing has changed,
 // and nil if the file is gone.
-func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *digest.File, check Care) *digest.File {
+func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *digest.File, check Check) *digest.File {
 	fd, stamp, err := rawfile.OpenAt(dir, name)
 	if rawfile.IsGone(err) {
 		return nil
@@ -52,7 +52,7 @@ func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *dig
 	return file
 }
 
-func readTranscript(f *digest.File, fd rawfile.Descriptor, known *digest.File, check Care) error {
+func readTranscript(f *digest.File, fd rawfile.Descriptor, known *digest.File, check Check) error {
 	var earlier *digest.Transcript
 	if known != nil && known.Stamp.Inode == f.Stamp.Inode && known.Transcript != nil {
 		// Bytes that a second look at an unchanged stamp can miss were written just before the first.

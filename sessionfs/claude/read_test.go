@@ -12,7 +12,7 @@ import (
 
 func TestTheLoaderLeavesTheStoresDigestAlone(t *testing.T) {
 	session := fixture.NewSession(t, t.TempDir(), "s1")
-	read := func(known *digest.File, check Care) *digest.File {
+	read := func(known *digest.File, check Check) *digest.File {
 		return ReadFile(rawfile.Anywhere, session.Path, digest.File{Kind: digest.MainFile}, known, check)
 	}
 	row := func(output string) {

@@ -124,10 +124,10 @@ func (c Caller) LiftHalts(sessionID string) {
 	}
 }
 
-// LogVerdict notes in the debug log what was not simply let through.
-func (c Caller) LogVerdict(route fleet.Route, request limit.Request, verdict limit.Verdict) {
-	c.Store.Debug().Info(string(verdict.Answer), "route", route, "act", request.Act,
-		"session", request.Session, "thread", request.Thread(), "reason", verdict.Reason)
+// LogDecision notes in the debug log what was not simply let through.
+func (c Caller) LogDecision(route fleet.Route, request limit.Request, decision limit.Decision) {
+	c.Store.Debug().Info(string(decision.Answer), "route", route, "act", request.Act,
+		"session", request.Session, "thread", request.Thread(), "reason", decision.Reason)
 }
 
 // LineageOf returns an agent, its ancestors and its workflow run: all whose marks and budgets cover it.

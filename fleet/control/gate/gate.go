@@ -42,8 +42,8 @@ func New(store control.Store, pid int, asker limit.Asker, introduce func() Updat
 }
 
 // ByMarks answers a request from the marks alone.
-func (g *Gate) ByMarks(request limit.Request) limit.Verdict {
-	return limit.Decide(request, limit.Standing{Orders: g.orders(request)})
+func (g *Gate) ByMarks(request limit.Request) limit.Decision {
+	return limit.Decide(request, limit.Situation{Orders: g.orders(request)})
 }
 
 // Starter is a session and its process.
@@ -69,26 +69,26 @@ func (g *Gate) orders(request limit.Request) []limit.Order {
 
 // Ask answers a request that was first made at since. It can take a Poll to say that one is held.
 // If the guard cannot be reached the marks alone decide: a fault of fleettop's never harms a session.
-func (g *Gate) Ask(ctx context.Context, request limit.Request, since time.Time) limit.Verdict {
+func (g *Gate) Ask(ctx context.Context, request limit.Request, since time.Time) limit.Decision {
 	orders := g.orders(request)
-	verdict := limit.Decide(request, limit.Standing{Orders: orders})
-	limitsMatter := verdict.ByLimit || verdict.Answer == limit.Go && request.Act == limit.Send
+	decision := limit.Decide(request, limit.Situation{Orders: orders})
+	limitsMatter := decision.ByLimit || decision.Answer == limit.Go && request.Act == limit.Send
 	if !limitsMatter || !g.store.Guarded() {
-		return verdict
+		return decision
 	}
 	reply, err := g.call(ctx, func(sender Sender, patience time.Duration) (Reply, error) {
 		return post(ctx, g.client, patience, AdmitPath, Admission{sender, request, orders, since})
 	})
 	if err != nil {
 		g.failed(ctx, err)
-		return verdict
+		return decision
 	}
-	if request.Act == limit.Send && reply.Verdict.Answer == limit.Go && time.Since(since) > startPoll {
+	if request.Act == limit.Send && reply.Decision.Answer == limit.Go && time.Since(since) > startPoll {
 		// It may have been marked while it waited.
 		marked := slices.DeleteFunc(g.orders(request), func(order limit.Order) bool { return order.ByLimit && order.Kind != fleet.MarkKill })
-		return limit.Decide(request, limit.Standing{Orders: marked})
+		return limit.Decide(request, limit.Situation{Orders: marked})
 	}
-	return reply.Verdict
+	return reply.Decision
 }
 
 // Tell passes on what the plugin has seen, if there is a limit that it bears on. The update is made
@@ -127,7 +127,7 @@ func (g *Gate) call(ctx context.Context, send func(Sender, time.Duration) (Reply
 	var giveUp time.Time
 	for {
 		reply, err := send(g.sender(), patience)
-		if err == nil && reply.Stranger {
+		if err == nil && reply.UnknownSender {
 			introduction := g.introduce()
 			introduction.Sender = Sender{g.asker, reply.Guard}
 			if _, err = post(ctx, g.client, patience, UpdatePath, introduction); err == nil {

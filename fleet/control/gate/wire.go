@@ -49,11 +49,11 @@ type Update struct {
 
 // Reply is the guard's answer to any message.
 type Reply struct {
-	Revision int           `json:"revision"`
-	Guard    string        `json:"guard"`
-	Stranger bool          `json:"stranger,omitempty"` // nothing was done: the sender must first tell this guard all that it knows
-	Verdict  limit.Verdict `json:"verdict"`
-	Pass     bool          `json:"pass,omitempty"` // for an Update's Next
+	Revision      int            `json:"revision"`
+	Guard         string         `json:"guard"`
+	UnknownSender bool           `json:"stranger,omitempty"` // nothing was done: the sender must first tell this guard all that it knows
+	Decision      limit.Decision `json:"verdict"`
+	Pass          bool           `json:"pass,omitempty"` // for an Update's Next
 }
 
 // Handle has a server answer the messages of one type, as JSON.

@@ -11,21 +11,22 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/coverage"
 	"fleettop/fleet/limit"
 	"fleettop/internal/disk"
 	"fleettop/internal/humanize"
 )
 
-// claim is one order of a limit's on one mark.
-type claim struct {
+// placedOrder is one order of a limit's on one mark.
+type placedOrder struct {
 	kind   fleet.MarkKind
 	target string
 	pid    int
 	order  control.Order
 }
 
-func claimOf(mark control.Mark, order control.Order) claim {
-	return claim{mark.Kind, mark.Target, mark.Host.Process.PID, order}
+func placedOrderOf(mark control.Mark, order control.Order) placedOrder {
+	return placedOrder{mark.Kind, mark.Target, mark.Owner.Process.PID, order}
 }
 
 // apply measures the limits, has the desk answer by them, and brings the marks and sweeps into line.
@@ -37,17 +38,17 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	}
 	terms := g.state.Terms()
 	limits := g.measurer.Measure(snapshot, terms, time.Now())
-	view := deskView{measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full)}
-	g.counter.review(snapshot, limits, g.prices.with(g.state.Config.Prices), view)
+	view := serverView{measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full)}
+	g.server.review(snapshot, limits, g.prices.with(g.state.Config.Prices), view)
 
 	g.revokePasses(limits)
 
-	before := g.ledger
+	before := g.memory
 	g.mark(limits)
 	g.holdSweeps(ctx, snapshot, limits)
 	g.resumeSweeps(ctx)
-	if !slices.Equal(g.ledger.Fired, before.Fired) || !slices.Equal(g.ledger.Paused, before.Paused) {
-		g.installer.Fault("store the ledger", g.installer.SaveLedger(g.ledger))
+	if !slices.Equal(g.memory.Fired, before.Fired) || !slices.Equal(g.memory.Paused, before.Paused) {
+		g.installer.Fault("store the ledger", g.installer.SaveGuardMemory(g.memory))
 	}
 	g.noteClears(snapshot)
 	g.checkCoverage(snapshot, limits)
@@ -79,36 +80,36 @@ func (g *guard) revokePasses(limits []limit.Limit) {
 
 // mark places the marks that reached limits call for, and lifts those, other than kills, that none does.
 func (g *guard) mark(limits []limit.Limit) {
-	placed := map[claim]bool{}
+	placed := map[placedOrder]bool{}
 	for _, mark := range g.state.Marks {
 		for _, order := range mark.Orders {
-			placed[claimOf(mark, order)] = true
+			placed[placedOrderOf(mark, order)] = true
 		}
 	}
-	announced := g.ledger.Fired
-	g.ledger.Fired = nil
-	wanted, undecided := map[claim]bool{}, map[string]bool{}
+	announced := g.memory.Fired
+	g.memory.Fired = nil
+	wanted, undecided := map[placedOrder]bool{}, map[string]bool{}
 	for i := range limits {
 		l := &limits[i]
 		undecided[l.Key] = l.Undecided
 		wasFired := slices.Contains(announced, l.Key)
 		if l.Acts() && !l.Dormant || wasFired && (l.Undecided || l.Reached) {
-			g.ledger.Fired = append(g.ledger.Fired, l.Key)
+			g.memory.Fired = append(g.memory.Fired, l.Key)
 		}
 		if !l.Acts() || l.Dormant {
 			continue
 		}
 		marks, stopping := marksOf(l)
 		for _, mark := range marks {
-			wanted[claimOf(mark, mark.Orders[0])] = true
+			wanted[placedOrderOf(mark, mark.Orders[0])] = true
 		}
-		fault := g.place(slices.DeleteFunc(marks, func(mark control.Mark) bool { return placed[claimOf(mark, mark.Orders[0])] }))
+		fault := g.place(slices.DeleteFunc(marks, func(mark control.Mark) bool { return placed[placedOrderOf(mark, mark.Orders[0])] }))
 		if !wasFired {
 			g.announce(l, stopping, fault)
 		}
 	}
-	g.letGo(placed, func(c claim) bool {
-		return c.kind != fleet.MarkKill && !c.order.ByPerson() && !wanted[c] && !undecided[c.order.Limit]
+	g.letGo(placed, func(each placedOrder) bool {
+		return each.kind != fleet.MarkKill && !each.order.ByPerson() && !wanted[each] && !undecided[each.order.Limit]
 	})
 }
 
@@ -125,24 +126,24 @@ func (g *guard) place(marks []control.Mark) error {
 	return err
 }
 
-func (g *guard) letGo(placed map[claim]bool, stale func(claim) bool) {
+func (g *guard) letGo(placed map[placedOrder]bool, stale func(placedOrder) bool) {
 	var keys []string
-	for c := range placed {
-		if stale(c) && !slices.Contains(keys, c.order.Limit) {
-			keys = append(keys, c.order.Limit)
+	for each := range placed {
+		if stale(each) && !slices.Contains(keys, each.order.Limit) {
+			keys = append(keys, each.order.Limit)
 		}
 	}
 	if len(keys) == 0 {
 		return
 	}
 	if err := g.installer.Lift(func(mark control.Mark, order control.Order) bool {
-		return placed[claimOf(mark, order)] && stale(claimOf(mark, order))
+		return placed[placedOrderOf(mark, order)] && stale(placedOrderOf(mark, order))
 	}); err != nil {
 		g.installer.Fault("lift a limit's marks", err) // it is tried again at the next beat
 		return
 	}
 	for _, key := range keys {
-		if !slices.Contains(g.ledger.Fired, key) {
+		if !slices.Contains(g.memory.Fired, key) {
 			g.installer.Record(fleet.LogEntry{
 				By: "guard", Action: fleet.ActResume, Target: key,
 				Reason: "the limit no longer applies", Outcome: "lifted what it had set, except the kills",
@@ -197,7 +198,7 @@ func outcomeOf(l *limit.Limit, stopping int) string {
 	case fleet.ThenWarn:
 		outcome = "warned"
 	}
-	for _, gap := range engine.Gaps([]limit.Limit{*l}) {
+	for _, gap := range coverage.Gaps([]limit.Limit{*l}) {
 		outcome += "; but " + gap.What
 	}
 	return outcome

@@ -17,6 +17,7 @@ import (
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/limit"
 	"fleettop/fleet/price"
 	"fleettop/internal/config"
@@ -37,26 +38,26 @@ type guard struct {
 	roots     []string
 	installer install.Installer
 	reader    *control.Reader
-	counter   *counter
+	server    *server
 
 	measurer  limit.Measurer
-	ledger    control.Ledger // kept here too, so that a full disk does not make it repeat itself
+	memory    control.GuardMemory // kept here too, so that a full disk does not make it repeat itself
 	state     control.State
 	applied   map[limitTerms]bool
 	prices    pricesInForce
 	waiting   engine.WaitWatcher
 	notifying sync.WaitGroup
 	sweeps    sweepWatch
-	coverage  coverage
+	repairs   repairs
 	processes map[int]processSession // by pid
 }
 
-func newGuard(e *engine.Engine, opts engine.Options) *guard {
+func newGuard(e *engine.Engine, opts local.Options) *guard {
 	installer := install.New(opts.Dirs)
 	return &guard{
 		engine: e, roots: opts.Roots, installer: installer, reader: installer.Reader(opts.Dirs.Config),
-		counter: newCounter(rand.Text(), e), ledger: installer.Ledger(),
-		coverage: coverage{hooks: installer.HookReader(), ended: map[fleet.ProcessID]bool{}},
+		server: newServer(rand.Text(), e), memory: installer.GuardMemory(),
+		repairs: repairs{hooks: installer.HookReader(), ended: map[fleet.ProcessID]bool{}},
 	}
 }
 
@@ -65,20 +66,20 @@ var ErrOutdated = errors.New("the guard is out of date")
 
 // Run applies budgets and rules for as long as they can bear on anything. It calls ready once it has
 // applied them for the first time, or found that another guard is running.
-func Run(ctx context.Context, opts engine.Options, ready func()) error {
+func Run(ctx context.Context, opts local.Options, ready func()) error {
 	store := control.Open(opts.Dirs.State)
-	post, err := store.TakeGuardPost(gate.NewClient(store).Answers)
+	lock, err := store.TakeGuardLock(gate.NewClient(store).Answers)
 	if errors.Is(err, control.ErrGuardRunning) {
 		ready()
 		return nil
 	} else if err != nil {
 		return err
 	}
-	opts.Guard, opts.Scope = true, engine.Today
+	opts.Guard, opts.Scope = true, local.Today
 	g := newGuard(engine.New(opts), opts)
 	defer g.notifying.Wait()
-	defer post.Release()
-	defer gate.Serve(post.Listener, g.counter.routes())()
+	defer lock.Release()
+	defer gate.Serve(lock.Listener, g.server.routes())()
 	store.Debug().Info("the guard starts", "roots", opts.Roots)
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -86,7 +87,7 @@ func Run(ctx context.Context, opts engine.Options, ready func()) error {
 	if _, err := g.engine.Load(ctx); err != nil {
 		return err
 	}
-	return g.run(ctx, post, g.follow(ctx), ready)
+	return g.run(ctx, lock, g.follow(ctx), ready)
 }
 
 // follow runs the engine, and signals each new snapshot.
@@ -106,10 +107,10 @@ func (g *guard) follow(ctx context.Context) <-chan struct{} {
 	return changed
 }
 
-func (g *guard) run(ctx context.Context, post control.GuardPost, changed <-chan struct{}, ready func()) error {
+func (g *guard) run(ctx context.Context, lock control.GuardLock, changed <-chan struct{}, ready func()) error {
 	binary := g.binaryTime()
 	var applied chan<- struct{}
-	for lastNeeded := time.Now(); post.Held(); {
+	for lastNeeded := time.Now(); lock.Held(); {
 		wasGuarded, snapshot := g.installer.Guarded(), g.engine.Snapshot()
 		g.apply(ctx, snapshot)
 		ready()
@@ -131,7 +132,7 @@ func (g *guard) run(ctx context.Context, post control.GuardPost, changed <-chan 
 		case <-ctx.Done():
 			return nil
 		case <-changed:
-		case applied = <-g.counter.applyNow:
+		case applied = <-g.server.applyNow:
 		case <-time.After(g.beat()):
 		}
 		if needed { // it was until this change
@@ -149,7 +150,7 @@ func (g *guard) binaryTime() time.Time {
 }
 
 func (g *guard) beat() time.Duration {
-	if g.counter.busy() || g.coverage.doubts() {
+	if g.server.busy() || g.repairs.doubts() {
 		return busyBeat
 	}
 	now := time.Now()
@@ -163,7 +164,7 @@ func (g *guard) needed(snapshot *fleet.Snapshot, setup control.Setup) bool {
 		return true
 	}
 	standing := len(g.state.Config.Rules) > 0 || g.state.Terms().OnTheDay()
-	return standing && len(setup.Roots) > 0 || len(g.ledger.Paused) > 0 || slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
+	return standing && len(setup.Roots) > 0 || len(g.memory.Paused) > 0 || slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
 }
 
 // pricesInForce makes the prices again only when the config's have changed.

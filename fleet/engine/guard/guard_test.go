@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/config"
@@ -27,7 +28,7 @@ type guardRig struct {
 
 func newGuardRig(t *testing.T, rules string) guardRig {
 	dir := t.TempDir()
-	opts := engine.Options{Roots: []string{dir}, Dirs: xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}, Guard: true}
+	opts := local.Options{Roots: []string{dir}, Dirs: xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}, Guard: true}
 	r := guardRig{newGuard(engine.New(opts), opts), t}
 	r.check(atomicfile.WriteVolatile(opts.Dirs.Config+"/config.toml", []byte(rules), 0o600))
 	// The hooks alone, since Install would copy the whole test binary.
@@ -44,7 +45,7 @@ func newGuardRig(t *testing.T, rules string) guardRig {
 
 // restart gives the rig a new guard, as if the last had been killed.
 func (r *guardRig) restart() {
-	r.guard = newGuard(r.engine, engine.Options{Roots: r.roots, Dirs: r.installer.Dirs()})
+	r.guard = newGuard(r.engine, local.Options{Roots: r.roots, Dirs: r.installer.Dirs()})
 }
 
 func (r guardRig) check(err error) {
@@ -114,7 +115,7 @@ func TestGuardWaitsForASessionToLoadAndAnnouncesOnce(t *testing.T) {
 
 func TestGuardLiftsAllButTheKillsAndThePersonsOwnMarks(t *testing.T) {
 	r, session := newGuardRig(t, ""), spendingSession("s", 9)
-	budget := control.Budget{Budget: limit.Budget{Target: "s", USD: 5, Then: fleet.ThenKill}, Host: control.HostOf(session)}
+	budget := control.Budget{Budget: limit.Budget{Target: "s", USD: 5, Then: fleet.ThenKill}, Owner: control.OwnerOf(session)}
 	r.check(r.installer.SetBudget(budget))
 	r.check(r.installer.Place(control.MarksOn(fleet.Node{Session: session}, fleet.MarkFreeze, control.Order{Reason: "By hand."})...))
 	r.expect("freeze s, halt s, kill sa", session)

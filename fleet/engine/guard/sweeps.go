@@ -59,9 +59,9 @@ func (g *guard) holdSweep(ctx context.Context, view sweep.View, l *limit.Limit) 
 	switch {
 	case view.Abandoned, l.Then == fleet.ThenKill && going:
 		g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActKill}, l.By)
-	case view.Status == fleet.SweepRunning && !slices.Contains(g.ledger.Paused, pause): // a freeze too: it starts no more workers
+	case view.Status == fleet.SweepRunning && !slices.Contains(g.memory.Paused, pause): // a freeze too: it starts no more workers
 		if g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActPause, Held: true}, l.By) {
-			g.ledger.Paused = append(slices.Clone(g.ledger.Paused), pause)
+			g.memory.Paused = append(slices.Clone(g.memory.Paused), pause)
 		}
 	}
 }
@@ -82,12 +82,12 @@ func (g *guard) killWorkers(ctx context.Context, l *limit.Limit) {
 
 // resumeSweeps resumes the sweeps that were paused by limits which no longer apply, and that nobody has stopped since.
 func (g *guard) resumeSweeps(ctx context.Context) {
-	paused := g.ledger.Paused
-	g.ledger.Paused = slices.DeleteFunc(slices.Clone(paused), func(pause control.SweepPause) bool {
-		return !slices.Contains(g.ledger.Fired, pause.Limit)
+	paused := g.memory.Paused
+	g.memory.Paused = slices.DeleteFunc(slices.Clone(paused), func(pause control.SweepPause) bool {
+		return !slices.Contains(g.memory.Fired, pause.Limit)
 	})
 	for _, pause := range paused {
-		if slices.ContainsFunc(g.ledger.Paused, func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }) {
+		if slices.ContainsFunc(g.memory.Paused, func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }) {
 			continue
 		}
 		view, err := cmp.Or(sweep.Store(pause.Store), g.engine.Sweeps()).Read(pause.Sweep)

@@ -45,7 +45,7 @@ func (s *State) begin(e *Event) error {
 	case e.Type != Planned || e.Plan == nil || e.Plan.Spec.Wave < 1 || len(e.Plan.Workers) == 0:
 		return errNoPlan
 	}
-	*s = State{ID: e.ID, Plan: *e.Plan, Limits: e.Plan.Spec.Limits, Status: fleet.SweepRunning, Started: e.At, Latest: e.At, Wave: 1}
+	*s = State{ID: e.ID, Plan: *e.Plan, Limits: e.Plan.Spec.SweepLimits, Status: fleet.SweepRunning, Started: e.At, Latest: e.At, Wave: 1}
 	s.Jobs = slices.Repeat([]Job{{Status: fleet.ItemPending}}, len(s.Plan.Items))
 	if s.Plan.Proposal != nil {
 		s.Sessions = []string{s.Plan.Proposal.ID}
@@ -70,11 +70,11 @@ func (s *State) apply(e *Event, at Span) {
 		s.Width = e.Width
 	case Halted:
 		s.Status, s.Reason, s.ResetsAt, s.Piloted = e.Status, e.Text, e.ResetsAt, e.Piloted
-		s.Proven = s.Proven || e.Piloted
+		s.PilotPassed = s.PilotPassed || e.Piloted
 	case Retried:
 		s.retry()
 	case Redone:
-		s.redo(cmp.Or(e.Retry, &spec.Retry{}))
+		s.redo(cmp.Or(e.Retry, &fleet.Retry{}))
 	case Waiting:
 		if s.Status == fleet.SweepRunning {
 			s.Reason, s.ResetsAt = e.Text, e.ResetsAt
@@ -98,24 +98,24 @@ func (s *State) apply(e *Event, at Span) {
 }
 
 func (s *State) retry() {
-	if Tally(s.Items(), fleet.ItemFailed) > 0 {
+	if CountWith(s.Items(), fleet.ItemFailed) > 0 {
 		s.Round = Shard{} // the results will change, and must be reduced anew
 	}
 	for _, jobs := range [][]Job{s.Items(), s.Reducers()} {
 		for i := range jobs {
 			if job := &jobs[i]; job.Status == fleet.ItemFailed {
-				job.Status, job.Error, job.Forgiven = fleet.ItemPending, "", job.Cost().SafeUSD
+				job.Status, job.Error, job.EarlierUSD = fleet.ItemPending, "", job.Cost().SafeUSD
 				job.Tries, job.Review = job.Tries+1, fleet.Unreviewed
 			}
 		}
 	}
 }
 
-func (s *State) redo(retry *spec.Retry) {
+func (s *State) redo(retry *fleet.Retry) {
 	s.Round = Shard{}
 	for i := range s.Items() {
 		if job := &s.Jobs[i]; retry.Rest && job.Attempts == 0 {
-			job.Revision = retry.Over(job.Revision)
+			job.Override = retry.Over(job.Override)
 		}
 	}
 	for _, index := range retry.Items {
@@ -124,8 +124,8 @@ func (s *State) redo(retry *spec.Retry) {
 		}
 		old := s.Jobs[index]
 		job := Job{
-			Status: fleet.ItemPending, Attempts: old.Attempts, Sessions: old.Sessions, Forgiven: old.Cost().SafeUSD,
-			Tries: old.Tries + 1, Revision: retry.Over(old.Revision), Note: retry.Note, Afresh: retry.Note == "",
+			Status: fleet.ItemPending, Attempts: old.Attempts, Sessions: old.Sessions, EarlierUSD: old.Cost().SafeUSD,
+			Tries: old.Tries + 1, Override: retry.Over(old.Override), Note: retry.Note, Afresh: retry.Note == "",
 		}
 		if job.LastAnswer = old.LastAnswer; old.Status.Answered() {
 			job.LastAnswer = old.Result
@@ -145,7 +145,7 @@ func (j *Job) goOnFrom(old *Job, mainStep int) {
 	if old.Step < mainStep {
 		j.Result = old.Result
 	}
-	if at := slices.IndexFunc(old.Sessions, func(s spec.Session) bool { return s.ID == old.mainSession }); at >= 0 && old.Step > mainStep {
+	if at := slices.IndexFunc(old.Sessions, func(s spec.Cost) bool { return s.ID == old.mainSession }); at >= 0 && old.Step > mainStep {
 		j.Sessions = slices.Concat(old.Sessions[:at], old.Sessions[at+1:], old.Sessions[at:at+1])
 	}
 }
@@ -171,8 +171,8 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 			// A new slice, as copies of the job may be in use.
 			job.Sessions = append(slices.Clone(job.Sessions[:len(job.Sessions)-1]), e.Session)
 		}
-	case Rejected:
-		job.Rejection = e.Text
+	case VerifyFailed:
+		job.VerifyFailure = e.Text
 		if e.Result != nil {
 			job.LastAnswer = at
 		}
@@ -193,7 +193,7 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		if job.Step++; job.Step == s.Plan.MainStep() {
 			job.mainInput = at
 		}
-		job.Result, job.Resumable, job.Rejection, job.Note = at, false, "", ""
+		job.Result, job.Resumable, job.VerifyFailure, job.Note = at, false, "", ""
 	case Changed:
 		job.Change = Change{Branch: e.Branch, Commit: e.Commit, Diff: e.Text, Files: e.Files, ChangeNotes: e.Notes}
 	case Succeeded:
@@ -201,7 +201,7 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		if e.Unchanged {
 			job.Status = fleet.ItemUnchanged
 		}
-		job.Result, job.Rejection, job.Note = at, "", ""
+		job.Result, job.VerifyFailure, job.Note = at, "", ""
 		job.Sums = sumsOf(e.Result, s.Plan.Sum)
 	case Failed:
 		job.leave(fleet.ItemFailed, e.At)

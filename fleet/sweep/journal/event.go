@@ -37,16 +37,16 @@ const (
 
 // The events of one Job.
 const (
-	Started   Type = "start"   // Attempt; with Session.ID and Process, a worker is about to get its prompt
-	Spent     Type = "spend"   // the whole cost of a session so far: Session
-	Rejected  Type = "reject"  // verify failed, and Text goes back to the worker
-	Verified  Type = "verify"  // verify passed, and printed Text
-	Dropped   Type = "drop"    // its session lost an agent, so the step begins again in a new one
-	Noted     Type = "note"    // Notes
-	Stepped   Type = "step"    // a step before the last ended: Result
-	Changed   Type = "change"  // the worktree was committed: Branch, Commit, Text (its size), Files, Notes
-	Succeeded Type = "success" // Result, Unchanged
-	Failed    Type = "failure" // Text, Resumable
+	Started      Type = "start"   // Attempt; with Session.ID and Process, a worker is about to get its prompt
+	Spent        Type = "spend"   // the whole cost of a session so far: Session
+	VerifyFailed Type = "reject"  // verify failed, and Text goes back to the worker
+	Verified     Type = "verify"  // verify passed, and printed Text
+	Dropped      Type = "drop"    // its session lost an agent, so the step begins again in a new one
+	Noted        Type = "note"    // Notes
+	Stepped      Type = "step"    // a step before the last ended: Result
+	Changed      Type = "change"  // the worktree was committed: Branch, Commit, Text (its size), Files, Notes
+	Succeeded    Type = "success" // Result, Unchanged
+	Failed       Type = "failure" // Text, Resumable
 )
 
 // Event is one line of a journal.
@@ -54,20 +54,20 @@ type Event struct {
 	Type Type      `json:"type"`
 	At   time.Time `json:"at"`
 
-	Version  int               `json:"version,omitempty"`
-	ID       string            `json:"id,omitempty"`
-	Plan     *spec.Plan        `json:"plan,omitempty"`
-	Limits   *spec.Limits      `json:"limits,omitempty"`
-	Width    int               `json:"width,omitempty"`
-	Status   fleet.SweepStatus `json:"status,omitempty"`
-	ResetsAt time.Time         `json:"resets_at,omitzero"`
-	Piloted  bool              `json:"piloted,omitempty"`
-	Shards   []Shard           `json:"shards,omitempty"`
-	Sum      string            `json:"sum,omitempty"`
-	Retry    *spec.Retry       `json:"retry,omitempty"`
+	Version  int                `json:"version,omitempty"`
+	ID       string             `json:"id,omitempty"`
+	Plan     *spec.Plan         `json:"plan,omitempty"`
+	Limits   *fleet.SweepLimits `json:"limits,omitempty"`
+	Width    int                `json:"width,omitempty"`
+	Status   fleet.SweepStatus  `json:"status,omitempty"`
+	ResetsAt time.Time          `json:"resets_at,omitzero"`
+	Piloted  bool               `json:"piloted,omitempty"`
+	Shards   []Shard            `json:"shards,omitempty"`
+	Sum      string             `json:"sum,omitempty"`
+	Retry    *fleet.Retry       `json:"retry,omitempty"`
 
 	Job       int             `json:"job,omitempty"` // an item's index; reducers follow the items
-	Session   spec.Session    `json:"session,omitzero"`
+	Session   spec.Cost       `json:"session,omitzero"`
 	Process   fleet.ProcessID `json:"process,omitzero"`
 	Attempt   int             `json:"attempt,omitempty"`
 	Resumable bool            `json:"resumable,omitempty"`

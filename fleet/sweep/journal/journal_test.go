@@ -47,7 +47,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if result, err := reader.Result(&reader.Jobs[3]); err != nil || !strings.Contains(string(result), "4 uses") {
 		t.Errorf("got %s, %v", result, err)
 	}
-	if plan := reader.Plan; plan.Spec.Validate() != nil || plan.Spec.Pilot != 1 || len(plan.Workers[0].Tools()) != 6 || !reader.Proven {
+	if plan := reader.Plan; plan.Spec.Validate() != nil || plan.Spec.Pilot != 1 || len(plan.Workers[0].Tools()) != 6 || !reader.PilotPassed {
 		t.Errorf("got %+v", plan)
 	}
 }

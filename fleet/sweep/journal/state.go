@@ -10,21 +10,21 @@ import (
 
 // State is what a journal's events add up to. Results stay on disk.
 type State struct {
-	ID        string
-	Plan      spec.Plan
-	Limits    spec.Limits
-	Status    fleet.SweepStatus
-	Reason    string
-	ResetsAt  time.Time
-	Piloted   bool // it is paused after its pilot
-	Proven    bool // its pilot is behind it
-	Runs      int
-	Started   time.Time
-	Latest    time.Time // of any event
-	Exited    bool      // the last runner is done
-	Abandoned bool      // it died, and nothing has cleared up after it
-	Wave      int
-	Width     int
+	ID          string
+	Plan        spec.Plan
+	Limits      fleet.SweepLimits
+	Status      fleet.SweepStatus
+	Reason      string
+	ResetsAt    time.Time
+	Piloted     bool // it is paused after its pilot
+	PilotPassed bool // its pilot is behind it
+	Runs        int
+	Started     time.Time
+	Latest      time.Time // of any event
+	Exited      bool      // the last runner is done
+	Abandoned   bool      // it died, and nothing has cleared up after it
+	Wave        int
+	Width       int
 
 	Jobs     []Job // the items, and then the reducers
 	Round    Shard // the latest round of reducers; empty if there is none
@@ -36,17 +36,17 @@ type State struct {
 
 // Job is an item, or a reducer.
 type Job struct {
-	Status    fleet.ItemStatus
-	Step      int // the one that it is on, from 0
-	Attempts  int
-	Sessions  []spec.Session
-	Resumable bool            // its step may go on in its latest session
-	Process   fleet.ProcessID // its latest worker
-	Rejection string          // why verify failed, once it has
-	Forgiven  float64         // spend from before it was retried, which its item budget ignores
-	Result    Span            // the result of its last step to end
-	Preview   string          // the start of that result, if the reader keeps previews
-	Error     string
+	Status        fleet.ItemStatus
+	Step          int // the one that it is on, from 0
+	Attempts      int
+	Sessions      []spec.Cost
+	Resumable     bool            // its step may go on in its latest session
+	Process       fleet.ProcessID // its latest worker
+	VerifyFailure string          // why verify failed, once it has
+	EarlierUSD    float64         // spend from before it was retried, which its item budget ignores
+	Result        Span            // the result of its last step to end
+	Preview       string          // the start of that result, if the reader keeps previews
+	Error         string
 	Change
 	Verified Span // what verify printed when it passed
 	// LastAnswer is one that does not stand, because verify failed or the item was retried.
@@ -56,7 +56,7 @@ type Job struct {
 	Review     fleet.Verdict
 
 	Tries    int // how often it has been retried, which outdates a verdict
-	Revision spec.Revision
+	Override fleet.Override
 	Note     string // from the user, for its session
 	Afresh   bool   // its earlier work is still to be set aside
 
@@ -101,12 +101,12 @@ func (s *State) Summary() *Job {
 
 // Successful reports whether the sweep is complete, and nothing in it failed.
 func (s *State) Successful() bool {
-	return s.Status == fleet.SweepCompleted && Tally(s.Items(), fleet.ItemFailed)+Tally(s.Reducers(), fleet.ItemFailed) == 0
+	return s.Status == fleet.SweepCompleted && CountWith(s.Items(), fleet.ItemFailed)+CountWith(s.Reducers(), fleet.ItemFailed) == 0
 }
 
 // Cost adds up every session of the sweep.
-func (s *State) Cost() spec.Session {
-	var sum spec.Session
+func (s *State) Cost() spec.Cost {
+	var sum spec.Cost
 	if s.Plan.Proposal != nil {
 		sum.Add(*s.Plan.Proposal)
 	}
@@ -116,8 +116,8 @@ func (s *State) Cost() spec.Session {
 	return sum
 }
 
-// Tally counts the jobs that have a status.
-func Tally(jobs []Job, status fleet.ItemStatus) int {
+// CountWith counts the jobs that have a status.
+func CountWith(jobs []Job, status fleet.ItemStatus) int {
 	n := 0
 	for i := range jobs {
 		if jobs[i].Status == status {
@@ -131,21 +131,21 @@ func Tally(jobs []Job, status fleet.ItemStatus) int {
 func (j *Job) Ended() bool { return j.Status.Ended() }
 
 // Session returns the job's latest session, which is zero before the first.
-func (j *Job) Session() spec.Session {
+func (j *Job) Session() spec.Cost {
 	if len(j.Sessions) == 0 {
-		return spec.Session{}
+		return spec.Cost{}
 	}
 	return j.Sessions[len(j.Sessions)-1]
 }
 
 // Owns reports whether a session is one of the job's.
 func (j *Job) Owns(sessionID string) bool {
-	return slices.ContainsFunc(j.Sessions, func(s spec.Session) bool { return s.ID == sessionID })
+	return slices.ContainsFunc(j.Sessions, func(s spec.Cost) bool { return s.ID == sessionID })
 }
 
 // Cost adds up the job's sessions.
-func (j *Job) Cost() spec.Session {
-	var sum spec.Session
+func (j *Job) Cost() spec.Cost {
+	var sum spec.Cost
 	for _, session := range j.Sessions {
 		sum.Add(session)
 	}

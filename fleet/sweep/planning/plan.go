@@ -23,8 +23,8 @@ import (
 // manyWorkers is a wave that takes about 3 GB.
 const manyWorkers = 100
 
-// Site is where sweeps run, unless their spec says otherwise.
-type Site struct {
+// Defaults is where sweeps run, unless their spec says otherwise.
+type Defaults struct {
 	Dir    string
 	Root   string // the Claude folder
 	Claude string // empty for the one on PATH
@@ -32,11 +32,11 @@ type Site struct {
 }
 
 // Plan checks a spec, reads its files and finds its items. It spends nothing.
-func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
+func (defaults Defaults) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 	if err := s.Validate(); err != nil {
 		return spec.Plan{}, err
 	}
-	plan := spec.Plan{Spec: s, Dir: paths.Resolve(site.Dir, s.Dir), Root: site.Root}
+	plan := spec.Plan{Spec: s, Dir: paths.Resolve(defaults.Dir, s.Dir), Root: defaults.Root}
 	if !paths.IsDir(plan.Dir) {
 		return spec.Plan{}, spec.Errorf("dir", "%s is not a folder", plan.Dir)
 	}
@@ -72,7 +72,7 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 	if err := s.CheckPlaceholders(plan.Columns); err != nil {
 		return spec.Plan{}, err
 	}
-	if plan.Claude, err = sweep.FindClaude(site.Dir, cmp.Or(s.Claude, site.Claude, "claude")); err != nil {
+	if plan.Claude, err = sweep.FindClaude(defaults.Dir, cmp.Or(s.Claude, defaults.Claude, "claude")); err != nil {
 		return spec.Plan{}, err
 	}
 	for i, step := range chain {
@@ -82,7 +82,7 @@ func (site Site) Plan(ctx context.Context, s spec.Spec) (spec.Plan, error) {
 	}
 	var worktrees string
 	if plan.Repo != nil {
-		worktrees = site.Store.Folder(sweep.IdPrefix).WorktreesPath()
+		worktrees = defaults.Store.Folder(sweep.IDPrefix).WorktreesPath()
 	}
 	if err := confine.CheckSandbox(plan, worktrees); err != nil {
 		return spec.Plan{}, err

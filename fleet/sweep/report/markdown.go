@@ -61,8 +61,8 @@ func (m *markdown) head() {
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
 		m.printf("- **Total %s: %s**\n", inline(name), totals[name])
 	}
-	succeeded, failed := journal.Tally(m.Items(), fleet.ItemSucceeded), journal.Tally(m.Items(), fleet.ItemFailed)
-	unchanged := journal.Tally(m.Items(), fleet.ItemUnchanged)
+	succeeded, failed := journal.CountWith(m.Items(), fleet.ItemSucceeded), journal.CountWith(m.Items(), fleet.ItemFailed)
+	unchanged := journal.CountWith(m.Items(), fleet.ItemUnchanged)
 	m.printf("- Items: %d, of which %d succeeded", len(m.Plan.Items), succeeded)
 	if unchanged > 0 {
 		m.printf(", %d changed nothing", unchanged)

@@ -37,7 +37,7 @@ func (l *loop) advance() {
 }
 
 func (l *loop) piloting(j *journal.Reader) bool {
-	return !j.Proven && l.plan.Spec.Pilot > 0 && l.plan.Spec.Pilot < len(l.plan.Items)
+	return !j.PilotPassed && l.plan.Spec.Pilot > 0 && l.plan.Spec.Pilot < len(l.plan.Items)
 }
 
 // enqueue queues every job that is still to be done.
@@ -67,7 +67,7 @@ func (l *loop) enqueue() {
 func pilotEnd(s *journal.State) journal.Event {
 	event := journal.Event{Type: journal.Halted, Status: fleet.SweepPaused, Piloted: true, Text: projection(s)}
 	size := s.Plan.Spec.Pilot
-	if failed := journal.Tally(s.Items()[:size], fleet.ItemFailed); 2*failed > size {
+	if failed := journal.CountWith(s.Items()[:size], fleet.ItemFailed); 2*failed > size {
 		event.Status = fleet.SweepStopped
 		event.Text = fmt.Sprintf("%d of the %s of its pilot failed", failed, humanize.Plural(size, "item"))
 	}
@@ -80,8 +80,8 @@ func projection(s *journal.State) string {
 	if toGo == nil {
 		return "its pilot of " + pilot + " failed, so there is no cost to project"
 	}
-	outcomes := fmt.Sprint(journal.Tally(s.Items(), fleet.ItemFailed), " failed")
-	if unchanged := journal.Tally(s.Items(), fleet.ItemUnchanged); unchanged > 0 {
+	outcomes := fmt.Sprint(journal.CountWith(s.Items(), fleet.ItemFailed), " failed")
+	if unchanged := journal.CountWith(s.Items(), fleet.ItemUnchanged); unchanged > 0 {
 		outcomes += fmt.Sprint(", ", unchanged, " unchanged")
 	}
 	total := cost.SafeUSD + toGo.USD

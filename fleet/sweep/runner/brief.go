@@ -24,7 +24,7 @@ const (
 )
 
 // request readies the job's worker: in its own session if that can go on, or else in a new one.
-func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Request, err error) {
+func (t *workerRun) request(ctx context.Context, job *journal.Job) (request worker.Request, err error) {
 	request = worker.Request{
 		Claude: t.plan.Claude, Root: t.plan.Root, Dir: t.plan.Dir, SessionID: worker.NewSessionID(),
 		Sweep: t.folder.ID(), BudgetUSD: t.mayUse, MaxTurns: t.maxTurns, Throttled: t.throttled,
@@ -40,7 +40,7 @@ func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Re
 	if err != nil {
 		return request, err
 	}
-	if request.Resume = job.Resumable && t.meter.Begun(t.plan.Root, job.Session().ID); request.Resume {
+	if request.Resume = job.Resumable && t.costs.Begun(t.plan.Root, job.Session().ID); request.Resume {
 		request.SessionID = job.Session().ID
 	}
 	request.Message = messageOf(job, task, request.Resume)
@@ -56,9 +56,9 @@ func (t *turn) request(ctx context.Context, job *journal.Job) (request worker.Re
 	return request, err
 }
 
-func (t *turn) itemTask(request *worker.Request, job *journal.Job) (string, error) {
+func (t *workerRun) itemTask(request *worker.Request, job *journal.Job) (string, error) {
 	values := t.plan.Values(t.index)
-	request.Worker, request.Depth = t.plan.Revised(job.Revision).Workers[job.Step], t.plan.Spec.Depth
+	request.Worker, request.Depth = t.plan.Overridden(job.Override).Workers[job.Step], t.plan.Spec.Depth
 	request.Title = journal.Clip(safetext.Line(values.Item), 200)
 	request.Outside, _ = confine.Outside(t.plan.Dir, values.Item)
 	result, err := t.journal.Result(job)
@@ -67,15 +67,15 @@ func (t *turn) itemTask(request *worker.Request, job *journal.Job) (string, erro
 		previous = journal.Text(result)
 	}
 	task := spec.Fill(request.Prompt, values, previous)
-	inserted := strings.Join(append([]string{values.Item, previous, job.Rejection}, values.Row...), "\n")
+	inserted := strings.Join(append([]string{values.Item, previous, job.VerifyFailure}, values.Row...), "\n")
 	request.Verbatim = worker.HasMention(inserted) || strings.Contains(request.Prompt, "@{") && worker.MentionsOutside(task)
 	return task, err
 }
 
 func messageOf(job *journal.Job, task string, resumed bool) string {
 	var feedback string
-	if job.Rejection != "" {
-		feedback = fixIt + job.Rejection
+	if job.VerifyFailure != "" {
+		feedback = fixIt + job.VerifyFailure
 	} else if job.Note != "" {
 		feedback = heedNote + job.Note
 	}
@@ -88,7 +88,7 @@ func messageOf(job *journal.Job, task string, resumed bool) string {
 	return worker.Brief(task)
 }
 
-func (t *turn) openTree(ctx context.Context, tree worktree.Tree, job *journal.Job) error {
+func (t *workerRun) openTree(ctx context.Context, tree worktree.Tree, job *journal.Job) error {
 	if job.Afresh {
 		if err := tree.SetAside(job.Tries); err != nil {
 			return err

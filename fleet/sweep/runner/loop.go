@@ -10,7 +10,6 @@ import (
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/schedule"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/humanize"
 )
 
@@ -26,7 +25,7 @@ type loop struct {
 	queue   *schedule.Queue
 	slots   *schedule.Slots
 	breaker *schedule.Breaker
-	limits  spec.Limits
+	limits  fleet.SweepLimits
 	status  fleet.SweepStatus
 	broken  error // the journal cannot be written, so nothing may run
 
@@ -35,13 +34,13 @@ type loop struct {
 	only    []int
 	atPilot bool // that rest is its pilot's pause
 
-	open      map[int]*tries
-	turns     chan *turn // as they end
+	open      map[int]*openJob
+	ended     chan *workerRun // as they end
 	throttled chan schedule.Lease
 }
 
-// tries is what the loop remembers of an open job between its turns.
-type tries struct {
+// openJob is what the loop remembers of an open job between its turns.
+type openJob struct {
 	cancel  context.CancelCauseFunc // nil between turns
 	killed  bool
 	attempt int
@@ -54,7 +53,7 @@ func newLoop(r *runner) *loop {
 	s := r.plan.Spec
 	l := &loop{
 		runner: r, queue: schedule.NewQueue(s.Wave, s.Rolling), breaker: schedule.NewBreaker(s.Wave),
-		open: map[int]*tries{}, turns: make(chan *turn), throttled: make(chan schedule.Lease),
+		open: map[int]*openJob{}, ended: make(chan *workerRun), throttled: make(chan schedule.Lease),
 	}
 	r.journal.View(func(j *journal.Reader) { l.slots, l.limits = schedule.NewSlots(s.Wave, j.Cost().SafeUSD), j.Limits })
 	return l
@@ -64,7 +63,7 @@ func (l *loop) run(ctx context.Context, requests <-chan sweep.Request) {
 	interrupted := ctx.Done()
 	for wake := l.dispatch(); l.status == fleet.SweepRunning || l.slots.Running() > 0; wake = l.dispatch() {
 		select {
-		case t := <-l.turns:
+		case t := <-l.ended:
 			l.settle(t)
 		case lease := <-l.throttled:
 			l.resize(func() { l.slots.Narrow(lease) })
@@ -116,16 +115,16 @@ func (l *loop) start(index, wanting int) bool {
 		return false
 	}
 	job := l.journal.Job(index)
-	try := cmp.Or(l.open[index], &tries{attempt: job.Attempts + 1})
-	lease, ok := l.slots.Lease(wanting, try.need, l.allowance(index, &job))
+	open := cmp.Or(l.open[index], &openJob{attempt: job.Attempts + 1})
+	lease, ok := l.slots.Lease(wanting, open.need, l.allowance(index, &job))
 	if !ok {
 		return false
 	}
 	l.queue.Take(index)
-	l.open[index] = try
+	l.open[index] = open
 	var ctx context.Context
-	ctx, try.cancel = context.WithCancelCause(context.Background())
-	t := &turn{runner: l.runner, index: index, lease: lease, attempt: try.attempt, maxTurns: l.limits.MaxTurns, used: try.used}
+	ctx, open.cancel = context.WithCancelCause(context.Background())
+	t := &workerRun{runner: l.runner, index: index, lease: lease, attempt: open.attempt, maxTurns: l.limits.MaxTurns, used: open.used}
 	t.mayUse = lease.USD
 	if t.watched() {
 		t.mayUse = l.unspent(l.allowance(index, &job))
@@ -136,7 +135,7 @@ func (l *loop) start(index, wanting int) bool {
 	}
 	go func() {
 		t.run(ctx)
-		l.turns <- t
+		l.ended <- t
 	}()
 	return true
 }
@@ -155,7 +154,7 @@ func (l *loop) allowance(index int, job *journal.Job) float64 {
 	if l.limits.ItemBudget == 0 || index >= len(l.plan.Items) {
 		return 0
 	}
-	return max(exhausted, l.limits.ItemBudget-(job.Cost().SafeUSD-job.Forgiven))
+	return max(exhausted, l.limits.ItemBudget-(job.Cost().SafeUSD-job.EarlierUSD))
 }
 
 // exhausted is the allowance of an item that has none left.
@@ -177,9 +176,9 @@ func (l *loop) halt(event journal.Event) {
 		return
 	}
 	l.status, event.Type = event.Status, journal.Halted
-	for _, try := range l.open {
-		if try.cancel != nil {
-			try.cancel(errHalted)
+	for _, open := range l.open {
+		if open.cancel != nil {
+			open.cancel(errHalted)
 		}
 	}
 	l.append(event)

@@ -19,7 +19,7 @@ const itemsSchema = `{"type":"object","properties":{"items":{"type":"array","ite
 
 // Propose runs a plan's planner, a read-only worker, and returns the plan with its items. What
 // the planner spends counts toward the sweep's budget.
-func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error) {
+func Propose(ctx context.Context, plan spec.Plan, costs CostReader) (spec.Plan, error) {
 	if !plan.NeedsItems() {
 		return plan, nil
 	}
@@ -36,7 +36,7 @@ func Propose(ctx context.Context, plan spec.Plan, meter Meter) (spec.Plan, error
 		return spec.Plan{}, err
 	}
 	outcome := worker.Run(ctx, request)
-	session := meter.Cost(plan, request.SessionID, outcome.ReportedUSD, false)
+	session := costs.Cost(plan, request.SessionID, outcome.ReportedUSD, false)
 	var proposal struct {
 		Items []string `json:"items"`
 	}

@@ -12,8 +12,8 @@ const (
 	resetMargin = 2 * time.Second
 	// quotaRetry is the wait for a quota whose reset is unknown, or has passed to no effect.
 	quotaRetry = time.Minute
-	// quotaGlance is how often the wall clock is read, since timers stand still while a machine sleeps.
-	quotaGlance = 30 * time.Second
+	// quotaPoll is how often the wall clock is read, since timers stand still while a machine sleeps.
+	quotaPoll = 30 * time.Second
 )
 
 // outOfQuota stops the sweep, or has it wait if it was told to.
@@ -36,7 +36,7 @@ func (l *loop) outOfQuota(outcome worker.Outcome) {
 // waitForQuota returns how long no turn may start, before it is to be asked again.
 func (l *loop) waitForQuota(now time.Time) time.Duration {
 	if wait := l.quotaBack.Sub(now); wait > 0 {
-		return min(wait, quotaGlance)
+		return min(wait, quotaPoll)
 	}
 	if !l.quotaBack.IsZero() {
 		l.quotaBack = time.Time{}

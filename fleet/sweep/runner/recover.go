@@ -13,19 +13,19 @@ import (
 	"fleettop/internal/proc"
 )
 
-// endStrays ends the workers that a dead runner left, and counts what they spent.
-func (r *runner) endStrays() error {
-	var strays []int
+// endLeftWorkers ends the workers that a dead runner left, and counts what they spent.
+func (r *runner) endLeftWorkers() error {
+	var left []int
 	r.journal.View(func(j *journal.Reader) {
 		for i := range j.Jobs {
 			if j.Jobs[i].Status == fleet.ItemRunning {
-				strays = append(strays, i)
+				left = append(left, i)
 				_ = proc.Signal(j.Jobs[i].Process, time.Time{}, syscall.SIGTERM) // it is usually gone
 			}
 		}
 	})
 	deadline := time.Now().Add(child.Grace)
-	for _, index := range strays {
+	for _, index := range left {
 		job := r.journal.Job(index)
 		for proc.Check(job.Process, time.Time{}) == proc.Alive {
 			if time.Now().After(deadline) && proc.Signal(job.Process, time.Time{}, syscall.SIGKILL) != nil {

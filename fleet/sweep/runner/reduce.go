@@ -22,9 +22,9 @@ const (
 func nextRound(s *journal.State) []journal.Shard {
 	inputs := s.Round
 	switch last := s.Reducers(); {
-	case s.Plan.Spec.Reduce == "" || journal.Tally(s.Items(), fleet.ItemFailed) == len(s.Items()):
+	case s.Plan.Spec.Reduce == "" || journal.CountWith(s.Items(), fleet.ItemFailed) == len(s.Items()):
 		return nil
-	case len(last) == 1 || journal.Tally(last, fleet.ItemFailed) > 0:
+	case len(last) == 1 || journal.CountWith(last, fleet.ItemFailed) > 0:
 		return nil
 	case len(last) == 0:
 		inputs = journal.Shard{To: len(s.Plan.Items)}
@@ -58,7 +58,7 @@ func (r *runner) reducePrompt(shard journal.Shard) (prompt string, err error) {
 			out.WriteString("The results are too many for one worker, and below is only a part of them. " +
 				"Your answer will be merged with the other parts' answers, so keep all that the task needs.\n")
 		} else {
-			fmt.Fprintf(&out, "The sweep had %d items, of which %d failed.\n", len(r.plan.Items), journal.Tally(j.Items(), fleet.ItemFailed))
+			fmt.Fprintf(&out, "The sweep had %d items, of which %d failed.\n", len(r.plan.Items), journal.CountWith(j.Items(), fleet.ItemFailed))
 			if sums := j.Totals(); len(sums) > 0 {
 				totals, _ := json.Marshal(sums.Numbers()) // they are numbers
 				fmt.Fprintf(&out, "The exact totals over all items are %s.\n", totals)

@@ -6,7 +6,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/record"
 )
 
@@ -59,7 +58,7 @@ func (l *loop) resume(request sweep.Request, width int) {
 
 // redo makes the items of the retry in a file pending again. A sweep that was at rest runs no others.
 func (l *loop) redo(path string, wasAtRest bool) {
-	retry, err := record.Read[spec.Retry](path)
+	retry, err := record.Read[fleet.Retry](path)
 	if wasAtRest {
 		l.only = append([]int{}, retry.Items...)
 		l.journal.View(func(j *journal.Reader) { l.atPilot = j.Piloted })
@@ -76,13 +75,13 @@ func (l *loop) redo(path string, wasAtRest bool) {
 
 // kill fails the open job that has a session, which may have moved on to another by now.
 func (l *loop) kill(sessionID string) {
-	for index, try := range l.open {
+	for index, open := range l.open {
 		if job := l.journal.Job(index); !job.Owns(sessionID) {
 			continue
 		}
-		try.killed = true
-		if try.cancel != nil {
-			try.cancel(errKilled)
+		open.killed = true
+		if open.cancel != nil {
+			open.cancel(errKilled)
 		} else if l.queue.Drop(index) {
 			l.fail(index, errKilled.Error(), true)
 		}

@@ -24,7 +24,7 @@ type runner struct {
 	folder  sweep.Folder
 	plan    spec.Plan
 	journal *journal.Writer
-	meter   Meter
+	costs   CostReader
 	clock   workClock
 	trees   *worktree.Set // nil unless the sweep edits
 	// fence gives the copy of fleettop that workers' fences run, as `go run` leaves none.
@@ -34,7 +34,7 @@ type runner struct {
 // Run is the runner's process: it runs the sweep in a folder until that ends or ctx does. It
 // calls ready once the sweep is running, and not at all if it returns an error before. Asked to
 // kill, it only clears up after a runner that died.
-func Run(ctx context.Context, folder sweep.Folder, first sweep.Request, meter Meter, ready func()) error {
+func Run(ctx context.Context, folder sweep.Folder, first sweep.Request, costs CostReader, ready func()) error {
 	lock, err := folder.Lock(ctx)
 	if err != nil {
 		return err
@@ -45,13 +45,13 @@ func Run(ctx context.Context, folder sweep.Folder, first sweep.Request, meter Me
 		return err
 	}
 	defer writer.Close()
-	r := &runner{folder: folder, journal: writer, meter: meter}
+	r := &runner{folder: folder, journal: writer, costs: costs}
 	writer.View(func(j *journal.Reader) { r.plan = j.Plan })
 	r.fence = sync.OnceValues(func() (string, error) { return r.binary(), detach.Keep(r.binary()) })
 	if r.plan.Repo != nil {
 		r.trees = worktree.NewSet(*r.plan.Repo, folder.ID(), folder.WorktreesPath())
 	}
-	if err := r.endStrays(); err != nil {
+	if err := r.endLeftWorkers(); err != nil {
 		return err
 	}
 	if first.Kind == fleet.ActKill {
@@ -103,7 +103,7 @@ func (r *runner) account(index int, reportedUSD float64) error {
 		return nil
 	}
 	usesWeb := index < len(r.plan.Items) && r.plan.Workers[job.Step].Grant.UsesWeb()
-	now := r.meter.Cost(r.plan, before.ID, reportedUSD, usesWeb)
+	now := r.costs.Cost(r.plan, before.ID, reportedUSD, usesWeb)
 	if now.USD <= before.USD && now.SafeUSD <= before.SafeUSD {
 		return nil
 	}

@@ -13,18 +13,18 @@ import (
 )
 
 // settle decides what follows a turn that has ended.
-func (l *loop) settle(t *turn) {
-	try, job := l.open[t.index], l.journal.Job(t.index)
-	try.cancel(nil)
-	try.cancel, try.used = nil, t.used
+func (l *loop) settle(t *workerRun) {
+	open, job := l.open[t.index], l.journal.Job(t.index)
+	open.cancel(nil)
+	open.cancel, open.used = nil, t.used
 	answered := t.outcome.Ending == worker.Answered
 	l.resize(func() { l.slots.Release(t.lease, t.spent, answered) })
 	l.check(t.broken)
 	if answered {
 		l.breaker.Success()
-		try.need = 0
+		open.need = 0
 	}
-	failure, resumable, wait := l.judge(t, try, &job)
+	failure, resumable, wait := l.judge(t, open, &job)
 	switch {
 	case job.Ended():
 		delete(l.open, t.index)
@@ -41,11 +41,11 @@ func (l *loop) settle(t *turn) {
 }
 
 // judge returns why a job fails, or else how long it waits for its next turn.
-func (l *loop) judge(t *turn, try *tries, job *journal.Job) (failure string, resumable bool, wait time.Duration) {
+func (l *loop) judge(t *workerRun, open *openJob, job *journal.Job) (failure string, resumable bool, wait time.Duration) {
 	outcome := t.outcome
 	switch {
 	case job.Ended():
-	case try.killed:
+	case open.killed:
 		return errKilled.Error(), true, 0
 	case errors.Is(t.cause, errHalted) || t.broken != nil:
 	case errors.Is(t.cause, errTimedOut):
@@ -64,13 +64,13 @@ func (l *loop) judge(t *turn, try *tries, job *journal.Job) (failure string, res
 		return fmt.Sprintf("reached its item budget of %s", humanize.USD(l.limits.ItemBudget)), true, 0
 	case outcome.Ending == worker.OutOfMoney:
 		// The stop dropped a request's work, so the next loan must buy more than that request.
-		try.need = 2 * max(t.spent, t.lease.USD)
+		open.need = 2 * max(t.spent, t.lease.USD)
 	case outcome.Ending == worker.Passing, outcome.Ending == worker.Throttled:
 		l.breaker.Fault(t.index)
-		try.faults++
-		if try.faults <= l.plan.Spec.Retries {
-			try.attempt++
-			return "", false, schedule.Backoff(try.faults)
+		open.faults++
+		if open.faults <= l.plan.Spec.Retries {
+			open.attempt++
+			return "", false, schedule.Backoff(open.faults)
 		} else if outcome.Ending == worker.Passing || !l.breaker.Shared() {
 			return outcome.Error, true, 0
 		}

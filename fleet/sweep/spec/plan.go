@@ -24,7 +24,7 @@ type Plan struct {
 	Sum      []string   `json:"sum"`               // the fields that are added up; nil, as in early journals, for every numeric one
 	Workers  []Worker   `json:"workers"`           // one for each step
 	Repo     *Repo      `json:"repo,omitempty"`
-	Proposal *Session   `json:"proposal,omitempty"` // the planner's, once it has run
+	Proposal *Cost      `json:"proposal,omitempty"` // the planner's, once it has run
 	Warnings []string   `json:"warnings,omitempty"`
 }
 
@@ -56,8 +56,8 @@ type Repo struct {
 	Commit string `json:"commit"` // every worktree starts here
 }
 
-// Session is a worker's session with what it cost.
-type Session struct {
+// Cost is a worker's session with what it cost.
+type Cost struct {
 	ID       string  `json:"id"`
 	USD      float64 `json:"usd,omitempty"`
 	SafeUSD  float64 `json:"safe_usd,omitempty"` // with unpriced models at the highest known price
@@ -65,14 +65,14 @@ type Session struct {
 }
 
 // Add adds another session's cost to s.
-func (s *Session) Add(other Session) {
+func (s *Cost) Add(other Cost) {
 	s.USD += other.USD
 	s.SafeUSD += other.SafeUSD
 	s.Unpriced = s.Unpriced || other.Unpriced
 }
 
 // Dollars writes the cost for a person.
-func (s Session) Dollars() string { return humanize.Cost(s.USD, s.Unpriced, false) }
+func (s Cost) Dollars() string { return humanize.Cost(s.USD, s.Unpriced, false) }
 
 // NeedsItems reports whether a planner has still to propose the items.
 func (p Plan) NeedsItems() bool { return p.Spec.Planner != "" && p.Proposal == nil }

@@ -2,7 +2,11 @@
 // in one Spec, through the one table that Fields returns. It does no I/O.
 package spec
 
-import "time"
+import (
+	"time"
+
+	"fleettop/fleet"
+)
 
 // The largest sweep that is accepted.
 const (
@@ -43,22 +47,13 @@ type Spec struct {
 	AllowDomains []string `json:"allow_domains,omitempty"`
 	Trust        bool     `json:"trust,omitempty"`
 
-	Limits
+	fleet.SweepLimits
 	Timeout time.Duration `json:"timeout_ns"` // 0 for none
 	Retries int           `json:"retries"`
 	Pilot   int           `json:"pilot,omitempty"`
 
 	Report string `json:"report,omitempty"`
 	Claude string `json:"claude,omitempty"`
-}
-
-// Limits are what a resume can raise. Zero is no limit.
-type Limits struct {
-	Budget     float64 `json:"budget_usd,omitempty"`
-	ItemBudget float64 `json:"item_budget_usd,omitempty"`
-	MaxTurns   int     `json:"max_turns,omitempty"`
-
-	WaitForQuota bool `json:"wait_for_quota,omitempty"`
 }
 
 // Step is what one worker is asked and allowed to do.
@@ -78,11 +73,11 @@ type Step struct {
 // Default returns a spec with every default filled in, and no items or prompt.
 func Default() Spec {
 	return Spec{
-		Step:    Step{Model: "sonnet", Preset: ReadOnly},
-		Wave:    20,
-		Limits:  Limits{Budget: 10},
-		Timeout: 30 * time.Minute,
-		Retries: 2,
+		Step:        Step{Model: "sonnet", Preset: ReadOnly},
+		Wave:        20,
+		SweepLimits: fleet.SweepLimits{Budget: 10},
+		Timeout:     30 * time.Minute,
+		Retries:     2,
 	}
 }
 

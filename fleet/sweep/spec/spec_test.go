@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"fleettop/fleet"
 )
 
 func parse(t *testing.T, text string) Spec {
@@ -36,7 +38,7 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 		t.Errorf("saved as\n%s\nit came back as %+v", s.TOML(), again)
 	}
 	// A setting that the table lacks could be neither typed nor saved.
-	for _, part := range []any{s, s.Step, s.Limits} {
+	for _, part := range []any{s, s.Step, s.SweepLimits} {
 		for field, value := range reflect.ValueOf(part).Fields() {
 			if value.IsZero() {
 				t.Errorf("no field sets %s", field.Name)
@@ -48,7 +50,7 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 func TestTOMLAsPeopleWriteIt(t *testing.T) {
 	s := parse(t, "Items = [1, 'b c']\r\n\r\nmax_turns = '5'\r\nbudget = '$2.50'\r\ntimeout = 'None'\r\ntools = 'Read, Grep'\r\n[[Steps]]\r\nprompt = '''\r\na\r\n{item}'''\r\n")
 	want := Default()
-	want.Items, want.Limits, want.Timeout = []string{"1", "b c"}, Limits{Budget: 2.5, MaxTurns: 5}, time.Duration(0)
+	want.Items, want.SweepLimits, want.Timeout = []string{"1", "b c"}, fleet.SweepLimits{Budget: 2.5, MaxTurns: 5}, time.Duration(0)
 	want.Tools, want.Steps = []string{"Read", "Grep"}, []Step{{Prompt: "a\n{item}"}}
 	if !reflect.DeepEqual(s, want) {
 		t.Errorf("got %+v, want %+v", s, want)

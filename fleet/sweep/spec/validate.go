@@ -100,9 +100,9 @@ func (s Step) validate(depth int) error {
 // Override sets a field as a flag does over a file: a source of items, or of the prompt,
 // replaces the file's.
 func (s *Spec) Override(from *Spec, names []string) error {
-	for _, rivals := range [][]string{itemSources(), {"prompt", "prompt-file"}} {
-		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(rivals, name) }) {
-			names = append(slices.Clone(names), rivals...)
+	for _, alternatives := range [][]string{itemSources(), {"prompt", "prompt-file"}} {
+		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(alternatives, name) }) {
+			names = append(slices.Clone(names), alternatives...)
 		}
 	}
 	for _, field := range Fields() {

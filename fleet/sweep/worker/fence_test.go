@@ -50,7 +50,7 @@ func TestASandboxThatCannotBeSetUpStopsTheSweep(t *testing.T) {
 		out := &stream{changed: func() {}}
 		fmt.Fprintf(out, `{"type":"user","message":{"content":[{"content":"Exit code 1\n%s"}]}}`+"\n", fault)
 		fmt.Fprintln(out, `{"type":"result","subtype":"success","result":"done"}`)
-		if got := out.outcome(nil, Request{Reach: Reach{Sandbox: &Sandbox{}}}); got.Ending != want {
+		if got := out.outcome(nil, Request{Confinement: Confinement{Sandbox: &Sandbox{}}}); got.Ending != want {
 			t.Errorf("after %q: %+v", fault, got)
 		}
 	}

@@ -27,7 +27,7 @@ func TestOutcomeOfWhatAWorkerPrints(t *testing.T) {
 		{"killed as it starts", "kill -KILL $$", Request{}, Passing, "killed"},
 		{"died waiting for agents", result + `"result":"started"}'; exit 143`, Request{Depth: 1}, Passing, "143"},
 		{"too old", "echo unknown option >&2; exit 1", Request{}, Fatal, "unknown option"},
-		{"hooks turned off", begin + "exec sleep 600", Request{Reach: Reach{Fence: "true"}}, Fatal, "hooks are off"},
+		{"hooks turned off", begin + "exec sleep 600", Request{Confinement: Confinement{Fence: "true"}}, Fatal, "hooks are off"},
 	} {
 		test.request.Claude = filepath.Join(t.TempDir(), "claude")
 		if err := os.WriteFile(test.request.Claude, []byte("#!/bin/sh\n"+test.script), 0o700); err != nil {

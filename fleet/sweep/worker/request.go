@@ -37,7 +37,7 @@ type Request struct {
 	Depth     int
 	BudgetUSD float64 // 0 for none, as for MaxTurns
 	MaxTurns  int
-	Reach
+	Confinement
 
 	// Started is called before the worker gets its message, and can still call it off.
 	Started func(pid int) error

@@ -8,8 +8,8 @@ import (
 	"fleettop/internal/settingsfile"
 )
 
-// Reach is what holds a worker to its plan.
-type Reach struct {
+// Confinement is what holds a worker to its plan.
+type Confinement struct {
 	InWorktree  bool
 	Outside     []string // each spelling of a path beyond its folder that it may read
 	Fence       string   // the shell command that judges its writes and commands

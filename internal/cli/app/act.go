@@ -10,10 +10,11 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/output"
 )
 
-func (a *App) LoadAndAct(cmd *cobra.Command, scope engine.Scope, action fleet.Action) error {
+func (a *App) LoadAndAct(cmd *cobra.Command, scope local.Scope, action fleet.Action) error {
 	e, err := a.LoadToAct(cmd.Context(), scope, action.IDs...)
 	if err == nil {
 		_, err = a.Act(cmd, e, action)
@@ -21,7 +22,7 @@ func (a *App) LoadAndAct(cmd *cobra.Command, scope engine.Scope, action fleet.Ac
 	return err
 }
 
-func (a *App) LoadToAct(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, error) {
+func (a *App) LoadToAct(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, error) {
 	e, _, err := a.Load(ctx, scope, ids...)
 	return e, err
 }

@@ -15,6 +15,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/safetext"
 	"fleettop/internal/xdg"
 )
@@ -27,10 +28,10 @@ type App struct {
 }
 
 // Options turns the shared flags and the environment into an engine's options.
-func (a *App) Options() (engine.Options, error) {
+func (a *App) Options() (local.Options, error) {
 	dirs, err := xdg.Find()
 	if err != nil {
-		return engine.Options{}, err
+		return local.Options{}, err
 	}
 	given := a.ClaudeDirs
 	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); len(given) == 0 && dir != "" {
@@ -38,11 +39,11 @@ func (a *App) Options() (engine.Options, error) {
 	} else if len(given) == 0 {
 		given = []string{filepath.Join(os.Getenv("HOME"), ".claude")}
 	}
-	opts := engine.Options{Dirs: dirs, ReadOnly: a.ReadOnly, ByAgent: claude.ByAgent(os.Environ())}
+	opts := local.Options{Dirs: dirs, ReadOnly: a.ReadOnly, ByAgent: claude.ByAgent(os.Environ())}
 	for _, dir := range given {
 		root, err := filepath.Abs(dir)
 		if err != nil {
-			return engine.Options{}, err
+			return local.Options{}, err
 		}
 		if !slices.ContainsFunc(opts.Roots, func(other string) bool { return sameFolder(other, root) }) {
 			opts.Roots = append(opts.Roots, root)
@@ -59,7 +60,7 @@ func sameFolder(a, b string) bool {
 }
 
 // Read returns an engine that has read scope, whether or not there is a Claude folder.
-func (a *App) Read(ctx context.Context, scope engine.Scope) (*engine.Engine, error) {
+func (a *App) Read(ctx context.Context, scope local.Scope) (*engine.Engine, error) {
 	opts, err := a.Options()
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (a *App) Read(ctx context.Context, scope engine.Scope) (*engine.Engine, err
 
 // Load returns an engine that has read scope, or everything if one of ids is not in scope.
 // It fails if no Claude folder can be read.
-func (a *App) Load(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+func (a *App) Load(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
 	e, err := a.Read(ctx, scope)
 	if err != nil {
 		return nil, nil, err
@@ -81,20 +82,20 @@ func (a *App) Load(ctx context.Context, scope engine.Scope, ids ...string) (*eng
 	snapshot := e.Snapshot()
 	for _, id := range ids {
 		node, err := snapshot.Find(id)
-		ended := node.Session != nil && !node.Session.Live() && scope != engine.LiveTrees // a scope gets only the live figures right
-		if (ended || errors.Is(err, fleet.ErrUnknownID)) && scope != engine.Everything {
-			return a.Load(ctx, engine.Everything)
+		ended := node.Session != nil && !node.Session.Live() && scope != local.LiveTrees // a scope gets only the live figures right
+		if (ended || errors.Is(err, fleet.ErrUnknownID)) && scope != local.Everything {
+			return a.Load(ctx, local.Everything)
 		}
 	}
 	return e, snapshot, checkRoots(snapshot)
 }
 
 // LoadWhole is load for a command that shows figures: a sweep's workers can be in any project.
-func (a *App) LoadWhole(ctx context.Context, scope engine.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+func (a *App) LoadWhole(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
 	e, snapshot, err := a.Load(ctx, scope, ids...)
-	if err == nil && len(ids) > 0 && scope != engine.Everything {
+	if err == nil && len(ids) > 0 && scope != local.Everything {
 		if node, _ := snapshot.Find(ids[0]); node.Sweep != nil {
-			return a.Load(ctx, engine.Everything)
+			return a.Load(ctx, local.Everything)
 		}
 	}
 	return e, snapshot, err
@@ -120,7 +121,7 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 // CompleteIDs completes the ids of live sessions with their agents and runs, and of sweeps.
 func (a *App) CompleteIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
-	if _, snapshot, err := a.Load(cmd.Context(), engine.LiveTrees); err == nil {
+	if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil {
 		for node := range snapshot.Nodes() {
 			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
 				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.ID()), safetext.Line(node.Label())))

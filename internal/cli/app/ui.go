@@ -13,13 +13,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/config"
 	"fleettop/theme"
 	"fleettop/ui"
 )
 
 // RunUI opens the UI on an engine with these options, and adds the config to look.
-func RunUI(ctx context.Context, opts engine.Options, look ui.Options) error {
+func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
 	// A config that does not parse must not keep anyone from a runaway: the engine shows its fault as an alert.
 	settings, _ := config.Load(opts.Dirs.Config)
 	look.ReadOnly = opts.ReadOnly

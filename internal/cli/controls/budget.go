@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
 
@@ -32,9 +32,9 @@ func budgetCommand(a *app.App) *cobra.Command {
 				return app.UsageError{Cause: err}
 			}
 			action.USD, action.More = amount.USD, amount.More
-			scope, ids := engine.LiveProjects, action.IDs
+			scope, ids := local.LiveProjects, action.IDs
 			if strings.EqualFold(args[0], fleet.BudgetDay) {
-				scope, ids = engine.Today, nil
+				scope, ids = local.Today, nil
 			}
 			e, err := a.LoadToAct(cmd.Context(), scope, ids...)
 			if err == nil {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
 
@@ -33,7 +33,7 @@ func markCommand(a *app.App, kind fleet.ActionKind, short, long string) *cobra.C
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			return a.LoadAndAct(cmd, engine.LiveTrees, fleet.Action{Kind: kind, IDs: ids})
+			return a.LoadAndAct(cmd, local.LiveTrees, fleet.Action{Kind: kind, IDs: ids})
 		},
 	}
 }
@@ -49,7 +49,7 @@ func liftCommand(a *app.App, kind fleet.ActionKind, short, long string) *cobra.C
 			if action.IDs = ids; action.All == (len(ids) > 0) {
 				return app.WrongUsage("give either the ids to " + string(kind) + " or --all")
 			}
-			return a.LoadAndAct(cmd, engine.LiveProjects, action) // a lift must know whether a budget is spent
+			return a.LoadAndAct(cmd, local.LiveProjects, action) // a lift must know whether a budget is spent
 		},
 	}
 	cmd.Flags().BoolVar(&action.All, "all", false, "lift every such mark, except those that a spent limit holds")

@@ -5,6 +5,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
 
@@ -19,7 +20,7 @@ func hooksCommand(a *app.App) *cobra.Command {
 		}}
 	}
 	status := func(cmd *cobra.Command, _ []string) error {
-		e, err := a.LoadToAct(cmd.Context(), engine.LiveTrees)
+		e, err := a.LoadToAct(cmd.Context(), local.LiveTrees)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,8 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/coverage"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/humanize"
@@ -70,7 +72,7 @@ func haltCommand(a *app.App) *cobra.Command {
 
 // stop takes an action that stops things, and can wait to see that they do.
 func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error {
-	e, err := a.LoadToAct(cmd.Context(), engine.LiveTrees, action.IDs...)
+	e, err := a.LoadToAct(cmd.Context(), local.LiveTrees, action.IDs...)
 	if err != nil {
 		return err
 	}
@@ -100,7 +102,7 @@ func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, outco
 			return nil
 		}
 		if len(stops.Ignored) > 0 {
-			return app.ProblemError(engine.DidNotTake(stops.Ignored[0]))
+			return app.ProblemError(coverage.DidNotTake(stops.Ignored[0]))
 		}
 		var err error
 		if snapshot, err = e.Next(ctx, snapshot); err != nil {

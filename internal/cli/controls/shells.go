@@ -11,6 +11,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -28,7 +29,7 @@ func shellsCommand(a *app.App) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			e, err := a.LoadToAct(cmd.Context(), engine.Everything) // a shell can outlive its session
+			e, err := a.LoadToAct(cmd.Context(), local.Everything) // a shell can outlive its session
 			if err != nil {
 				return err
 			}

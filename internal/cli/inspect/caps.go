@@ -12,6 +12,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -28,7 +29,7 @@ func CapsCommand(a *app.App) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			e, snapshot, err := a.Load(cmd.Context(), engine.LiveProjects, ids...)
+			e, snapshot, err := a.Load(cmd.Context(), local.LiveProjects, ids...)
 			if err != nil {
 				return err
 			}
@@ -135,7 +136,7 @@ func capsSetCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e, err := a.Read(cmd.Context(), engine.Everything)
+			e, err := a.Read(cmd.Context(), local.Everything)
 			if err != nil {
 				return err
 			}

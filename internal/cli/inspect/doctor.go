@@ -3,7 +3,7 @@ package inspect
 import (
 	"github.com/spf13/cobra"
 
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
 
@@ -15,7 +15,7 @@ func DoctorCommand(a *app.App) *cobra.Command {
 			"It changes nothing, and exits with 1 if a line says FAIL.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			e, err := a.Read(cmd.Context(), engine.Everything)
+			e, err := a.Read(cmd.Context(), local.Everything)
 			if err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -27,7 +27,7 @@ func EventsCommand(a *app.App) *cobra.Command {
 }
 
 func events(a *app.App, ctx context.Context) error {
-	e, snapshot, err := a.Load(ctx, engine.LiveProjects)
+	e, snapshot, err := a.Load(ctx, local.LiveProjects)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/xdg"
 )
@@ -20,7 +21,7 @@ func TestEventsTellEachChangeOnce(t *testing.T) {
 	s.Spawn("old", "Write the notes.").Say("Done.")
 	s.Spawn("a", "Research the Wise API limits.")
 	s.Register(os.Getpid(), "busy")
-	e := engine.New(engine.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir()}})
+	e := engine.New(local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir()}})
 	changes := differ{since: time.Now()}
 	expect := func(want string) {
 		t.Helper()

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/humanize"
 )
@@ -77,11 +77,11 @@ func parseFormat(template string) (lineFormat, error) {
 	return lineFormat(template), nil
 }
 
-func (f lineFormat) scope() engine.Scope {
+func (f lineFormat) scope() local.Scope {
 	if strings.Contains(string(f), "{today}") {
-		return engine.Today
+		return local.Today
 	}
-	return engine.LiveProjects
+	return local.LiveProjects
 }
 
 func (f lineFormat) fill(snapshot *fleet.Snapshot, chosen selection) string {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -47,7 +47,7 @@ func List(a *app.App, ctx context.Context, ids []string, opts ListOptions) error
 	}
 	scope := line.scope()
 	if opts.all {
-		scope = engine.Everything
+		scope = local.Everything
 	}
 	_, snapshot, err := a.LoadWhole(ctx, scope, ids...)
 	if err != nil {

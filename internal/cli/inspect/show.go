@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -44,7 +44,7 @@ func show(a *app.App, ctx context.Context, id string, opts showOptions) error {
 	if opts.tail < 0 {
 		return app.WrongUsage("--tail takes a number from 0")
 	}
-	e, snapshot, err := a.Load(ctx, engine.LiveProjects, id)
+	e, snapshot, err := a.Load(ctx, local.LiveProjects, id)
 	if err != nil {
 		return err
 	}

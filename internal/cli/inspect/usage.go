@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -43,7 +43,7 @@ func UsageCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return app.UsageError{Cause: err}
 			}
-			_, snapshot, err := a.Load(cmd.Context(), engine.Everything)
+			_, snapshot, err := a.Load(cmd.Context(), local.Everything)
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/fleet"
 	"fleettop/fleet/sweep/spec"
 )
 
@@ -48,12 +49,12 @@ func addLimitFlags(cmd *cobra.Command) *specFlags {
 }
 
 // overLimits returns the limits as the flags change them, or nil if none was given.
-func (f *specFlags) overLimits(limits spec.Limits) (*spec.Limits, error) {
+func (f *specFlags) overLimits(limits fleet.SweepLimits) (*fleet.SweepLimits, error) {
 	if len(f.given) == 0 {
 		return nil, nil
 	}
-	raised := spec.Spec{Limits: limits}
-	return &raised.Limits, f.over(&raised)
+	raised := spec.Spec{SweepLimits: limits}
+	return &raised.SweepLimits, f.over(&raised)
 }
 
 type specFlag struct {

@@ -133,7 +133,7 @@ func (f *follower) succeeded(view sweep.View) bool {
 		return view.Successful()
 	}
 	return !slices.ContainsFunc(f.only, func(index int) bool { return !view.Jobs[index].Status.Answered() }) &&
-		journal.Tally(view.Reducers(), fleet.ItemFailed) == 0
+		journal.CountWith(view.Reducers(), fleet.ItemFailed) == 0
 }
 
 func (f *follower) finish(view sweep.View) error {
@@ -187,8 +187,8 @@ func (f *follower) clearBar() {
 
 func progressLine(view sweep.View) string {
 	const cells = 16
-	failed, total := journal.Tally(view.Items(), fleet.ItemFailed), len(view.Items())
-	ended := failed + journal.Tally(view.Items(), fleet.ItemSucceeded) + journal.Tally(view.Items(), fleet.ItemUnchanged)
+	failed, total := journal.CountWith(view.Items(), fleet.ItemFailed), len(view.Items())
+	ended := failed + journal.CountWith(view.Items(), fleet.ItemSucceeded) + journal.CountWith(view.Items(), fleet.ItemUnchanged)
 	filled := cells * ended / total
 	parts := []string{fmt.Sprintf("%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), ended, total)}
 	if failed > 0 {

@@ -29,7 +29,7 @@ func runnerCommand(a *app.App) *cobra.Command {
 		if _, err := view.Update(); err != nil {
 			return err
 		}
-		meter, err := runner.NewMeter(install.Locate(opts.Dirs, []string{view.Plan.Root}))
+		meter, err := runner.NewCostReader(install.Locate(opts.Dirs, []string{view.Plan.Root}))
 		if err != nil {
 			return err
 		}

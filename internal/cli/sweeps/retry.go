@@ -10,7 +10,6 @@ import (
 	"fleettop/fleet/engine"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
-	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/cli/app"
 )
 
@@ -21,7 +20,7 @@ func retryCommand(a *app.App) *cobra.Command {
 		Long: "Run some items again in the same sweep: afresh, with a new prompt, verify or model if you give one, or on from\n" +
 			"where they ended, with a note. It shows the prompt and asks first. No other item runs.",
 	}
-	var retry spec.Retry
+	var retry fleet.Retry
 	flags := cmd.Flags()
 	failed := flags.Bool("failed", false, "every item that failed")
 	unchanged := flags.Bool("unchanged", false, "every item that changed nothing")

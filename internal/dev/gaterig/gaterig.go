@@ -16,10 +16,10 @@ import (
 // Rig is a session "s1" that this process runs, with the agents top > mid > leaf, other, and flow in the run wf_1.
 type Rig struct {
 	control.Store
-	Dirs xdg.Dirs
-	T    testing.TB
-	Root string
-	Host control.Host
+	Dirs  xdg.Dirs
+	T     testing.TB
+	Root  string
+	Owner control.Owner
 }
 
 func New(t testing.TB) Rig {
@@ -29,8 +29,8 @@ func New(t testing.TB) Rig {
 	r := Rig{T: t, Root: dir + "/claude"}
 	r.Dirs = xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}
 	r.Store = control.Open(r.Dirs.State)
-	r.Host = control.Host{Session: "s1", Transcript: r.Root + "/projects/p/s1.jsonl", Process: self}
-	r.Write(r.Host.Transcript, "")
+	r.Owner = control.Owner{Session: "s1", Transcript: r.Root + "/projects/p/s1.jsonl", Process: self}
+	r.Write(r.Owner.Transcript, "")
 	for agent, meta := range map[string]string{
 		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`, "agent-leaf": `{"parentAgentId":"mid"}`,
 		"agent-other": `{"spawnDepth":1}`, "workflows/wf_1/agent-flow": `{}`,
@@ -46,7 +46,7 @@ func (r Rig) Write(path, content string) {
 }
 
 func (r Rig) NewMark(kind fleet.MarkKind, target string) control.Mark {
-	return control.Mark{Kind: kind, Target: target, Host: r.Host, Stop: []string{target}, Orders: []control.Order{{Reason: "Because."}}}
+	return control.Mark{Kind: kind, Target: target, Owner: r.Owner, Stop: []string{target}, Orders: []control.Order{{Reason: "Because."}}}
 }
 
 func (r Rig) MustPlace(marks ...control.Mark) { testenv.Check(r.T, r.Place(marks...)) }

@@ -24,38 +24,38 @@ const (
 )
 
 // await asks the gate until it no longer holds a request, or patience runs out.
-func (h hook) await(ctx context.Context, request limit.Request, patience time.Duration) limit.Verdict {
+func (h hook) await(ctx context.Context, request limit.Request, patience time.Duration) limit.Decision {
 	since := time.Now().Round(0) // the wall clock, which goes on while the machine sleeps
 	shell := os.Getppid()
-	var last limit.Verdict
+	var last limit.Decision
 	var release func()
 	for {
-		verdict := h.gate.Ask(ctx, request, since)
-		if verdict.Answer == limit.Hold && patience == 0 {
-			return verdict
+		decision := h.gate.Ask(ctx, request, since)
+		if decision.Answer == limit.Hold && patience == 0 {
+			return decision
 		}
-		news := verdict != last
-		if last = verdict; news && verdict.Answer != limit.Go {
-			h.LogVerdict(fleet.RouteHook, request, verdict)
+		news := decision != last
+		if last = decision; news && decision.Answer != limit.Go {
+			h.LogDecision(fleet.RouteHook, request, decision)
 		}
 		// Nothing that the hook answers keeps an agent from starting, so a killed one is never answered.
-		unstoppable := verdict.Answer == limit.Refuse && h.call.Event == SubagentStart
+		unstoppable := decision.Answer == limit.Refuse && h.call.Event == SubagentStart
 		switch {
 		case unstoppable && news:
-			h.keepKilled(request, verdict)
+			h.keepKilled(request, decision)
 		case unstoppable:
-		case verdict.Answer != limit.Hold, time.Since(since) > patience:
-			return verdict
+		case decision.Answer != limit.Hold, time.Since(since) > patience:
+			return decision
 		}
-		if release == nil && !verdict.Brief {
+		if release == nil && !decision.Brief {
 			release = h.Store.Hold(request.Thread(), claude.RunOf(request.Lineage))
 			defer release()
 		}
-		if !verdict.Brief { // for a brief hold the guard has done the waiting
+		if !decision.Brief { // for a brief hold the guard has done the waiting
 			claude.Sleep(ctx, HoldPoll)
 		}
 		if ctx.Err() != nil || os.Getppid() != shell || h.Gone() {
-			return verdict
+			return decision
 		}
 	}
 }
@@ -81,14 +81,14 @@ func (h hook) spareMainThread(ctx context.Context) (waited bool) {
 }
 
 // keepKilled marks an agent that only its session's freeze or a limit stops, or it would start when that is lifted.
-func (h hook) keepKilled(request limit.Request, verdict limit.Verdict) {
+func (h hook) keepKilled(request limit.Request, decision limit.Decision) {
 	isKill := func(order limit.Order) bool { return order.Kind == fleet.MarkKill }
 	if slices.ContainsFunc(h.Store.List(request.Session, h.Process.PID).Orders(request.Lineage), isKill) {
 		return
 	}
 	h.Store.Fault("mark a late agent as killed", h.Store.Place(control.Mark{
 		Kind: fleet.MarkKill, Target: request.Thread(), Stop: []string{request.Thread()},
-		Host:   control.Host{Session: request.Session, Transcript: h.call.Transcript, Process: h.Process},
-		Orders: []control.Order{{Reason: verdict.Reason}},
+		Owner:  control.Owner{Session: request.Session, Transcript: h.call.Transcript, Process: h.Process},
+		Orders: []control.Order{{Reason: decision.Reason}},
 	}))
 }

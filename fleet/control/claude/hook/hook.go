@@ -130,11 +130,11 @@ func (h hook) beforeTool(ctx context.Context) answer {
 		return answer{Deny: refusal}
 	}
 	request := h.request(claude.ActOf(h.call.Tool))
-	switch verdict := h.await(ctx, request, holdLimit); verdict.Answer {
+	switch decision := h.await(ctx, request, holdLimit); decision.Answer {
 	case limit.Refuse, limit.Hold:
-		return h.stop(ctx, request, verdict)
+		return h.stop(ctx, request, decision)
 	case limit.Deny:
-		return answer{Deny: claude.FrozenText(verdict.Reason)}
+		return answer{Deny: claude.FrozenText(decision.Reason)}
 	case limit.Go:
 	}
 	if h.call.Tool == "SendMessage" && !request.OnMain() && h.spareMainThread(ctx) {
@@ -159,10 +159,10 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 	if !request.OnMain() {
 		patience = stallLimit
 	}
-	switch verdict := h.await(ctx, request, patience); {
-	case verdict.Answer == limit.Refuse, verdict.Answer == limit.Hold && request.OnMain():
-		return h.stop(ctx, request, verdict)
-	case verdict.Answer == limit.Hold:
+	switch decision := h.await(ctx, request, patience); {
+	case decision.Answer == limit.Refuse, decision.Answer == limit.Hold && request.OnMain():
+		return h.stop(ctx, request, decision)
+	case decision.Answer == limit.Hold:
 		h.Store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread", request.Thread())
 	}
 	return answer{Note: h.note()}
@@ -181,8 +181,8 @@ func (h hook) atTurnEnd(ctx context.Context) answer {
 	case request.OnMain() && (h.call.Driven || !h.Unattended()):
 		patience = holdLimit
 	}
-	if verdict := h.await(ctx, request, patience); verdict.Answer == limit.Refuse {
-		return answer{Stop: claude.StopText(verdict.Reason)}
+	if decision := h.await(ctx, request, patience); decision.Answer == limit.Refuse {
+		return answer{Stop: claude.StopText(decision.Reason)}
 	}
 	return answer{}
 }
@@ -195,17 +195,17 @@ func (h hook) beforeCompaction(ctx context.Context) answer {
 	if h.call.Trigger == "manual" {
 		h.LiftHalts(h.call.SessionID)
 	}
-	if verdict := h.gate.Ask(ctx, h.request(limit.Work), time.Now()); verdict.Answer != limit.Go {
-		return answer{Stop: claude.StopText(verdict.Reason)}
+	if decision := h.gate.Ask(ctx, h.request(limit.Work), time.Now()); decision.Answer != limit.Go {
+		return answer{Stop: claude.StopText(decision.Reason)}
 	}
 	return answer{}
 }
 
-func (h hook) stop(ctx context.Context, request limit.Request, verdict limit.Verdict) answer {
-	if verdict.Answer == limit.Hold {
-		verdict.Reason = "It was paused and not resumed in time."
+func (h hook) stop(ctx context.Context, request limit.Request, decision limit.Decision) answer {
+	if decision.Answer == limit.Hold {
+		decision.Reason = "It was paused and not resumed in time."
 	}
-	h.EndIfUnattended(request, verdict.Reason)
+	h.EndIfUnattended(request, decision.Reason)
 	h.spareMainThread(ctx) // a teammate that stops says so to the main thread
-	return answer{Stop: claude.StopText(verdict.Reason)}
+	return answer{Stop: claude.StopText(decision.Reason)}
 }

@@ -55,7 +55,7 @@ func TestReplies(t *testing.T) {
 	r := gaterig.New(t)
 	serve := func(event, agent, tool string) string {
 		var out strings.Builder
-		in := fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":%q,"agent_id":%q,"tool_name":%q}`, r.Host.Transcript, event, agent, tool)
+		in := fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":%q,"agent_id":%q,"tool_name":%q}`, r.Owner.Transcript, event, agent, tool)
 		testenv.Check(t, Serve(t.Context(), r.Store, os.Getpid(), strings.NewReader(in), &out))
 		return strings.TrimSpace(out.String())
 	}
@@ -82,7 +82,7 @@ func TestASessionsMarksFollowItsProcessAndNoOther(t *testing.T) {
 	cleared := callOf(r, PreToolUse, "", "Bash")
 	cleared.SessionID, cleared.Transcript = "s2", r.Root+"/projects/p/s2.jsonl"
 	reused := r.NewMark(fleet.MarkHalt, "s1")
-	reused.Host.Process.Start = "1"
+	reused.Owner.Process.Start = "1"
 	if r.MustPlace(reused); decide(r, cleared) != (answer{}) {
 		t.Error("a mark held a process that only has the same pid")
 	}
@@ -122,15 +122,15 @@ func TestAPauseHoldsUntilItIsLiftedOrKilled(t *testing.T) {
 	reader := r.Reader(r.Dirs.Config)
 	for _, kill := range []bool{false, true} {
 		r.MustPlace(r.NewMark(fleet.MarkPause, "top"))
-		verdict := make(chan answer)
-		go func() { verdict <- decide(r, callOf(r, PreToolUse, "leaf", "Bash")) }()
+		decision := make(chan answer)
+		go func() { decision <- decide(r, callOf(r, PreToolUse, "leaf", "Bash")) }()
 		testenv.WaitFor(t, "the hold", func() bool { return slices.Equal(reader.Read().Evidence.Held, []string{"leaf"}) })
 		if kill {
 			r.MustPlace(r.NewMark(fleet.MarkKill, "mid"))
 		} else {
 			testenv.Check(t, r.Lift(func(control.Mark, control.Order) bool { return true }))
 		}
-		if got := <-verdict; (got.Stop != "") != kill || len(reader.Read().Evidence.Held) > 0 {
+		if got := <-decision; (got.Stop != "") != kill || len(reader.Read().Evidence.Held) > 0 {
 			t.Errorf("killed: %v, and the verdict is %+v", kill, got)
 		}
 	}
@@ -139,7 +139,7 @@ func TestAPauseHoldsUntilItIsLiftedOrKilled(t *testing.T) {
 func TestADamagedOrOutlivedPauseHoldsNothing(t *testing.T) {
 	r := gaterig.New(t)
 	outlived := r.NewMark(fleet.MarkPause, "s1")
-	outlived.Host.Process.Start = "1"
+	outlived.Owner.Process.Start = "1"
 	r.MustPlace(outlived)
 	for agent, content := range map[string]string{"top": "", "mid": `{"version":1,"data":{}}`, "leaf": `{"version":9}`} {
 		r.Write(r.Path(control.MarksDir, "pause,"+agent+","), content)
@@ -213,7 +213,7 @@ func TestMain(m *testing.M) {
 }
 
 func callOf(r gaterig.Rig, event, agent, tool string) Call {
-	return Call{SessionID: "s1", Transcript: r.Host.Transcript, Event: event, AgentID: agent, Tool: tool}
+	return Call{SessionID: "s1", Transcript: r.Owner.Transcript, Event: event, AgentID: agent, Tool: tool}
 }
 
 func decide(r gaterig.Rig, call Call) answer {

@@ -18,8 +18,8 @@ func (h hook) stoppedAmong(ids []string) []stoppedTask {
 	var stopped []stoppedTask
 	for _, id := range ids {
 		request := limit.Request{Act: limit.Work, Session: h.call.SessionID, Lineage: h.lineage(id)}
-		if verdict := h.gate.ByMarks(request); verdict.Answer == limit.Refuse {
-			stopped = append(stopped, stoppedTask{id, verdict.Reason})
+		if decision := h.gate.ByMarks(request); decision.Answer == limit.Refuse {
+			stopped = append(stopped, stoppedTask{id, decision.Reason})
 		}
 	}
 	return stopped

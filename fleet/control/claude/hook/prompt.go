@@ -27,12 +27,12 @@ func (h hook) beforePrompt(ctx context.Context) answer {
 		request := h.request(limit.Send)
 		h.gate.Starter = h.StartedBy()
 		request.First, request.Joins = h.Sweep != "" || h.gate.Starter.Session != "", true
-		if verdict := h.await(ctx, request, holdLimit); verdict.Answer != limit.Go {
+		if decision := h.await(ctx, request, holdLimit); decision.Answer != limit.Go {
 			h.keepResult()
-			return h.stop(ctx, request, verdict)
+			return h.stop(ctx, request, decision)
 		}
 	}
-	missed, err := h.Store.TakeMissed(h.call.SessionID)
+	missed, err := h.Store.TakeMissedNews(h.call.SessionID)
 	h.Store.Fault("read what a session missed", err)
 	if missed != "" {
 		missed = "These notifications came while fleettop had this session stopped:\n" + missed
@@ -44,7 +44,7 @@ func (h hook) beforePrompt(ctx context.Context) answer {
 func (h hook) keepResult() {
 	prompt := h.call.Prompt
 	if strings.HasPrefix(prompt, "<task-notification>") && strings.Contains(prompt, "<result>") && h.stoppedAmong(endedTasks(h.call)) == nil {
-		h.Store.Fault("keep an agent's result", h.Store.KeepMissed(h.call.SessionID, prompt))
+		h.Store.Fault("keep an agent's result", h.Store.KeepMissedNews(h.call.SessionID, prompt))
 	}
 }
 

@@ -65,7 +65,7 @@ func (i Installer) Install(root string) error {
 		return err
 	}
 	if other := installedStateDir(root); other != "" && other != i.dirs.State {
-		if err := i.Absorb(control.Open(other)); err != nil {
+		if err := i.CopyFrom(control.Open(other)); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (i Installer) prepare(root string) error {
 		if err := control.Unwritable(detach.Keep(i.Path(control.BinaryFile))); err != nil {
 			return err
 		}
-		i.Fault("set disk space aside", i.FillBallast())
+		i.Fault("set disk space aside", i.KeepSpareSpace())
 		return i.NoteRoot(i.dirs, root, true)
 	}))
 }
@@ -126,5 +126,5 @@ func (i Installer) Uninstall(root string) error {
 		return err
 	}
 	lifted := i.Lift(func(mark control.Mark, _ control.Order) bool { return mark.Kind != fleet.MarkKill })
-	return errors.Join(record.Remove(i.Path(control.BinaryFile)), i.DropBallast(), lifted)
+	return errors.Join(record.Remove(i.Path(control.BinaryFile)), i.DropSpareSpace(), lifted)
 }

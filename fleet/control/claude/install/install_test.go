@@ -63,7 +63,7 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 func runInstalled(r gaterig.Rig, command, agent string) string {
 	cmd := exec.Command("/bin/sh", "-c", command)
 	cmd.Env = []string{fmt.Sprint("CLAUDE_PID=", os.Getpid())}
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":"PreToolUse","agent_id":%q,"tool_name":"Bash"}`, r.Host.Transcript, agent))
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":"PreToolUse","agent_id":%q,"tool_name":"Bash"}`, r.Owner.Transcript, agent))
 	out, err := cmd.CombinedOutput()
 	testenv.Check(r.T, err)
 	return string(out)

@@ -23,24 +23,24 @@ func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
 	request.Model = e.Model
 	since := r.beginAsking(&request)
 	for polled := time.Now(); ; {
-		verdict := r.gate.Ask(ctx, request, since)
-		if news := r.noteVerdict(request, verdict, ctx.Err() != nil); news && verdict.Answer != limit.Go {
-			r.LogVerdict(fleet.RoutePlugin, request, verdict)
-			if !verdict.Brief {
+		decision := r.gate.Ask(ctx, request, since)
+		if news := r.noteDecision(request, decision, ctx.Err() != nil); news && decision.Answer != limit.Go {
+			r.LogDecision(fleet.RoutePlugin, request, decision)
+			if !decision.Brief {
 				r.tell(limit.Cost{Request: request}) // the guard may have let it through before a mark came
 			}
 		}
 		switch {
-		case verdict.Answer == limit.Go:
+		case decision.Answer == limit.Go:
 			return pluginAnswer{}
-		case verdict.Answer == limit.Refuse:
-			r.EndIfUnattended(request, verdict.Reason)
-			return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
-		case verdict.Brief && (ctx.Err() != nil || time.Since(polled) >= gate.Poll):
+		case decision.Answer == limit.Refuse:
+			r.EndIfUnattended(request, decision.Reason)
+			return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
+		case decision.Brief && (ctx.Err() != nil || time.Since(polled) >= gate.Poll):
 			return pluginAnswer{Hold: true}
 		case ctx.Err() != nil || time.Since(polled) >= gate.Poll:
-			return pluginAnswer{Hold: true, Notice: "Paused by fleettop. " + verdict.Reason}
-		case !verdict.Brief:
+			return pluginAnswer{Hold: true, Notice: "Paused by fleettop. " + decision.Reason}
+		case !decision.Brief:
 			claude.Sleep(ctx, hook.HoldPoll)
 		}
 	}
@@ -52,7 +52,7 @@ func (r *relay) afterPass(_ context.Context, e event) pluginAnswer {
 	request := r.request(limit.Send, e.Session, e.Agent)
 	request.Model = e.Model
 	r.beginAsking(&request)
-	r.noteVerdict(request, limit.Verdict{}, false)
+	r.noteDecision(request, limit.Decision{}, false)
 	r.tellUpdate(gate.Update{Flying: []limit.Request{request}})
 	return pluginAnswer{}
 }
@@ -70,24 +70,24 @@ func (r *relay) beginAsking(request *limit.Request) (since time.Time) {
 	return asking.since
 }
 
-// noteVerdict keeps a thread's state, and reports whether the verdict differs from its last.
-func (r *relay) noteVerdict(request limit.Request, verdict limit.Verdict, abandoned bool) (news bool) {
+// noteDecision keeps a thread's state, and reports whether the verdict differs from its last.
+func (r *relay) noteDecision(request limit.Request, decision limit.Decision, abandoned bool) (news bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	asking := r.threads[request.Thread()]
 	if asking == nil { // its turn has ended meanwhile
 		return false
 	}
-	news, asking.verdict = verdict != asking.verdict, verdict
-	if paused := verdict.Answer == limit.Hold && !verdict.Brief && !abandoned; !paused {
+	news, asking.decision = decision != asking.decision, decision
+	if paused := decision.Answer == limit.Hold && !decision.Brief && !abandoned; !paused {
 		asking.letGo()
 	} else if asking.release == nil {
 		asking.release = r.Store.Hold(request.Thread(), "")
 	}
-	if verdict.Answer != limit.Hold {
+	if decision.Answer != limit.Hold {
 		asking.since = time.Time{}
 	}
-	if verdict.Answer == limit.Go && !abandoned {
+	if decision.Answer == limit.Go && !abandoned {
 		asking.flying, asking.sentAt, r.sent = true, time.Now(), true
 	}
 	return news
@@ -119,11 +119,11 @@ func (r *relay) beforeCompaction(ctx context.Context, e event) pluginAnswer {
 
 // beforeAside refuses a typed command that asks the model outside any turn, as /btw does, if a limit is spent.
 func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
-	verdict := r.gate.Ask(ctx, r.request(limit.Work, e.Session, ""), time.Now())
-	if verdict.Answer == limit.Go || !verdict.ByLimit {
+	decision := r.gate.Ask(ctx, r.request(limit.Work, e.Session, ""), time.Now())
+	if decision.Answer == limit.Go || !decision.ByLimit {
 		return pluginAnswer{}
 	}
-	return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
+	return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
 }
 
 // cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to the background.
@@ -168,14 +168,14 @@ func (r *relay) beforeTool(ctx context.Context, e event) pluginAnswer {
 
 // refusal lets what is only held go on: it is held at its first request.
 func (r *relay) refusal(ctx context.Context, request limit.Request) pluginAnswer {
-	verdict := r.gate.Ask(ctx, request, time.Now())
-	switch verdict.Answer {
+	decision := r.gate.Ask(ctx, request, time.Now())
+	switch decision.Answer {
 	case limit.Refuse:
-		r.LogVerdict(fleet.RoutePlugin, request, verdict)
-		return pluginAnswer{Refuse: claude.StopText(verdict.Reason)}
+		r.LogDecision(fleet.RoutePlugin, request, decision)
+		return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
 	case limit.Deny:
-		r.LogVerdict(fleet.RoutePlugin, request, verdict)
-		return pluginAnswer{Refuse: claude.FrozenText(verdict.Reason)}
+		r.LogDecision(fleet.RoutePlugin, request, decision)
+		return pluginAnswer{Refuse: claude.FrozenText(decision.Reason)}
 	case limit.Go, limit.Hold:
 	}
 	return pluginAnswer{}
@@ -204,7 +204,7 @@ func (r *relay) rest(e event) {
 	}
 	if ended != nil && ended.flying { // it was cut, and may be in its transcript and in Claude Code's total all the same
 		model := ended.request.Model
-		r.currentTally().Step(meter.Step{Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt}, time.Now())
+		r.currentRecorder().Step(meter.Step{Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt}, time.Now())
 	}
 	r.mu.Unlock()
 	if ended != nil && (ended.flying || ended.hasPass || !ended.since.IsZero()) {

@@ -19,52 +19,52 @@ import (
 
 // metering is the relay's count of what its process spends.
 type metering struct {
-	tally      *meter.Tally
+	recorder   *meter.Recorder
 	config     record.Cached[config.Config]
 	prices     map[string]config.Price
 	diskFilled bool           // at some time, so transcripts may lack lines
 	closed     []*fleet.Meter // by a change of prices or the session's end, and not yet stored
 }
 
-// currentTally begins a new tally when the prices change, since a meter is compared with transcripts at today's.
-func (r *relay) currentTally() *meter.Tally {
+// currentRecorder begins a new tally when the prices change, since a meter is compared with transcripts at today's.
+func (r *relay) currentRecorder() *meter.Recorder {
 	current, _ := r.config.Get(r.Store.Path(control.LastGoodFile), func(string) (config.Config, error) { return r.Store.LastGood(), nil })
-	if r.tally == nil || !reflect.DeepEqual(current.Prices, r.prices) {
-		r.closeTally()
-		r.tally, r.prices = meter.NewTally(price.NewList(current.Prices)), current.Prices
+	if r.recorder == nil || !reflect.DeepEqual(current.Prices, r.prices) {
+		r.closeRecorder()
+		r.recorder, r.prices = meter.NewRecorder(price.NewList(current.Prices)), current.Prices
 	}
-	return r.tally
+	return r.recorder
 }
 
-func (r *relay) closeTally() {
-	if r.tally == nil {
+func (r *relay) closeRecorder() {
+	if r.recorder == nil {
 		return
 	}
-	for _, ended := range r.tally.Meters() {
+	for _, ended := range r.recorder.Meters() {
 		ended.Closed = true
 		r.closed = append(r.closed, ended)
 	}
-	r.tally = nil
+	r.recorder = nil
 }
 
 func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 	cost := limit.Cost{Request: r.request(limit.Send, e.Session, e.Agent)}
 	cost.Request.Model = e.Model
 	r.mu.Lock()
-	tally := r.currentTally()
+	recorder := r.currentRecorder()
 	if asked := r.threads[e.thread()]; asked != nil {
 		asked.flying, asked.hasPass = false, e.More
 	}
 	if used := e.Tokens; used != nil {
-		cost.USD = tally.Step(meter.Step{
+		cost.USD = recorder.Step(meter.Step{
 			Session: e.Session, Thread: e.thread(), Asked: e.Model, Answered: cmp.Or(used.Model, e.Model), Began: e.began(),
 			Tokens:    fleet.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite},
 			Written1h: used.Written1h,
 		}, time.Now())
 	} else { // so that the thread's transcript, which may hold it, is compared up to here
-		tally.Assume(e.Session, e.thread(), 0, time.Now())
+		recorder.Assume(e.Session, e.thread(), 0, time.Now())
 	}
-	side := r.takeUsage(e, tally.Unlisted(e.Model))
+	side := r.takeUsage(e, recorder.Unlisted(e.Model))
 	r.mu.Unlock()
 	r.Store.FollowConfig()
 	update := gate.Update{Costs: []limit.Cost{cost, side}}
@@ -83,7 +83,7 @@ func (r *relay) afterWebTool(_ context.Context, e event) pluginAnswer {
 	r.mu.Lock()
 	side := r.takeUsage(e, false)
 	side.Request = request
-	side.USD = max(side.USD, r.currentTally().Claim(e.Session, e.thread(), e.began(), time.Now()))
+	side.USD = max(side.USD, r.currentRecorder().Claim(e.Session, e.thread(), e.began(), time.Now()))
 	r.mu.Unlock()
 	r.tell(side)
 	return pluginAnswer{}
@@ -136,13 +136,13 @@ func (r *relay) takeUsage(e event, unlisted bool) limit.Cost {
 		return side
 	}
 	r.report.CostUSD = &e.Usage.Cost.USD
-	tally, flying := r.currentTally(), meter.Flying{Unlisted: unlisted}
+	recorder, flying := r.currentRecorder(), meter.InFlight{Unlisted: unlisted}
 	for _, other := range r.threads {
 		flying.Any = flying.Any || other.flying
-		flying.Unlisted = flying.Unlisted || other.flying && tally.Unlisted(other.request.Model)
+		flying.Unlisted = flying.Unlisted || other.flying && recorder.Unlisted(other.request.Model)
 	}
 	total := meter.Total{Session: e.Session, Epoch: fmt.Sprint(e.Session, e.Usage.StartedAt), USD: e.Usage.Cost.USD}
-	side.USD = tally.Total(total, flying, time.Now())
+	side.USD = recorder.Total(total, flying, time.Now())
 	return side
 }
 
@@ -155,7 +155,7 @@ func (r *relay) tellUpdate(update gate.Update) (pass bool) {
 	return r.gate.Tell(context.Background(), func() gate.Update {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		update.Meters = r.described(r.currentTally().Changes())
+		update.Meters = r.described(r.currentRecorder().Changes())
 		for id, other := range r.threads {
 			if other.flying || !other.since.IsZero() {
 				update.Threads = append(update.Threads, id)
@@ -169,7 +169,7 @@ func (r *relay) tellUpdate(update gate.Update) (pass bool) {
 func (r *relay) introduction() gate.Update {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	update := gate.Update{Meters: r.described(r.currentTally().Meters())}
+	update := gate.Update{Meters: r.described(r.currentRecorder().Meters())}
 	for id, other := range r.threads {
 		update.Threads = append(update.Threads, id)
 		if other.flying {

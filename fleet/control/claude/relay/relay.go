@@ -52,17 +52,17 @@ type relay struct {
 
 // thread is a main thread or an agent, from its first request of a turn to the end of that turn.
 type thread struct {
-	request limit.Request
-	flying  bool
-	hasPass bool
-	sentAt  time.Time
-	since   time.Time     // when it began to ask; zero once it is answered
-	verdict limit.Verdict // the last that it was given
-	release func()        // takes away the proof that it is held
+	request  limit.Request
+	flying   bool
+	hasPass  bool
+	sentAt   time.Time
+	since    time.Time      // when it began to ask; zero once it is answered
+	decision limit.Decision // the last that it was given
+	release  func()         // takes away the proof that it is held
 }
 
-// order is one line of the relay's output.
-type order struct {
+// instruction is one line of the relay's output.
+type instruction struct {
 	Socket string   `json:"socket,omitempty"`
 	Stop   []string `json:"stop,omitempty"`  // tasks, parents first
 	Abort  string   `json:"abort,omitempty"` // why the main thread's turn is to end
@@ -97,15 +97,15 @@ func Serve(ctx context.Context, store control.Store, root string, out io.Writer)
 	defer gate.Serve(listener, r.routes())()
 	go r.keepSaving(ctx)
 
-	orders := json.NewEncoder(out)
+	instructions := json.NewEncoder(out)
 	beat := time.NewTicker(relayBeat)
 	defer beat.Stop()
-	for next := (order{Socket: listener.Addr().String(), Report: true}); os.Getppid() == parent && store.Has(control.BinaryFile); {
+	for next := (instruction{Socket: listener.Addr().String(), Report: true}); os.Getppid() == parent && store.Has(control.BinaryFile); {
 		next.Stop, next.Abort = r.dueStops()
-		if err := orders.Encode(next); err != nil {
+		if err := instructions.Encode(next); err != nil {
 			return nil // Claude Code has let go of it
 		}
-		next = order{}
+		next = instruction{}
 		select {
 		case <-ctx.Done():
 			return nil

@@ -18,7 +18,7 @@ func TestTheRelayStopsParentsFirstAndEachOnce(t *testing.T) {
 		}
 	}
 	foreign := r.NewMark(fleet.MarkKill, "elsewhere")
-	foreign.Host.Process.PID = 1
+	foreign.Owner.Process.PID = 1
 	r.MustPlace(r.NewMark(fleet.MarkKill, "top"), foreign)
 	first, _ := relay.dueStops()
 	if second, _ := relay.dueStops(); !slices.Equal(first, []string{"top", "mid", "leaf"}) || len(second) > 0 {

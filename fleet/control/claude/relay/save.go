@@ -89,8 +89,8 @@ func (r *relay) saveChanges() error {
 	r.mu.Lock()
 	report, reported, meters := r.report, r.reported, r.closed
 	r.closed = nil
-	if r.tally != nil {
-		meters = append(meters, r.tally.Meters()...)
+	if r.recorder != nil {
+		meters = append(meters, r.recorder.Meters()...)
 	}
 	meters = r.described(meters)
 	r.mu.Unlock()
@@ -118,7 +118,7 @@ func (r *relay) saveChanges() error {
 // close stores the last figures, and hands the gate back to the hook.
 func (r *relay) close() error {
 	r.mu.Lock()
-	r.closeTally()
+	r.closeRecorder()
 	for _, open := range r.threads {
 		open.letGo()
 	}

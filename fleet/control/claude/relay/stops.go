@@ -15,7 +15,7 @@ import (
 // reason of a halt that is new.
 func (r *relay) dueStops() (tasks []string, halt string) {
 	marks, _ := r.marks.Read(r.Store)
-	marks = slices.DeleteFunc(marks, func(mark control.Mark) bool { return mark.Host.Process.PID != r.Process.PID || !mark.Host.Alive() })
+	marks = slices.DeleteFunc(marks, func(mark control.Mark) bool { return mark.Owner.Process.PID != r.Process.PID || !mark.Owner.Alive() })
 	if len(marks) == 0 {
 		return nil, ""
 	}

@@ -1,4 +1,4 @@
-package engine
+package coverage
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/limit"
+	"fleettop/internal/humanize"
+	"fleettop/internal/lists"
 )
 
 // Gap is a live session in which a limit or a stop does not hold.
@@ -28,7 +30,7 @@ func Gaps(limits []limit.Limit) []Gap {
 				if names[session] == nil {
 					sessions = append(sessions, session)
 				}
-				names[session] = addNew(names[session], limitName(&limits[i]))
+				names[session] = lists.AddNew(names[session], limitName(&limits[i]))
 			}
 		}
 	}
@@ -70,8 +72,8 @@ func DidNotTake(node fleet.Node) fleet.Problem {
 	}
 }
 
-// ruleStates says whether each rule would act if its limit were reached now.
-func ruleStates(state control.State) []fleet.RuleState {
+// RuleStates says whether each rule would act if its limit were reached now.
+func RuleStates(state control.State) []fleet.RuleState {
 	var states []fleet.RuleState
 	for _, rule := range state.Config.Rules {
 		var why string
@@ -91,4 +93,32 @@ func ruleStates(state control.State) []fleet.RuleState {
 // anyRoute reports whether a limit can reach anything: the plugin works even where the settings have lost the hook.
 func anyRoute(state control.State) bool {
 	return len(state.Evidence.HookedRoots) > 0 || len(state.Evidence.Plugins) > 0
+}
+
+// Alerts are the faults that the user should see without asking.
+func Alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
+	var problems []fleet.Problem
+	if state.ConfigFault != nil {
+		fix := "correct it; until then no rule is in force"
+		if count := len(state.Config.Rules); count > 0 {
+			fix = fmt.Sprintf("correct it; until then the last good config is in force, with its %s", humanize.Plural(count, "rule"))
+		}
+		problems = append(problems, fleet.Problem{What: state.ConfigFault.Error(), Fix: fix})
+	}
+	for _, path := range state.Damaged {
+		problems = append(problems, fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
+	}
+	if len(state.Budgets) > 0 && !anyRoute(state) {
+		problems = append(problems, fleet.Problem{What: "a budget is set, but the hook that enforces it is not installed", Fix: "run `fleettop hooks install`"})
+	}
+	if state.GuardFailed && (len(state.Budgets) > 0 || len(state.Config.Rules) > 0) {
+		problems = append(problems, fleet.Problem{
+			What: "the guard could not be reached, so requests pass whatever the limits",
+			Fix:  "`fleettop log --debug` says why; `fleettop hooks install` repairs it",
+		})
+	}
+	for _, gap := range IgnoredStops(snapshot) {
+		problems = append(problems, gap.Problem)
+	}
+	return problems
 }

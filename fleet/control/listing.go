@@ -53,7 +53,7 @@ func (l Listing) open(entry listed) (Mark, bool) {
 
 // ours tells the session's process from an earlier one that had its pid.
 func (l Listing) ours(mark Mark) bool {
-	return mark.Host.Session == l.session || mark.Host.Process.PID == l.pid && mark.Host.Alive()
+	return mark.Owner.Session == l.session || mark.Owner.Process.PID == l.pid && mark.Owner.Alive()
 }
 
 // OnSession returns the marks on the session, and those that have followed its process into it.

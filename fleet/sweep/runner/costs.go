@@ -13,16 +13,16 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-// Meter reads what workers spend, as everything else in fleettop counts it.
-type Meter struct {
+// CostReader reads what workers spend, as everything else in fleettop counts it.
+type CostReader struct {
 	prices *price.List
 	meters meter.Store
 }
 
-// NewMeter returns a meter with the prices in force, that adds what the gate saw to the transcripts.
-func NewMeter(dirs xdg.Dirs) (Meter, error) {
+// NewCostReader returns a meter with the prices in force, that adds what the gate saw to the transcripts.
+func NewCostReader(dirs xdg.Dirs) (CostReader, error) {
 	prices, err := config.Prices(dirs.Config)
-	return Meter{price.NewList(prices), meter.NewStore(dirs.State)}, err
+	return CostReader{price.NewList(prices), meter.NewStore(dirs.State)}, err
 }
 
 func readSession(root, sessionID string) []*digest.File {
@@ -31,14 +31,14 @@ func readSession(root, sessionID string) []*digest.File {
 }
 
 // Begun reports whether a session has a response on disk, and so work that a resume would keep.
-func (m Meter) Begun(root, sessionID string) bool {
+func (m CostReader) Begun(root, sessionID string) bool {
 	return model.SessionSpend(readSession(root, sessionID), nil, m.prices).Tokens.Sum() > 0
 }
 
 // Cost returns what a worker's session has cost. For one without the plugin, Claude Code's own
 // total is all that shows web calls and unsaved requests. It is used for no other, since its
 // prices, and whether it includes the spend before a resume, vary by version.
-func (m Meter) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesWeb bool) spec.Session {
+func (m CostReader) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesWeb bool) spec.Cost {
 	files, meters := readSession(plan.Root, sessionID), m.meters.OfSession(sessionID)
 	spend := model.SessionSpend(files, meters, m.prices)
 	if saved := spend.Tokens.Sum() > 0; reportedUSD > 0 && (usesWeb || !saved) {
@@ -50,7 +50,7 @@ func (m Meter) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesW
 			_ = m.meters.Save(meter.OfSideSpend(plan.Root, plan.Dir, sessionID, missing, saved, time.Now()))
 		}
 	}
-	return spec.Session{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
+	return spec.Cost{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
 }
 
 const roundingUSD = 1e-6

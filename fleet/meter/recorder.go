@@ -37,9 +37,9 @@ type Total struct {
 	USD     float64
 }
 
-// Tally makes the meters of one process from what its gate sees. Requests are priced as everywhere
+// Recorder makes the meters of one process from what its gate sees. Requests are priced as everywhere
 // else; what Claude Code's own total grows by beyond them is side spend.
-type Tally struct {
+type Recorder struct {
 	prices, listed *price.List // in force, and as Claude Code has them
 	writer         fleet.ProcessID
 	meters         []*fleet.Meter
@@ -64,33 +64,33 @@ type sideSpend struct {
 	at     time.Time
 }
 
-// NewTally returns a tally of nothing, made by this process.
-func NewTally(prices *price.List) *Tally {
+// NewRecorder returns a tally of nothing, made by this process.
+func NewRecorder(prices *price.List) *Recorder {
 	self, _ := proc.Of(os.Getpid()) // without it a meter counts as open until it is closed
-	return &Tally{
+	return &Recorder{
 		prices: prices, listed: price.NewList(nil), writer: self,
 		places: map[string]place{}, changed: map[string]bool{},
 	}
 }
 
 // place returns a thread's entry. It stays with the session in which the thread was first seen.
-func (t *Tally) place(session, thread string, began time.Time) place {
-	if known, ok := t.places[thread]; ok {
+func (r *Recorder) place(session, thread string, began time.Time) place {
+	if known, ok := r.places[thread]; ok {
 		return known
 	}
-	at := slices.IndexFunc(t.meters, func(meter *fleet.Meter) bool { return meter.SessionID == session })
+	at := slices.IndexFunc(r.meters, func(meter *fleet.Meter) bool { return meter.SessionID == session })
 	if at < 0 {
-		id := fmt.Sprintf("%d-%d", t.writer.PID, time.Now().UnixMicro())
-		at, t.meters = len(t.meters), append(t.meters, &fleet.Meter{ID: id, SessionID: session, Writer: t.writer})
+		id := fmt.Sprintf("%d-%d", r.writer.PID, time.Now().UnixMicro())
+		at, r.meters = len(r.meters), append(r.meters, &fleet.Meter{ID: id, SessionID: session, Writer: r.writer})
 	}
-	meter := t.meters[at]
+	meter := r.meters[at]
 	meter.Threads = append(meter.Threads, fleet.MeteredThread{ID: thread, From: began.UnixMilli()})
-	t.places[thread] = place{meter, len(meter.Threads) - 1}
-	return t.places[thread]
+	r.places[thread] = place{meter, len(meter.Threads) - 1}
+	return r.places[thread]
 }
 
-func (t *Tally) add(thread string, usd, side float64, now time.Time) {
-	at := t.places[thread]
+func (r *Recorder) add(thread string, usd, side float64, now time.Time) {
+	at := r.places[thread]
 	entry := at.thread()
 	reading := entry.Latest()
 	reading.AtMilli = max(reading.AtMilli, now.UnixMilli())
@@ -98,7 +98,7 @@ func (t *Tally) add(thread string, usd, side float64, now time.Time) {
 	reading.SideUSD += side
 	entry.Readings = thinned(append(entry.Readings, reading), now)
 	at.meter.Revision++
-	t.changed[thread] = true
+	r.changed[thread] = true
 }
 
 // thinned keeps the last reading of each stretch of time, and of each local day.
@@ -119,79 +119,79 @@ func thinned(readings []fleet.Reading, now time.Time) []fleet.Reading {
 
 // Unlisted reports whether Claude Code's price for a model is unknown, so that its requests cannot be
 // told from side spend. A compaction names no model, and all of it counts as side spend.
-func (t *Tally) Unlisted(model string) bool {
-	_, listed := t.listed.USD(model, fleet.Tokens{})
+func (r *Recorder) Unlisted(model string) bool {
+	_, listed := r.listed.USD(model, fleet.Tokens{})
 	return model != "" && !listed
 }
 
 // Step counts a request, and returns its cost.
-func (t *Tally) Step(step Step, now time.Time) float64 {
-	usd, priced := t.prices.SafeUSD(step.Answered, step.Tokens, step.Written1h)
-	entry := t.place(step.Session, step.Thread, step.Began).thread()
+func (r *Recorder) Step(step Step, now time.Time) float64 {
+	usd, priced := r.prices.SafeUSD(step.Answered, step.Tokens, step.Written1h)
+	entry := r.place(step.Session, step.Thread, step.Began).thread()
 	entry.Model, entry.Unpriced = step.Answered, entry.Unpriced || !priced && usd > 0
-	t.add(step.Thread, usd, 0, now)
-	if listed, known := t.listed.SafeUSD(step.Asked, step.Tokens, step.Written1h); known {
-		t.balance -= listed
+	r.add(step.Thread, usd, 0, now)
+	if listed, known := r.listed.SafeUSD(step.Asked, step.Tokens, step.Written1h); known {
+		r.balance -= listed
 	}
 	return usd
 }
 
 // Assume counts a request of which only the likely cost is known.
-func (t *Tally) Assume(session, thread string, usd float64, now time.Time) {
-	t.place(session, thread, now)
-	t.add(thread, usd, 0, now)
+func (r *Recorder) Assume(session, thread string, usd float64, now time.Time) {
+	r.place(session, thread, now)
+	r.add(thread, usd, 0, now)
 }
 
-// Flying says what can make the total hard to read.
-type Flying struct {
+// InFlight says what can make the total hard to read.
+type InFlight struct {
 	Any      bool // a request has not been counted yet, though the total may include it
 	Unlisted bool // one is, or has just been counted, at a price that is not known
 }
 
 // Total takes in Claude Code's total, and returns the side spend that it shows. That goes to the main thread.
-func (t *Tally) Total(total Total, flying Flying, now time.Time) float64 {
-	if main := t.place(total.Session, total.Session, now); t.total.Epoch == "" {
+func (r *Recorder) Total(total Total, flying InFlight, now time.Time) float64 {
+	if main := r.place(total.Session, total.Session, now); r.total.Epoch == "" {
 		main.meter.Joined = now.UnixMilli()
 	}
-	if total.Epoch != t.total.Epoch {
-		t.total = total
+	if total.Epoch != r.total.Epoch {
+		r.total = total
 	}
-	if total.USD > t.total.USD && !flying.Unlisted {
-		t.balance += total.USD - t.total.USD
+	if total.USD > r.total.USD && !flying.Unlisted {
+		r.balance += total.USD - r.total.USD
 	}
-	t.total.USD = max(t.total.USD, total.USD) // readings can arrive out of order
-	t.recent = slices.DeleteFunc(t.recent, func(side sideSpend) bool { return now.Sub(side.at) > doubtFor })
+	r.total.USD = max(r.total.USD, total.USD) // readings can arrive out of order
+	r.recent = slices.DeleteFunc(r.recent, func(side sideSpend) bool { return now.Sub(side.at) > doubtFor })
 
-	for t.balance < -roundingUSD && len(t.recent) > 0 { // it was a request that the total showed first
-		last := &t.recent[len(t.recent)-1]
-		back := min(last.usd, -t.balance)
-		t.add(last.thread, -back, -back, now)
-		t.balance += back
+	for r.balance < -roundingUSD && len(r.recent) > 0 { // it was a request that the total showed first
+		last := &r.recent[len(r.recent)-1]
+		back := min(last.usd, -r.balance)
+		r.add(last.thread, -back, -back, now)
+		r.balance += back
 		if last.usd -= back; last.usd < roundingUSD {
-			t.recent = t.recent[:len(t.recent)-1]
+			r.recent = r.recent[:len(r.recent)-1]
 		}
 	}
-	if t.balance <= roundingUSD {
+	if r.balance <= roundingUSD {
 		if !flying.Any { // Claude Code's prices are lower, or it counted a request before its total was first read
-			t.balance = 0
+			r.balance = 0
 		}
 		return 0
 	}
-	side := t.balance
-	t.balance = 0
-	t.add(total.Session, side, side, now)
-	t.recent = append(t.recent, sideSpend{total.Session, side, now})
+	side := r.balance
+	r.balance = 0
+	r.add(total.Session, side, side, now)
+	r.recent = append(r.recent, sideSpend{total.Session, side, now})
 	return side
 }
 
 // Claim gives an agent the side spend that the main thread got while the agent's web tool ran, and returns it.
-func (t *Tally) Claim(session, agent string, began, now time.Time) float64 {
+func (r *Recorder) Claim(session, agent string, began, now time.Time) float64 {
 	var claimed float64
-	for i := range t.recent {
-		if side := &t.recent[i]; side.thread == session && agent != session && !side.at.Before(began) {
-			t.place(session, agent, began)
-			t.add(session, -side.usd, -side.usd, now)
-			t.add(agent, side.usd, side.usd, now)
+	for i := range r.recent {
+		if side := &r.recent[i]; side.thread == session && agent != session && !side.at.Before(began) {
+			r.place(session, agent, began)
+			r.add(session, -side.usd, -side.usd, now)
+			r.add(agent, side.usd, side.usd, now)
 			side.thread = agent
 			claimed += side.usd
 		}
@@ -200,17 +200,17 @@ func (t *Tally) Claim(session, agent string, began, now time.Time) float64 {
 }
 
 // Meters returns each meter that has a reading.
-func (t *Tally) Meters() []*fleet.Meter { return t.copies(func(string) bool { return true }) }
+func (r *Recorder) Meters() []*fleet.Meter { return r.copies(func(string) bool { return true }) }
 
 // Changes is Meters with only the threads that have changed since its last call.
-func (t *Tally) Changes() []*fleet.Meter {
-	defer clear(t.changed)
-	return t.copies(func(thread string) bool { return t.changed[thread] })
+func (r *Recorder) Changes() []*fleet.Meter {
+	defer clear(r.changed)
+	return r.copies(func(thread string) bool { return r.changed[thread] })
 }
 
-func (t *Tally) copies(wanted func(thread string) bool) []*fleet.Meter {
+func (r *Recorder) copies(wanted func(thread string) bool) []*fleet.Meter {
 	var meters []*fleet.Meter
-	for _, meter := range t.meters {
+	for _, meter := range r.meters {
 		part := *meter
 		part.Threads = nil
 		for _, thread := range meter.Threads {

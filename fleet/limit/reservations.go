@@ -25,8 +25,8 @@ type Asker struct {
 	Reports bool `json:"reports,omitempty"`
 }
 
-// flight is a request that was let through, and whose cost the limits do not include yet.
-type flight struct {
+// inFlight is a request that was let through, and whose cost the limits do not include yet.
+type inFlight struct {
 	Request
 	asker Asker
 	began time.Time
@@ -37,41 +37,41 @@ type flight struct {
 	metersRead uint64  // from which on a snapshot includes that
 }
 
-// Desk lets requests through against the limits, and sets aside what each is likely to cost until
+// Reservations lets requests through against the limits, and sets aside what each is likely to cost until
 // a snapshot counts it. One goroutine at a time may use it.
-type Desk struct {
+type Reservations struct {
 	snapshot *fleet.Snapshot
 	limits   []Limit
 	prices   *price.List
-	flights  []flight
+	inFlight []inFlight
 	costs    costs
 }
 
-// NewDesk returns a desk that has no limits until its first Review.
-func NewDesk() *Desk {
-	return &Desk{snapshot: &fleet.Snapshot{}, prices: price.NewList(nil), costs: costs{}}
+// NewReservations returns a desk that has no limits until its first Review.
+func NewReservations() *Reservations {
+	return &Reservations{snapshot: &fleet.Snapshot{}, prices: price.NewList(nil), costs: costs{}}
 }
 
 // Review takes in a snapshot with the limits as measured on it, and lets go of what it now counts.
-func (d *Desk) Review(snapshot *fleet.Snapshot, limits []Limit, prices *price.List, now time.Time) {
-	d.snapshot, d.limits, d.prices = snapshot, limits, prices
-	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+func (r *Reservations) Review(snapshot *fleet.Snapshot, limits []Limit, prices *price.List, now time.Time) {
+	r.snapshot, r.limits, r.prices = snapshot, limits, prices
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
 		if f.ended {
 			return f.metersRead <= snapshot.MetersRead
 		}
 		if f.pass {
 			return now.Sub(f.began) > PassLasts+endLag
 		}
-		return !f.asker.Reports && d.seenToEnd(f, now)
+		return !f.asker.Reports && r.seenToEnd(f, now)
 	})
-	d.costs.forget(now)
+	r.costs.forget(now)
 }
 
-func (d *Desk) seenToEnd(f flight, now time.Time) bool {
-	session, agent, thread := d.find(f.Request)
+func (r *Reservations) seenToEnd(f inFlight, now time.Time) bool {
+	session, agent, thread := r.find(f.Request)
 	if thread != nil {
 		if spend := thread.OwnSpendSince(f.began); spend.Responses > 0 {
-			d.costs.note(f.Request, spend.SafeUSD/float64(spend.Responses), now)
+			r.costs.note(f.Request, spend.SafeUSD/float64(spend.Responses), now)
 			return true
 		}
 	}
@@ -81,9 +81,9 @@ func (d *Desk) seenToEnd(f flight, now time.Time) bool {
 
 // find returns as much of a request's session and thread as the snapshot has. A /clear or a /resume
 // can have ended that session since the request was made, and moved its agents to another.
-func (d *Desk) find(request Request) (*fleet.Session, *fleet.Agent, *fleet.Thread) {
+func (r *Reservations) find(request Request) (*fleet.Session, *fleet.Agent, *fleet.Thread) {
 	var named *fleet.Session
-	for _, session := range d.snapshot.Sessions {
+	for _, session := range r.snapshot.Sessions {
 		if session.ID == request.Session {
 			named = session
 		} else if !session.Live() {
@@ -107,33 +107,33 @@ func agentIn(session *fleet.Session, id string) *fleet.Agent {
 }
 
 // Knows reports whether the snapshot has a request's session as live.
-func (d *Desk) Knows(request Request) bool {
-	session, _, _ := d.find(request)
+func (r *Reservations) Knows(request Request) bool {
+	session, _, _ := r.find(request)
 	return session != nil && session.Live()
 }
 
 // locate fills in what the snapshot knows of a request.
-func (d *Desk) locate(request Request, now time.Time) Request {
-	request.Accounts = []string{d.snapshot.Clears.Account(request.Session)}
-	if account := d.accountOfSubtree(request); account != "" && account != request.Accounts[0] {
+func (r *Reservations) locate(request Request, now time.Time) Request {
+	request.Accounts = []string{r.snapshot.Clears.Account(request.Session)}
+	if account := r.accountOfSubtree(request); account != "" && account != request.Accounts[0] {
 		request.Accounts = append(request.Accounts, account)
 	}
-	if session, _, thread := d.find(request); session != nil {
+	if session, _, thread := r.find(request); session != nil {
 		if thread != nil {
 			request.Model = cmp.Or(request.Model, thread.Model)
 		}
 		request.Model = cmp.Or(request.Model, session.Model)
-		d.costs.recall(request, session, thread, now)
+		r.costs.recall(request, session, thread, now)
 	}
 	return request
 }
 
 // accountOfSubtree looks in all sessions, since an agent that has not written since a /resume is still in the one before.
-func (d *Desk) accountOfSubtree(request Request) string {
+func (r *Reservations) accountOfSubtree(request Request) string {
 	if request.OnMain() {
 		return ""
 	}
-	for _, session := range d.snapshot.Sessions {
+	for _, session := range r.snapshot.Sessions {
 		for _, agent := range session.Agents {
 			if slices.Contains(request.Lineage, agent.ID) || agent.RunID != "" && slices.Contains(request.Lineage, agent.RunID) {
 				return agent.Account
@@ -144,54 +144,54 @@ func (d *Desk) accountOfSubtree(request Request) string {
 }
 
 // Admit decides on a request and, if it may be sent, reserves for it.
-func (d *Desk) Admit(asker Asker, request Request, orders []Order, now time.Time) Verdict {
-	request = d.locate(request, now)
+func (r *Reservations) Admit(asker Asker, request Request, orders []Order, now time.Time) Decision {
+	request = r.locate(request, now)
 	if request.Act == Send && asker.Reports { // a thread has one request at a time
-		d.drop(asker, request.Thread())
+		r.drop(asker, request.Thread())
 	}
-	verdict := Decide(request, Standing{Orders: orders, Measured: true, Limits: d.limits, Reserved: d.reserved(request)})
-	if verdict.Answer == Go && request.Act == Send {
-		d.flights = append(d.flights, flight{Request: request, asker: asker, began: now})
+	decision := Decide(request, Situation{Orders: orders, Measured: true, Limits: r.limits, Reserved: r.reserved(request)})
+	if decision.Answer == Go && request.Act == Send {
+		r.inFlight = append(r.inFlight, inFlight{Request: request, asker: asker, began: now})
 	}
-	return verdict
+	return decision
 }
 
 // Pass admits a thread's next request while its tools still run, so that it need not wait for an
 // answer. Passes take at most half of what is left, so they seldom hold up a request that is ready.
-func (d *Desk) Pass(asker Asker, request Request, now time.Time) bool {
-	likely := d.Likely(request, now)
-	request = d.locate(request, now)
-	reserved := append(d.reserved(request), Reservation{request, likely})
-	standing := Standing{Measured: true, Limits: d.limits, Reserved: slices.Concat(reserved, reserved)}
-	if Decide(request, standing).Answer != Go {
+func (r *Reservations) Pass(asker Asker, request Request, now time.Time) bool {
+	likely := r.Likely(request, now)
+	request = r.locate(request, now)
+	reserved := append(r.reserved(request), Reservation{request, likely})
+	situation := Situation{Measured: true, Limits: r.limits, Reserved: slices.Concat(reserved, reserved)}
+	if Decide(request, situation).Answer != Go {
 		return false
 	}
-	d.flights = append(d.flights, flight{Request: request, asker: asker, began: now, pass: true})
+	r.inFlight = append(r.inFlight, inFlight{Request: request, asker: asker, began: now, pass: true})
 	return true
 }
 
 // Likely is what a request is expected to cost.
-func (d *Desk) Likely(request Request, now time.Time) float64 {
-	return d.costs.likely(d.locate(request, now), d.prices, map[costKey]int{})
+func (r *Reservations) Likely(request Request, now time.Time) float64 {
+	return r.costs.likely(r.locate(request, now), r.prices, map[costKey]int{})
 }
 
-func (d *Desk) reserved(asking Request) []Reservation {
-	reserved, vouched := make([]Reservation, 0, len(d.flights)), map[costKey]int{}
-	for _, f := range d.flights {
+func (r *Reservations) reserved(asking Request) []Reservation {
+	reserved, judged := make([]Reservation, 0, len(r.inFlight)), map[costKey]int{}
+	for _, f := range r.inFlight {
 		switch {
 		case f.ended:
 			reserved = append(reserved, Reservation{f.Request, f.usd})
 		case asking.Joins && f.Thread() == asking.Thread(): // it would wait for itself
 		default: // judged anew each time, since its siblings may have ended meanwhile
-			reserved = append(reserved, Reservation{f.Request, d.costs.likely(f.Request, d.prices, vouched)})
+			reserved = append(reserved, Reservation{f.Request, r.costs.likely(f.Request, r.prices, judged)})
 		}
 	}
 	return reserved
 }
 
 // drop ends a thread's reservation, and any that the hook made for it before the plugin took over.
-func (d *Desk) drop(asker Asker, thread string) {
-	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+func (r *Reservations) drop(asker Asker, thread string) {
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
 		return !f.ended && (f.asker == asker || !f.asker.Reports) && f.Thread() == thread
 	})
 }
@@ -204,34 +204,34 @@ type Cost struct {
 }
 
 // Settle ends a request's reservation. What it cost stays set aside until a snapshot has read the meters that far.
-func (d *Desk) Settle(asker Asker, cost Cost, metersRead uint64, now time.Time) {
-	request := d.locate(cost.Request, now)
+func (r *Reservations) Settle(asker Asker, cost Cost, metersRead uint64, now time.Time) {
+	request := r.locate(cost.Request, now)
 	if !cost.Side {
-		d.drop(asker, request.Thread())
-		d.costs.note(request, cost.USD, now)
+		r.drop(asker, request.Thread())
+		r.costs.note(request, cost.USD, now)
 	}
-	if cost.USD > 0 && metersRead > d.snapshot.MetersRead {
-		d.flights = append(d.flights, flight{Request: request, asker: asker, ended: true, usd: cost.USD, metersRead: metersRead})
+	if cost.USD > 0 && metersRead > r.snapshot.MetersRead {
+		r.inFlight = append(r.inFlight, inFlight{Request: request, asker: asker, ended: true, usd: cost.USD, metersRead: metersRead})
 	}
 }
 
 // Restore reserves for a request that is under way: one sent on a pass, or before this desk was made.
-func (d *Desk) Restore(asker Asker, request Request, now time.Time) {
-	d.drop(asker, request.Thread())
-	d.flights = append(d.flights, flight{Request: d.locate(request, now), asker: asker, began: now})
+func (r *Reservations) Restore(asker Asker, request Request, now time.Time) {
+	r.drop(asker, request.Thread())
+	r.inFlight = append(r.inFlight, inFlight{Request: r.locate(request, now), asker: asker, began: now})
 }
 
 // Keep drops the reservations of an asker other than those of the threads that it still has at work.
-func (d *Desk) Keep(asker Asker, threads []string, now time.Time) {
-	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+func (r *Reservations) Keep(asker Asker, threads []string, now time.Time) {
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
 		return !f.ended && !f.pass && f.asker == asker && now.Sub(f.began) > endLag && !slices.Contains(threads, f.Thread())
 	})
 }
 
 // Abandon drops the reservations of the processes that have gone.
-func (d *Desk) Abandon(gone func(fleet.ProcessID) bool) {
+func (r *Reservations) Abandon(gone func(fleet.ProcessID) bool) {
 	answers := map[fleet.ProcessID]bool{}
-	d.flights = slices.DeleteFunc(d.flights, func(f flight) bool {
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
 		if _, asked := answers[f.asker.Process]; !asked {
 			answers[f.asker.Process] = gone(f.asker.Process)
 		}
@@ -240,4 +240,4 @@ func (d *Desk) Abandon(gone func(fleet.ProcessID) bool) {
 }
 
 // Busy reports whether anything is set aside.
-func (d *Desk) Busy() bool { return len(d.flights) > 0 }
+func (r *Reservations) Busy() bool { return len(r.inFlight) > 0 }

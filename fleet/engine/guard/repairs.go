@@ -9,6 +9,7 @@ import (
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/coverage"
 	"fleettop/fleet/limit"
 	"fleettop/internal/proc"
 )
@@ -20,8 +21,8 @@ const (
 	upkeepEvery = 4 * time.Second
 )
 
-// coverage is what the guard knows of the places where a limit would not hold.
-type coverage struct {
+// repairs is what the guard knows of the places where a limit would not hold.
+type repairs struct {
 	hooks   *install.HookReader
 	missing map[string]time.Time // by Claude folder, since when it lacks the hook or the plugin
 	gaps    map[string]time.Time // by what the user is to be told, since when it holds
@@ -31,27 +32,27 @@ type coverage struct {
 }
 
 // doubts reports whether a fault is waiting to settle.
-func (c *coverage) doubts() bool {
-	for _, since := range c.missing {
+func (r *repairs) doubts() bool {
+	for _, since := range r.missing {
 		if time.Since(since) < 2*settleTime {
 			return true
 		}
 	}
-	return len(c.gaps) > len(c.told)
+	return len(r.gaps) > len(r.told)
 }
 
 // checkCoverage repairs what it can, and tells the user of the rest.
 func (g *guard) checkCoverage(snapshot *fleet.Snapshot, limits []limit.Limit) {
-	due := time.Since(g.coverage.upkept) >= upkeepEvery
+	due := time.Since(g.repairs.upkept) >= upkeepEvery
 	if due {
-		g.coverage.upkept = time.Now()
+		g.repairs.upkept = time.Now()
 		g.installer.Fault("clear up after a relay", g.installer.DropStaleReports())
 		g.engine.SaveMeters()
 	}
 	if len(g.state.Budgets) > 0 || len(g.state.Config.Rules) > 0 {
 		g.restore(due)
 	}
-	g.tellOfGaps(slices.Concat(engine.Gaps(limits), engine.IgnoredStops(snapshot)))
+	g.tellOfGaps(slices.Concat(coverage.Gaps(limits), coverage.IgnoredStops(snapshot)))
 	for i := range limits {
 		if l := &limits[i]; l.Acts() && l.Halts && l.Then == fleet.ThenKill {
 			g.endUnreachablePrintRuns(l)
@@ -62,9 +63,9 @@ func (g *guard) checkCoverage(snapshot *fleet.Snapshot, limits []limit.Limit) {
 // restore puts back the hook or the plugin if anything but `hooks uninstall` has taken it out while a limit stands.
 func (g *guard) restore(thorough bool) {
 	roots := g.installer.Setup().Roots
-	hooked, missing := g.coverage.hooks.Hooked(roots), map[string]time.Time{}
+	hooked, missing := g.repairs.hooks.Hooked(roots), map[string]time.Time{}
 	for _, root := range roots {
-		since, wasMissing := g.coverage.missing[root]
+		since, wasMissing := g.repairs.missing[root]
 		if slices.Contains(hooked, root) && !thorough && !wasMissing {
 			continue
 		}
@@ -80,7 +81,7 @@ func (g *guard) restore(thorough bool) {
 			g.reinstall(root, status)
 		}
 	}
-	g.coverage.missing = missing
+	g.repairs.missing = missing
 }
 
 func (g *guard) reinstall(root string, before install.Installation) {
@@ -95,10 +96,10 @@ func (g *guard) reinstall(root string, before install.Installation) {
 	})
 }
 
-func (g *guard) tellOfGaps(gaps []engine.Gap) {
+func (g *guard) tellOfGaps(gaps []coverage.Gap) {
 	current, told := map[string]time.Time{}, map[string]bool{}
 	for _, gap := range gaps {
-		since, known := g.coverage.gaps[gap.What]
+		since, known := g.repairs.gaps[gap.What]
 		if !known {
 			since = time.Now()
 		}
@@ -106,12 +107,12 @@ func (g *guard) tellOfGaps(gaps []engine.Gap) {
 		if time.Since(since) < settleTime {
 			continue
 		}
-		if !g.coverage.told[gap.What] && !told[gap.What] {
+		if !g.repairs.told[gap.What] && !told[gap.What] {
 			g.tellUser(fleet.LogEntry{By: engine.ByGuard, Action: "warn", Target: gap.SessionID, Reason: gap.What + ".", Outcome: gap.Fix})
 		}
 		told[gap.What] = true
 	}
-	g.coverage.gaps, g.coverage.told = current, told
+	g.repairs.gaps, g.repairs.told = current, told
 }
 
 // endUnreachablePrintRuns stops by a signal the print runs in which no gate could refuse a request.
@@ -122,10 +123,10 @@ func (g *guard) endUnreachablePrintRuns(l *limit.Limit) {
 			continue
 		}
 		for _, process := range session.Processes() {
-			if !process.Unattended || g.coverage.ended[process.ProcessID] {
+			if !process.Unattended || g.repairs.ended[process.ProcessID] {
 				continue
 			}
-			g.coverage.ended[process.ProcessID] = true
+			g.repairs.ended[process.ProcessID] = true
 			if err := claude.EndPrintRun(process.ProcessID, process.Started, l.Reason()); !errors.Is(err, proc.ErrGone) {
 				g.installer.Fault("end a print run", err)
 				g.installer.Record(fleet.LogEntry{By: l.By, Action: fleet.ActEndProcess, Target: session.ID, Outcome: "told it to end, as it runs no hook"})

@@ -22,12 +22,12 @@ const (
 )
 
 var (
-	errTimedOut = errors.New("timed out")
-	errOverLoan = errors.New("spent its share of the budget")
+	errTimedOut  = errors.New("timed out")
+	errOverShare = errors.New("spent its share of the budget")
 )
 
-// turn is one run of a worker for a job, with the work before and after it.
-type turn struct {
+// workerRun is one run of a worker for a job, with the work before and after it.
+type workerRun struct {
 	*runner
 	index     int
 	lease     schedule.Lease
@@ -43,7 +43,7 @@ type turn struct {
 	broken  error // the journal could not be written
 }
 
-func (t *turn) run(ctx context.Context) {
+func (t *workerRun) run(ctx context.Context) {
 	began := t.clock.now()
 	ctx, cancel := t.clock.withTimeout(ctx, t.plan.Spec.Timeout, t.used)
 	defer cancel()
@@ -62,7 +62,7 @@ func (t *turn) run(ctx context.Context) {
 	t.used += t.clock.now().Sub(began)
 }
 
-func (t *turn) append(event journal.Event) error {
+func (t *workerRun) append(event journal.Event) error {
 	event.Job = t.index
 	err := t.journal.Append(event)
 	t.broken = errors.Join(t.broken, err)
@@ -70,7 +70,7 @@ func (t *turn) append(event journal.Event) error {
 }
 
 // answer runs the worker. One that stays for a command of its own may have been waiting for it, so it is asked once more.
-func (t *turn) answer(ctx context.Context, request worker.Request, spentBefore float64) {
+func (t *workerRun) answer(ctx context.Context, request worker.Request, spentBefore float64) {
 	t.work(ctx, request, spentBefore)
 	if t.outcome.Ending != worker.Answered || !t.outcome.Lingered || ctx.Err() != nil {
 		return
@@ -83,12 +83,12 @@ func (t *turn) answer(ctx context.Context, request worker.Request, spentBefore f
 }
 
 // work runs the worker, and journals its spend as it goes.
-func (t *turn) work(ctx context.Context, request worker.Request, spentBefore float64) {
+func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefore float64) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	request.Started = func(pid int) error {
 		process, _ := proc.Of(pid) // it may be gone already
-		return t.append(journal.Event{Type: journal.Started, Session: spec.Session{ID: request.SessionID}, Process: process, Attempt: t.attempt})
+		return t.append(journal.Event{Type: journal.Started, Session: spec.Cost{ID: request.SessionID}, Process: process, Attempt: t.attempt})
 	}
 	ended := make(chan worker.Outcome)
 	go func() { ended <- worker.Run(ctx, request) }()
@@ -106,13 +106,13 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 		unwritten = t.account(t.index, t.outcome.ReportedUSD)
 		took = time.Since(began)
 		if running && (over || unwritten != nil || t.watched() && t.budgetSpent()) {
-			stop(errOverLoan)
+			stop(errOverShare)
 		}
 		job := t.journal.Job(t.index)
 		t.spent = job.Cost().SafeUSD - spentBefore
 	}
 	t.broken = errors.Join(t.broken, unwritten)
-	if t.outcome.Ending != worker.Answered && errors.Is(context.Cause(ctx), errOverLoan) {
+	if t.outcome.Ending != worker.Answered && errors.Is(context.Cause(ctx), errOverShare) {
 		t.outcome.Ending = worker.OutOfMoney
 	}
 	if len(t.outcome.Notes) > 0 {
@@ -125,9 +125,9 @@ func (t *turn) work(ctx context.Context, request worker.Request, spentBefore flo
 
 // watched reports whether the worker's spend is watched, in place of being lent a share. An
 // agent that a share's end cuts short cannot be resumed, and all that it cost would be lost.
-func (t *turn) watched() bool { return t.index < len(t.plan.Items) && t.plan.Spec.Depth > 0 }
+func (t *workerRun) watched() bool { return t.index < len(t.plan.Items) && t.plan.Spec.Depth > 0 }
 
-func (t *turn) meterPause(lastRead time.Duration) time.Duration {
+func (t *workerRun) meterPause(lastRead time.Duration) time.Duration {
 	if t.watched() {
 		return min(meterEvery, max(watchEvery, 100*lastRead))
 	}
@@ -140,7 +140,7 @@ func (r *runner) budgetSpent() (spent bool) {
 }
 
 // conclude verifies a worker's answer, and journals it as the step's or the job's result.
-func (t *turn) conclude(ctx context.Context, job *journal.Job) error {
+func (t *workerRun) conclude(ctx context.Context, job *journal.Job) error {
 	if passed, err := t.verify(ctx, job); !passed {
 		return err
 	}
@@ -156,9 +156,9 @@ func (t *turn) conclude(ctx context.Context, job *journal.Job) error {
 }
 
 // verify checks the change after the last step that edits. The first failure goes back to the worker.
-func (t *turn) verify(ctx context.Context, job *journal.Job) (passed bool, err error) {
+func (t *workerRun) verify(ctx context.Context, job *journal.Job) (passed bool, err error) {
 	tree, ok := t.tree(t.index)
-	command := t.plan.Revised(job.Revision).Spec.Verify
+	command := t.plan.Overridden(job.Override).Spec.Verify
 	if !ok || command == "" || job.Step != t.plan.LastEdit() {
 		return true, nil
 	}
@@ -173,8 +173,8 @@ func (t *turn) verify(ctx context.Context, job *journal.Job) (passed bool, err e
 	case rejection == nil:
 		err = t.append(journal.Event{Type: journal.Verified, Text: strings.TrimSpace("`" + spec.Fill(command, t.plan.Values(t.index), "") + "` passed\n" + verification.Output)})
 		return err == nil, err
-	case job.Rejection != "":
+	case job.VerifyFailure != "":
 		t.outcome.Ending, t.outcome.Error = worker.Unfinished, "verify failed twice: "+rejection.Error()
 	}
-	return false, t.append(journal.Event{Type: journal.Rejected, Text: verification.Rejection.Error(), Result: t.outcome.Result})
+	return false, t.append(journal.Event{Type: journal.VerifyFailed, Text: verification.Rejection.Error(), Result: t.outcome.Result})
 }

@@ -1,0 +1,29 @@
+package control
+
+import (
+	"fleettop/internal/record"
+)
+
+// GuardMemory is what the guard must remember, in case it is restarted.
+type GuardMemory struct {
+	Fired  []string     `json:"fired"` // the keys of the limits that are reached and have been announced
+	Paused []SweepPause `json:"paused"`
+}
+
+// SweepPause records that a limit paused a sweep.
+type SweepPause struct {
+	Limit string `json:"limit"`
+	Sweep string `json:"sweep"`
+	Store string `json:"store,omitempty"` // the folder that holds it; empty for the one beside this store
+}
+
+// GuardMemory returns the stored ledger, or an empty one.
+func (s Store) GuardMemory() GuardMemory {
+	memory, _ := record.Read[GuardMemory](s.Path(guardMemoryFile))
+	return memory
+}
+
+// SaveGuardMemory stores the ledger. Only the guard calls it.
+func (s Store) SaveGuardMemory(memory GuardMemory) error {
+	return s.writeFreeingSpace(func() error { return record.Write(s.Path(guardMemoryFile), memory) })
+}

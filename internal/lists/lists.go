@@ -1,0 +1,15 @@
+package lists
+
+import (
+	"slices"
+)
+
+// AddNew appends the texts that are neither empty nor in the list already.
+func AddNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
