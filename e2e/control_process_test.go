@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/fleet"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
 )
 
-func (r *controlRig) shells() []fleet.Shell {
-	return testenv.JSON[struct{ Shells []fleet.Shell }](r.Env, "shells", "--json").Shells
+func (r *controlRig) shells() []schema.Shell {
+	return testenv.JSON[struct{ Shells []schema.Shell }](r.Env, "shells", "--json").Shells
 }
 
 func TestControlEndsASession(t *testing.T) {
@@ -75,7 +75,7 @@ func TestControlFindsAndEndsShellsLeftBehind(t *testing.T) {
 	rig.do("kill", rig.sessionID())
 
 	shells := rig.shells()
-	at := slices.IndexFunc(shells, func(shell fleet.Shell) bool { return shell.Command == loop })
+	at := slices.IndexFunc(shells, func(shell schema.Shell) bool { return shell.Command == loop })
 	if len(shells) != 2 || at < 0 || shells[at].AgentID != looper || !shells[at].LeftOver {
 		t.Fatalf("shells are %+v, want the loop as left by %s", shells, looper)
 	}

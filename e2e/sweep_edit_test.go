@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 )
@@ -83,7 +84,7 @@ func TestSweepVerifiesEachChangeAndAppliesThem(t *testing.T) {
 	c.MustRun("git", "cat-file", "-e", outcome.Items[2].Branch+":hopeless.draft")
 
 	result := c.Run("fleettop", "sweep", "apply", outcome.ID, "--json")
-	var applied fleet.Applied
+	var applied schema.Applied
 	testenv.Check(t, json.Unmarshal([]byte(result.Stdout), &applied))
 	if result.Code != 1 || len(applied.Conflicts) != 1 || applied.Conflicts[0].Item != "clash" || applied.Conflicts[0].Files[0] != "shared.txt" {
 		t.Errorf("want the one conflict, got %v", result)

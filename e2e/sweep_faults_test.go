@@ -139,7 +139,7 @@ func sweepProcess(t testing.TB, e *testenv.Env, text string) int {
 }
 
 func sweepResponsesOnDisk(c *testenv.Claude) int64 {
-	return testenv.JSON[struct{ Tokens fleet.Tokens }](c.Env, "ls", "--all", "--json").Tokens.Output / scriptedapi.DefaultUsage.Output
+	return testenv.JSON[struct{ Tokens testenv.Tokens }](c.Env, "ls", "--all", "--json").Tokens.Output / scriptedapi.DefaultUsage.Output
 }
 
 func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/fleet"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 )
@@ -138,7 +138,7 @@ func TestSweepIsReviewedAndRetriedByCommands(t *testing.T) {
 	sweepWantText(t, c.MustRun("fleettop", "sweep", "diff", "last", "a"), "# a: succeeded", "+\ufffd[2Jtext")
 
 	c.MustRun("fleettop", "sweep", "accept", "last", "#3")
-	if applied := testenv.JSON[fleet.Applied](c.Env, "sweep", "apply", "last", "--accepted", "--json"); fmt.Sprint(applied.Items) != "[c]" {
+	if applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", "last", "--accepted", "--json"); fmt.Sprint(applied.Items) != "[c]" {
 		t.Errorf("it gathered %+v", applied)
 	}
 	removed := c.Run("fleettop", "sweep", "rm", "last", "--yes")
@@ -168,7 +168,7 @@ func TestSweepOfTheFirstFormatResumesAndApplies(t *testing.T) {
 
 	sweepWantStatuses(t, sweepOutcome(t, c.Env, 0, "sweep", "resume", id), "completed: succeeded succeeded succeeded")
 	sweepWantText(t, c.MustRun("fleettop", "sweep", "diff", id, "a"), "+new")
-	if applied := testenv.JSON[fleet.Applied](c.Env, "sweep", "apply", id, "--json"); fmt.Sprint(applied.Items) != "[a c]" {
+	if applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", id, "--json"); fmt.Sprint(applied.Items) != "[a c]" {
 		t.Errorf("it gathered %+v", applied)
 	}
 }

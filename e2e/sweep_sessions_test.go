@@ -18,8 +18,7 @@ func TestSweepCommandsResumeAndForkAWorkersSession(t *testing.T) {
 			sweepWantText(t, c.MustRun("fleettop", "ls", session, "--json"), `"title":"a"`)
 			view, err := sweep.NewStore(c.StateDir).Read(outcome.ID)
 			testenv.Check(t, err)
-			commands, err := view.Commands(session)
-			testenv.Check(t, err)
+			commands := view.Commands(session)
 			term := c.Terminal(120, 40, "sh", "-c", commands.Fork)
 			term.WaitText("did a")
 			for _, command := range []string{commands.Fork, commands.Resume} {

@@ -59,7 +59,7 @@ func TestTotalsEqualTheTokensServed(t *testing.T) {
 		unwritten := int64(0)
 		for _, agent := range listing.Agents {
 			calls := served.Agent(agent.ID)
-			want := fleet.Tokens(calls.Usage())
+			want := testenv.Tokens(calls.Usage())
 			// Old versions leave some of an agent's output counts at the stream's first value.
 			if version == testenv.Old && agent.AtLeast && agent.Tokens.Output < want.Output {
 				unwritten += want.Output - agent.Tokens.Output
@@ -73,11 +73,11 @@ func TestTotalsEqualTheTokensServed(t *testing.T) {
 			}
 		}
 		for _, s := range listing.Sessions {
-			if want := fleet.Tokens(served.Session(s.ID).Agent("").Usage()); s.Tokens != want {
+			if want := testenv.Tokens(served.Session(s.ID).Agent("").Usage()); s.Tokens != want {
 				t.Errorf("session %s has %+v, want %+v", s.ID, s.Tokens, want)
 			}
 		}
-		want := fleet.Tokens(served.Usage())
+		want := testenv.Tokens(served.Usage())
 		want.Output -= unwritten
 		if listing.Tokens != want {
 			t.Errorf("the total is %+v, want %+v", listing.Tokens, want)

@@ -18,14 +18,14 @@ func (c ClearChain) Account(sessionID string) string {
 // Accounts gives the one figure of spend that a limit counts, and that is shown against it. It
 // differs from a node's Tree where a /clear or a /resume has spread its work over several sessions.
 type Accounts struct {
-	bySession map[string]Spend    // by Session.Account
-	byRun     map[string]Spend    // by the run's id
-	leftBy    map[string][]*Agent // by agent, its children that stand in another session
+	bySession map[string]Spend  // by Session.Account
+	byRun     map[string]Spend  // by the run's id
+	leftBy    map[string][]Node // by agent, its children that stand in another session
 }
 
 // Accounts adds up the sessions that work has passed between.
 func (s *Snapshot) Accounts() Accounts {
-	a := Accounts{map[string]Spend{}, map[string]Spend{}, map[string][]*Agent{}}
+	a := Accounts{map[string]Spend{}, map[string]Spend{}, map[string][]Node{}}
 	add := func(sums map[string]Spend, key string, spend Spend) {
 		sum := sums[key]
 		sum.Add(spend)
@@ -41,7 +41,7 @@ func (s *Snapshot) Accounts() Accounts {
 			case agent.ParentID != "":
 				continue
 			case agent.SpawnedBy != "":
-				a.leftBy[agent.SpawnedBy] = append(a.leftBy[agent.SpawnedBy], agent)
+				a.leftBy[agent.SpawnedBy] = append(a.leftBy[agent.SpawnedBy], Node{Session: session, Agent: agent})
 			}
 			add(a.bySession, agent.Account, agent.Tree)
 			if agent.RunID != "" {
@@ -59,7 +59,7 @@ func (a Accounts) OfAccount(account string) Spend { return a.bySession[account] 
 func (a Accounts) Of(node Node) Spend {
 	switch {
 	case node.Agent != nil:
-		return a.ofAgent(node.Agent, map[*Agent]bool{})
+		return a.ofAgent(node, map[*Agent]bool{})
 	case node.Run != nil && node.Session.Linked:
 		return a.byRun[node.Run.ID]
 	case node.Run != nil:
@@ -70,15 +70,15 @@ func (a Accounts) Of(node Node) Spend {
 	return node.Session.Tree
 }
 
-func (a Accounts) ofAgent(top *Agent, counted map[*Agent]bool) Spend {
-	sum := top.Tree
+func (a Accounts) ofAgent(top Node, counted map[*Agent]bool) Spend {
+	sum := top.Agent.Tree
 	if len(a.leftBy) == 0 {
 		return sum
 	}
-	counted[top] = true // damaged meta files can name parents in a circle
-	for agent := range top.Subtree() {
+	counted[top.Agent] = true // damaged meta files can name parents in a circle
+	for _, agent := range top.Agents() {
 		for _, left := range a.leftBy[agent.ID] {
-			if !counted[left] {
+			if !counted[left.Agent] {
 				sum.Add(a.ofAgent(left, counted))
 			}
 		}

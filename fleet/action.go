@@ -2,71 +2,106 @@ package fleet
 
 import "time"
 
-// ActionKind names something that a person or a rule can do.
+// ActionKind names something that a person or a rule can do. The log records it.
 type ActionKind string
 
-// The actions.
+// The actions on sessions, agents and workflow runs. Kill, pause, resume and budget apply to sweeps too.
 const (
-	ActKill           ActionKind = "kill" // agents, workflow runs, sweeps, a sweep's worker, or all of a session's agents
-	ActKillAll        ActionKind = "kill-all"
-	ActHalt           ActionKind = "halt"    // a session's main thread
-	ActRelease        ActionKind = "release" // every freeze and halt that a person set
-	ActUnkill         ActionKind = "unkill"
-	ActPause          ActionKind = "pause"  // sweeps too
-	ActResume         ActionKind = "resume" // sweeps too: paused, stopped, interrupted or over budget
-	ActFreeze         ActionKind = "freeze"
-	ActUnfreeze       ActionKind = "unfreeze"
-	ActBudget         ActionKind = "budget"
-	ActEndProcess     ActionKind = "end-process"
-	ActEndShells      ActionKind = "end-shells"
-	ActInstallHooks   ActionKind = "install-hooks"
-	ActUninstallHooks ActionKind = "uninstall-hooks"
-	ActRetryFailed    ActionKind = "retry-failed" // a sweep's failed items
+	ActKill       ActionKind = "kill" // on a session, all its agents
+	ActKillAll    ActionKind = "kill-all"
+	ActHalt       ActionKind = "halt"    // a session's main thread
+	ActRelease    ActionKind = "release" // every freeze and halt that a person set
+	ActUnkill     ActionKind = "unkill"
+	ActPause      ActionKind = "pause"
+	ActResume     ActionKind = "resume"
+	ActFreeze     ActionKind = "freeze"
+	ActUnfreeze   ActionKind = "unfreeze"
+	ActBudget     ActionKind = "budget"
+	ActEndProcess ActionKind = "end-process"
+	ActEndShells  ActionKind = "end-shells"
+	ActJump       ActionKind = "jump" // to the session's tmux pane
 )
 
-// BudgetDay is the id that names the local day in a budget.
-const BudgetDay = "day"
+// The actions on a sweep alone.
+const (
+	ActRetryFailed ActionKind = "retry-failed"
+	ActRetry       ActionKind = "retry"
+	ActJudge       ActionKind = "judge"
+	ActApply       ActionKind = "apply"
+	ActRemove      ActionKind = "remove"
+)
 
-// Action is a request to change something.
+// The actions that have no target.
+const (
+	ActInstallHooks   ActionKind = "install-hooks"
+	ActUninstallHooks ActionKind = "uninstall-hooks"
+	ActSetCap         ActionKind = "set-cap"
+	ActPrepareSweep   ActionKind = "prepare-sweep" // run a program or a planner for its plan, or save its file
+	ActStartSweep     ActionKind = "sweep"
+)
+
+// Who asks for an action, as the log has it.
+const (
+	ByUI   = "ui"
+	ByCLI  = "cli"
+	ByUser = "user" // by a sweep command, or by typing a prompt
+)
+
+// Action is a request to change something. Beside its Kind, it has only the fields for that kind.
 type Action struct {
 	Kind    ActionKind
-	IDs     []string     // full ids or unique prefixes
-	All     bool         // with ActResume, ActUnfreeze or ActUnkill: everywhere, in place of IDs
-	Freeze  bool         // with ActKill: also freeze the sessions
-	Process bool         // with ActKillAll: end each session's process instead
-	Force   bool         // with ActEndProcess: SIGKILL, the last step
-	USD     *float64     // with ActBudget: the limit, or nil to remove it; with ActResume of a sweep: a new budget
-	More    bool         // with ActBudget: USD is on top of what is spent
-	Then    BudgetAction // with ActBudget; empty for the default
-	Shells  []Shell      // with ActEndShells
-	By      string       // for the log: "ui", "cli" or a rule's name
+	Targets []Ref
+	By      string
+
+	All     bool    // resume, unfreeze, unkill: everywhere, in place of Targets
+	Freeze  bool    // kill: also freeze the sessions
+	Process bool    // kill-all: end each session's process instead
+	Force   bool    // end-process: SIGKILL, the last step
+	Shells  []Shell // end-shells
+
+	Amount Amount       // budget
+	Then   BudgetAction // budget; empty for the default
+
+	Limits       *SweepLimits // resume, retry-failed, retry: the sweep's new limits
+	Retry        Retry        // retry
+	Items        []int        // judge, by index
+	Verdict      Verdict      // judge
+	OnlyAccepted bool         // apply
+
+	Cap CapSetting // set-cap
 }
 
-// Confirmation is what to ask before an action.
-type Confirmation struct {
-	Needed   bool     // false when the action can go ahead unasked
+// On returns an action on some targets.
+func (k ActionKind) On(targets ...Ref) Action { return Action{Kind: k, Targets: targets} }
+
+// Plan is an action that has been worked out, with what to ask before it.
+type Plan struct {
+	Action   Action   // with its targets in full and its amount fixed
+	Ask      bool     // false when it can go ahead unasked
 	Question string   // names the target and how many agents it covers
 	Notes    []string // consequences, such as what the route cannot do
 	Consent  []string // what will be installed first; empty if nothing
+	Terms    []string // what else the answer rests on, such as the work that would be lost
 }
 
 // Outcome is what an action did. A stop is requested here and seen later, in a snapshot.
 type Outcome struct {
 	Message  string
-	Stopping []string // ids of the agents, runs, main threads and sweeps whose stop is still to be seen
+	Stopping []Ref    // the agents, runs, main threads and sweeps whose stop is still to be seen
 	Hint     string   // how the user can hasten those stops
+	Applied  *Applied // by apply
 }
+
+// CapSetting is a value for one of Claude Code's caps, in the local settings of a folder.
+type CapSetting struct{ Dir, Name, Value string }
 
 // Shell is a command that a session started and that still runs.
 type Shell struct {
-	PID       int       `json:"pid"`
-	Start     string    `json:"-"` // with PID, its identity
-	SessionID string    `json:"session_id"`
-	AgentID   string    `json:"agent_id"` // a guess from its text and time; empty if there is none
-	Command   string    `json:"command"`
-	Started   time.Time `json:"started"`
-	LeftOver  bool      `json:"left_over"` // the agent that seems to have started it has ended
+	PID       int
+	Start     string // with PID, its identity
+	SessionID string
+	AgentID   string // a guess from its text and time; empty if there is none
+	Command   string
+	Started   time.Time
+	LeftOver  bool // the agent that seems to have started it has ended
 }
-
-// ByUI is the By of an action that a key asked for.
-const ByUI = "ui"

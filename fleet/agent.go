@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"iter"
 	"time"
 )
 
@@ -39,6 +38,7 @@ const (
 // Agent is one subagent, workflow agent or teammate.
 type Agent struct {
 	Thread
+	TreePlace
 	SessionID   string
 	ParentID    string // empty under the main thread
 	RunID       string // the workflow run that it, or its ancestor, belongs to
@@ -53,7 +53,6 @@ type Agent struct {
 	Error       string    // the exact error, when it failed
 	Ended       time.Time // zero while it has not
 	Spans       []Span    // when it worked; several if it was revived
-	Children    []*Agent  // oldest first
 
 	Parked    bool // it only waits on background children or commands
 	HoldsSlot bool // it counts against the concurrency cap
@@ -69,22 +68,16 @@ type Span struct {
 	End   time.Time
 }
 
-// Subtree yields the agent and all its descendants, parents first.
-func (a *Agent) Subtree() iter.Seq[*Agent] {
-	return func(yield func(*Agent) bool) { a.walk(yield) }
+// Closed returns the span with an end, which is now if it lasts.
+func (s Span) Closed(now time.Time) Span {
+	if s.End.IsZero() {
+		s.End = now
+	}
+	return s
 }
 
-func (a *Agent) walk(yield func(*Agent) bool) bool {
-	if !yield(a) {
-		return false
-	}
-	for _, child := range a.Children {
-		if !child.walk(yield) {
-			return false
-		}
-	}
-	return true
-}
+// Length is how long a closed span is.
+func (s Span) Length() time.Duration { return max(0, s.End.Sub(s.Start)) }
 
 // Run is one run of a workflow.
 type Run struct {
@@ -96,7 +89,7 @@ type Run struct {
 	Started   time.Time
 	Ended     time.Time
 	Phases    []Phase
-	Children  []*Agent // the agents that its script started, oldest first
+	Spawned   int // the agents that its script started
 	Tree      Spend
 	Running   int
 
@@ -109,7 +102,7 @@ type Run struct {
 
 // Phase is a named stage of a workflow run.
 type Phase struct {
-	Title  string `json:"title"`
-	Agents int    `json:"agents"`
-	Ended  int    `json:"ended"`
+	Title  string
+	Agents int
+	Ended  int
 }

@@ -13,13 +13,13 @@ type Caps struct {
 
 // Cap is one limit and where it came from.
 type Cap struct {
-	Limit  *float64 `json:"limit"` // nil for no cap
-	Source string   `json:"source"`
+	Limit  *float64 // nil for no cap
+	Source string
 }
 
 // ModelOverride is the model set for a session's agents.
 type ModelOverride struct {
-	Model  string `json:"model"`  // empty when agents inherit their parent's
-	Forced bool   `json:"forced"` // it also overrides the model that a spawn asks for
-	Source string `json:"source"`
+	Model  string // empty when agents inherit their parent's
+	Forced bool   // it also overrides the model that a spawn asks for
+	Source string
 }

@@ -6,36 +6,12 @@ import "time"
 type Control struct {
 	HookInstalled bool
 	GuardRunning  bool
-	Budgets       []BudgetState
+	Budgets       []Limit // those on dollars
 	Rules         []RuleState
 	Quota         []QuotaWindow // empty unless a plugin reported it
 	Alerts        []Problem     // such as a config that no longer parses
 	Notices       []Notice      // recent ones, oldest first
 	Log           []LogEntry    // recent entries, oldest first
-}
-
-// BudgetAction is what happens when a budget is spent.
-type BudgetAction string
-
-// The actions of a budget or a rule.
-const (
-	ThenKill   BudgetAction = "kill"
-	ThenPause  BudgetAction = "pause"
-	ThenFreeze BudgetAction = "freeze"
-	ThenWarn   BudgetAction = "warn"
-)
-
-// BudgetActions lists every BudgetAction.
-func BudgetActions() []BudgetAction { return []BudgetAction{ThenKill, ThenPause, ThenFreeze, ThenWarn} }
-
-// BudgetState is a spend limit in force.
-type BudgetState struct {
-	Target   string // the id of a session, agent or workflow run, or BudgetDay
-	LimitUSD float64
-	SpentUSD float64
-	Then     BudgetAction
-	Source   string
-	Fired    bool
 }
 
 // RuleState is one rule from config.

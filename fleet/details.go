@@ -7,6 +7,8 @@ type Details struct {
 	DefinitionFile string   // the file that defines the agent's type; empty for a built-in type
 	ToolsAllowed   []string // empty when the files do not say
 	ToolsUsed      []ToolCount
-	ResumeCommand  string // ready for a shell
-	ForkCommand    string
+	Commands       SessionCommands
 }
+
+// SessionCommands are shell commands that open a session in Claude Code.
+type SessionCommands struct{ Resume, Fork string }

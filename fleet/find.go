@@ -1,85 +1,15 @@
 package fleet
 
 import (
-	"errors"
 	"fmt"
 	"iter"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// Node is anything that an id can name. Exactly one of Agent, Run and Sweep is set, or none for
-// a session. Session is set for all but a sweep.
-type Node struct {
-	Session *Session
-	Agent   *Agent
-	Run     *Run
-	Sweep   *Sweep
-}
-
-// ID is the node's full id.
-func (n Node) ID() string {
-	switch {
-	case n.Sweep != nil:
-		return n.Sweep.ID
-	case n.Run != nil:
-		return n.Run.ID
-	case n.Agent != nil:
-		return n.Agent.ID
-	}
-	return n.Session.ID
-}
-
-// IsSession reports whether the node is a session, and not something in one.
-func (n Node) IsSession() bool { return n.Sweep == nil && n.Agent == nil && n.Run == nil }
-
-// Stopped reports whether a node that was told to stop is seen to have. For a session with a person
-// at it, that is when its main thread's turn has ended.
-func (n Node) Stopped() bool {
-	switch {
-	case n.Sweep != nil:
-		return !n.Sweep.Live()
-	case !n.Session.Live():
-		return true
-	case n.Run != nil:
-		return n.Run.Status.Ended()
-	case n.Agent != nil:
-		return n.Agent.Status.Ended()
-	}
-	endsWhole := n.Session.SweepID != "" || n.Session.Process != nil && n.Session.Process.Unattended
-	return !endsWhole && !n.Session.MainAtWork
-}
-
-// IgnoresStop reports whether the node has run tools since a mark should have stopped it.
-func (n Node) IgnoresStop() bool {
-	if n.Agent != nil {
-		return n.Agent.KillIgnored && !n.Agent.Status.Ended()
-	}
-	return n.IsSession() && n.Session.HaltIgnored
-}
-
-// Thread is the node's conversation, or nil for a workflow run or a sweep.
-func (n Node) Thread() *Thread {
-	switch {
-	case n.Agent != nil:
-		return &n.Agent.Thread
-	case n.Run == nil && n.Sweep == nil:
-		return &n.Session.Thread
-	}
-	return nil
-}
-
-// Label says what the node is, as in `agent "research providers"`.
-func (n Node) Label() string {
-	switch {
-	case n.Sweep != nil:
-		return fmt.Sprintf("sweep %q", n.Sweep.Name)
-	case n.Run != nil:
-		return fmt.Sprintf("workflow %q", n.Run.Name)
-	case n.Agent != nil:
-		return fmt.Sprintf("agent %q", n.Agent.Description)
-	}
-	return fmt.Sprintf("session %q", n.Session.Title)
-}
+// LastSweep stands for the newest sweep wherever an id goes.
+const LastSweep = "last"
 
 // Nodes yields every sweep, session, workflow run and agent, the live sessions' before the rest.
 func (s *Snapshot) Nodes() iter.Seq[Node] {
@@ -107,40 +37,104 @@ func (s *Snapshot) Nodes() iter.Seq[Node] {
 	}
 }
 
-// ShortID is as much of a session's id as tells it from the rest. Other ids come back whole.
-func ShortID(id string) string {
-	const firstGroup = 8 // of a UUID
-	if strings.IndexByte(id, '-') == firstGroup {
-		return id[:firstGroup]
+// Session returns the session with a full id at an origin, or nil.
+func (s *Snapshot) Session(origin Origin, id string) *Session {
+	for _, session := range s.Sessions {
+		if session.ID == id && session.Origin == origin {
+			return session
+		}
 	}
-	return id
+	return nil
 }
 
-// ErrUnknownID is wrapped by the error of Find when nothing matches.
-var ErrUnknownID = errors.New("no session, agent, workflow run or sweep has an id that starts with")
-
-// Find returns the one node whose id is, or else starts with, prefix.
-func (s *Snapshot) Find(prefix string) (Node, error) {
-	var matches []Node
+// Find returns the one node whose id is the ref's, or else starts with it, or else that has it for a name.
+func (s *Snapshot) Find(ref Ref) (Node, error) {
+	var whole, begun []Node
 	for node := range s.Nodes() {
 		id := node.ID()
-		if id == prefix {
+		if !startsWith(id, ref.ID) || !ref.admits(node) {
+			continue
+		}
+		switch {
+		case id != ref.ID:
+			begun = append(begun, node)
+		case node.Ref().Session == "":
 			return node, nil
+		default:
+			whole = append(whole, node)
 		}
-		if prefix != "" && len(id) >= len(prefix) && strings.EqualFold(id[:len(prefix)], prefix) {
-			matches = append(matches, node)
-		}
+	}
+	matches := whole
+	if len(matches) == 0 {
+		matches = begun
+	}
+	if len(matches) == 0 {
+		matches = s.named(ref)
 	}
 	switch len(matches) {
 	case 0:
-		return Node{}, fmt.Errorf("%w %q; `fleettop ls --all` lists the ids", ErrUnknownID, prefix)
+		const format = "no session, agent, workflow run or sweep has an id that starts with %q; " +
+			"`fleettop ls --all` lists the ids"
+		return Node{}, NotFound.With(fmt.Sprintf(format, ref))
 	case 1:
 		return matches[0], nil
 	}
-	const shown = 8
-	var list strings.Builder
-	for _, node := range matches[:min(shown, len(matches))] {
-		fmt.Fprintf(&list, "\n  %s  %s", node.ID(), node.Label())
+	return Node{}, ambiguity(ref, matches)
+}
+
+func startsWith(id, start string) bool {
+	return start != "" && len(id) >= len(start) && strings.EqualFold(id[:len(start)], start)
+}
+
+// admits reports whether a node is where the ref says.
+func (r Ref) admits(node Node) bool {
+	origin := node.Origin()
+	if origin.Host != r.Host || r.Provider != "" && origin.Provider != r.Provider {
+		return false
 	}
-	return Node{}, fmt.Errorf("%q is ambiguous: %d ids start with it; give more of the id%s", prefix, len(matches), list.String())
+	return r.Session == "" || node.Agent != nil && startsWith(node.Session.ID, r.Session)
+}
+
+// named returns the sessions and sweeps with a title, a project or a name. Live ones hide the rest.
+func (s *Snapshot) named(ref Ref) (matches []Node) {
+	if ref.Provider != "" || ref.ID == "" { // only a person gives a name
+		return nil
+	}
+	if ref.ID == LastSweep && len(s.Sweeps) > 0 {
+		return []Node{{Sweep: s.Sweeps[0]}}
+	}
+	name := ref.String()
+	for _, sweep := range s.Sweeps {
+		if sweep.Host == ref.Host && strings.EqualFold(sweep.Name, name) {
+			matches = append(matches, Node{Sweep: sweep})
+		}
+	}
+	for _, session := range s.Sessions {
+		isNamed := strings.EqualFold(session.Title, name) || strings.EqualFold(session.Project(), name)
+		if isNamed && session.Host == ref.Host && session.SweepID == "" {
+			matches = append(matches, Node{Session: session})
+		}
+	}
+	if slices.ContainsFunc(matches, Node.Live) {
+		return slices.DeleteFunc(matches, func(node Node) bool { return !node.Live() })
+	}
+	return matches
+}
+
+// Project is the name of a session's folder.
+func (s *Session) Project() string {
+	if s.Cwd == "" {
+		return ""
+	}
+	return filepath.Base(s.Cwd)
+}
+
+func ambiguity(ref Ref, matches []Node) error {
+	const shown = 8
+	var text strings.Builder
+	fmt.Fprintf(&text, "%q is ambiguous: it could be any of %d; give more of the id", ref, len(matches))
+	for _, node := range matches[:min(shown, len(matches))] {
+		fmt.Fprintf(&text, "\n  %s  %s", node.Ref(), node.Label())
+	}
+	return Ambiguous.With(text.String())
 }

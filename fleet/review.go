@@ -42,6 +42,9 @@ type ItemWork struct {
 	Verified string // the end of what verify printed when it passed
 	Diff     string // as git prints it
 	Remark   string // how the branch differs from what the worker left
+
+	Override Override        // the prompt, verify and model that it last ran with
+	Commands SessionCommands // for its latest worker, if it has had one
 }
 
 // DiffKind is what a line of a diff is.

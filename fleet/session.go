@@ -19,7 +19,9 @@ const (
 // Session is one Claude Code conversation: its main thread and all its agents.
 type Session struct {
 	Thread
-	Root       string // the Claude folder that holds it
+	Origin
+	Revision   Revision // of the snapshot in which it last changed
+	Root       string   // the Claude folder that holds it
 	Title      string
 	Cwd        string
 	Version    string
@@ -36,9 +38,8 @@ type Session struct {
 	// Linked is set when work has passed between it and another session, by /clear or /resume.
 	Linked bool
 
-	Agents   []*Agent // all, parents before their children
-	Children []*Agent // those directly under the main thread and in no workflow run, oldest first
-	Runs     []*Run
+	Agents []*Agent // each followed by its descendants
+	Runs   []*Run
 
 	ReportedCostUSD *float64 // Claude Code's own total, which a resume or a fork inherits
 	Running         int      // concurrency slots held
@@ -95,3 +96,14 @@ func (s *Session) SpendSince(t time.Time) Spend {
 	}
 	return sum
 }
+
+// Route is how an action reaches a session's agents.
+type Route string
+
+// The routes.
+const (
+	RouteNone   Route = ""
+	RouteHook   Route = "hook"
+	RoutePlugin Route = "plugin"
+	RouteWorker Route = "runner" // a sweep's worker, through its standard input
+)

@@ -1,5 +1,5 @@
-// Package fleet is the model of a user's Claude Code agents, without I/O: the tree, status,
-// prices, spend, caps and warnings. It publishes them as immutable snapshots.
+// Package fleet is the values that the rest of fleettop passes around: snapshots, actions and errors.
+// They are plain, so that they survive a wire, and it imports only the standard library.
 package fleet
 
 import (
@@ -7,9 +7,11 @@ import (
 	"time"
 )
 
-// Snapshot is the fleet at one moment. Nothing reachable from it ever changes, and a Session
-// that did not change between two snapshots is the same pointer in both.
+// Snapshot is the fleet at one moment. Nothing reachable from it ever changes.
 type Snapshot struct {
+	Revision  Revision
+	Reordered Revision // at which a session or a sweep last came, went or moved
+
 	At       time.Time
 	Loading  bool       // history is still being read, so totals are too low
 	Roots    []Root     // where the files were looked for
@@ -51,6 +53,16 @@ func (s *Snapshot) DamagedLines() int {
 		lines += d.Lines
 	}
 	return lines
+}
+
+// UnreadRoots counts the Claude folders that cannot be read.
+func (s *Snapshot) UnreadRoots() (count int) {
+	for _, root := range s.Roots {
+		if root.Error != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // Live yields the sessions that have not ended.

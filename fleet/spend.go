@@ -2,15 +2,14 @@ package fleet
 
 import (
 	"time"
-	"unique"
 )
 
 // Tokens counts tokens by kind.
 type Tokens struct {
-	Input      int64 `json:"input"`
-	Output     int64 `json:"output"`
-	CacheRead  int64 `json:"cache_read"`
-	CacheWrite int64 `json:"cache_write"`
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
 }
 
 // Add adds other to t.
@@ -64,7 +63,7 @@ func (s *Spend) AddCharge(c *Charge) {
 type Charge struct {
 	AtMilli                              int64
 	SafeUSD                              float64 // its cost or, if Unpriced, its cost at the highest known price
-	Model                                unique.Handle[string]
+	Model                                string
 	Input, Output, CacheRead, CacheWrite uint32
 	Unpriced, AtLeast                    bool
 	Unwritten                            bool // it is spend that a meter saw and no transcript holds, and has no tokens

@@ -46,6 +46,8 @@ const (
 // Sweep is one prompt run over many items. It never changes once it is in a snapshot.
 // Its text comes from items and workers and is raw: pass it through safetext before showing it.
 type Sweep struct {
+	Origin
+	Revision  Revision // of the snapshot in which it last changed
 	ID        string
 	Name      string
 	Status    SweepStatus
@@ -112,30 +114,24 @@ const SweepVariable = "FLEETTOP_SWEEP"
 // Live reports whether the sweep has a runner, and so may be spending.
 func (s *Sweep) Live() bool { return s.Ended.IsZero() }
 
-// WorkerCommands are shell commands that open a worker's session in Claude Code.
-type WorkerCommands struct {
-	Resume string
-	Fork   string
-}
-
 // Applied is what gathering a sweep's changes onto one branch did.
 type Applied struct {
-	Branch    string     `json:"branch"`
-	Items     []string   `json:"items"` // those on the branch
-	Conflicts []Conflict `json:"conflicts"`
-	Missing   []Missing  `json:"missing"`
+	Branch    string
+	Items     []string // those on the branch
+	Conflicts []Conflict
+	Missing   []Missing
 }
 
 // Missing is an item that was left out because its branch is gone or cannot be used.
 type Missing struct {
-	Item   string `json:"item"`
-	Branch string `json:"branch"`
-	Reason string `json:"reason"`
+	Item   string
+	Branch string
+	Reason string
 }
 
 // Conflict is an item whose change clashes with an earlier item's, and was left out.
 type Conflict struct {
-	Item   string   `json:"item"`
-	Branch string   `json:"branch"`
-	Files  []string `json:"files"`
+	Item   string
+	Branch string
+	Files  []string
 }

@@ -11,7 +11,7 @@ type Override struct {
 	Model  string `json:"model,omitempty"`
 }
 
-// Over returns the revision with what it leaves out taken from an earlier one.
+// Over returns the override with what it leaves out taken from an earlier one.
 func (r Override) Over(earlier Override) Override {
 	return Override{cmp.Or(r.Prompt, earlier.Prompt), cmp.Or(r.Verify, earlier.Verify), cmp.Or(r.Model, earlier.Model)}
 }
@@ -21,7 +21,7 @@ type Retry struct {
 	Items []int `json:"items"` // by index
 	Override
 	Note string `json:"note,omitempty"`
-	Rest bool   `json:"rest,omitempty"` // the revision also holds for the items that have not begun
+	Rest bool   `json:"rest,omitempty"` // the override also holds for the items that have not begun
 }
 
 // SweepLimits are what a resume can raise. Zero is no limit.

@@ -9,7 +9,7 @@ const TranscriptEnd int64 = -1
 
 // TranscriptQuery asks for the entries next to a cursor.
 type TranscriptQuery struct {
-	ID       string // of a session or an agent, in full
+	Thread   Ref    // a session or an agent
 	Cursor   int64  // 0, TranscriptEnd, or the Start or End of an earlier page
 	Backward bool   // the entries before the cursor, not after it
 	Limit    int    // about this many entries
@@ -37,17 +37,17 @@ const (
 
 // Entry is one piece of a transcript. Its text is raw, and is cut at entryLimit.
 type Entry struct {
-	Kind    EntryKind `json:"kind"`
-	At      time.Time `json:"at,omitzero"`
-	Tool    string    `json:"tool,omitempty"`    // of a call
-	CallID  string    `json:"call_id,omitempty"` // pairs a result with its call
-	Summary string    `json:"summary,omitempty"` // of a call: its main argument
-	Text    string    `json:"text"`
-	IsError bool      `json:"is_error,omitempty"`
+	Kind    EntryKind
+	At      time.Time
+	Tool    string // of a call
+	CallID  string // pairs a result with its call
+	Summary string // of a call: its main argument
+	Text    string
+	IsError bool
 }
 
 // ToolCount is how often a thread called a tool.
 type ToolCount struct {
-	Name  string `json:"name"`
-	Calls int    `json:"calls"`
+	Name  string
+	Calls int
 }

@@ -50,7 +50,7 @@ func (s *Snapshot) Usage(by Grouping, since time.Time, zone *time.Location) []Us
 			case ByProject:
 				key = project
 			case ByModel:
-				key = charge.Model.Value()
+				key = charge.Model
 			case ByAgentType:
 				key = agentType
 			}

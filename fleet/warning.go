@@ -16,10 +16,10 @@ const (
 
 // Warning is something seen in a session that its user should look at.
 type Warning struct {
-	Kind      WarningKind `json:"kind"`
-	SessionID string      `json:"session_id"`
-	AgentIDs  []string    `json:"agent_ids"` // the culprits, and for duplicates the one to keep first; empty for the main thread
-	Seen      string      `json:"seen"`
-	Advice    string      `json:"advice"`
-	StakeUSD  float64     `json:"stake_usd"` // the spend at stake; 0 where that has no meaning
+	Kind      WarningKind
+	SessionID string
+	AgentIDs  []string // the culprits, and for duplicates the one to keep first; empty for the main thread
+	Seen      string
+	Advice    string
+	StakeUSD  float64 // the spend at stake; 0 where that has no meaning
 }

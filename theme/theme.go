@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -36,10 +38,11 @@ type Terminal struct {
 	NoColor    bool
 }
 
-// Theme turns styles into escape sequences.
+// Theme is a palette turned into Lip Gloss styles.
 type Theme struct {
 	ascii     bool
-	sequences [styles]string
+	styles    [styles]lipgloss.Style
+	sequences [styles]string // with which each style begins
 }
 
 // New builds the theme for a choice on a terminal. It always returns a usable theme: the error
@@ -53,16 +56,26 @@ func New(choice Choice, terminal Terminal) (*Theme, error) {
 	}
 	t := &Theme{ascii: choice.ASCII || name == "ascii"}
 	for style := range styles {
-		t.sequences[style] = colors.sequence(style, name != "high-contrast")
+		t.styles[style] = colors.style(style, name != "high-contrast")
+		t.sequences[style], _, _ = strings.Cut(t.styles[style].Render("_"), "_")
 	}
 	return t, errors.Join(nameErr, colorErr)
 }
 
-// Paint writes text in a style.
-func (t *Theme) Paint(out *strings.Builder, style Style, text string) {
+// Style returns the Lip Gloss style for a role and its attributes.
+func (t *Theme) Style(style Style) lipgloss.Style { return t.styles[style] }
+
+// Glyphs returns a frame in the characters that the theme may draw.
+func (t *Theme) Glyphs(frame string) string {
 	if t.ascii {
-		text = strings.Map(asciiGlyph, text)
+		return strings.Map(asciiGlyph, frame)
 	}
+	return frame
+}
+
+// Paint writes one line of text in a style. A frame has thousands of such pieces, so it only wraps
+// each in the sequence that Lip Gloss would.
+func (t *Theme) Paint(out *strings.Builder, style Style, text string) {
 	sequence := t.sequences[style]
 	out.WriteString(sequence)
 	out.WriteString(text)
@@ -127,29 +140,22 @@ func parseColor(text string) color.Color {
 	return nil
 }
 
-// sequence falls back on attributes where the palette has no colour to tell a role by.
-func (p *palette) sequence(style Style, mayFade bool) string {
-	var s ansi.Style
-	role, selected := style&roleMask, style&Selected != 0
+// style falls back on attributes where the palette has no colour to tell a role by.
+func (p *palette) style(style Style, mayFade bool) lipgloss.Style {
+	role := style & roleMask
+	selected := style&Selected != 0
 	reversedRow := selected && p[selection] == nil
+	s := lipgloss.NewStyle().Bold(style&Bold != 0).Reverse(reversedRow != (style&Reverse != 0))
 	switch {
 	case reversedRow:
+		return s
 	case p[role] != nil:
-		s = s.ForegroundColor(p[role])
+		s = s.Foreground(p[role])
 	case mayFade && (role == Muted || role == Border):
-		s = s.Faint()
+		s = s.Faint(true)
 	}
-	if selected && !reversedRow {
-		s = s.BackgroundColor(p[selection])
+	if selected {
+		s = s.Background(p[selection])
 	}
-	if style&Bold != 0 {
-		s = s.Bold()
-	}
-	if reversedRow != (style&Reverse != 0) {
-		s = s.Reverse(true)
-	}
-	if len(s) == 0 {
-		return ""
-	}
-	return s.String()
+	return s
 }

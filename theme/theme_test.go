@@ -15,7 +15,7 @@ func painted(t *testing.T, choice Choice, terminal Terminal, style Style) string
 	}
 	var out strings.Builder
 	theme.Paint(&out, style, "▸")
-	return strings.TrimSuffix(out.String(), "\x1b[m")
+	return strings.TrimSuffix(theme.Glyphs(out.String()), "\x1b[m")
 }
 
 func TestStylesSuitTheTerminal(t *testing.T) {

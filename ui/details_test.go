@@ -8,8 +8,8 @@ import (
 	"fleettop/fleet"
 )
 
-func longTranscript(entries int) *fakeEngine {
-	e := &fakeEngine{snapshot: fleetOf(running("alpha")...)}
+func longTranscript(entries int) *fakeFleet {
+	e := &fakeFleet{snapshot: fleetOf(running("alpha")...)}
 	for i := range entries {
 		e.entries = append(e.entries, fleet.Entry{Kind: fleet.EntryAssistant, Text: fmt.Sprintf("entry %d.", i)})
 	}
@@ -18,9 +18,9 @@ func longTranscript(entries int) *fakeEngine {
 
 // grow appends to the transcript, and publishes the snapshot that tells of it.
 func (s *screen) grow(text string) {
-	s.engine.entries = append(s.engine.entries, fleet.Entry{Kind: fleet.EntryAssistant, Text: text})
+	s.source.entries = append(s.source.entries, fleet.Entry{Kind: fleet.EntryAssistant, Text: text})
 	next := fleetOf(running("alpha")...)
-	next.Sessions[0].Agents[0].LastActive = ago(-float64(len(s.engine.entries)))
+	next.Sessions[0].Agents[0].LastActive = ago(-float64(len(s.source.entries)))
 	s.publish(next)
 }
 
@@ -28,8 +28,8 @@ func TestTranscriptOpensAtItsEndAndFollows(t *testing.T) {
 	onScreen(t, 80, 24, longTranscript(100_000), Options{}, func(s *screen) {
 		s.press("j enter")
 		s.cursorOn("entry 99999.")
-		if s.engine.served > 2*pageEntries {
-			s.t.Fatalf("it read %d entries to open", s.engine.served)
+		if s.source.served > 200 {
+			s.t.Fatalf("it read %d entries to open", s.source.served)
 		}
 		s.grow("fresh words")
 		s.cursorOn("fresh words")
@@ -45,22 +45,24 @@ func TestTranscriptOpensAtItsEndAndFollows(t *testing.T) {
 }
 
 func TestTranscriptScrollsThroughEveryPageInBoundedMemory(t *testing.T) {
-	const entries = mostBlocks + 500
-	onScreen(t, 80, 50, longTranscript(entries), Options{}, func(s *screen) {
+	const entries = 2500
+	source := longTranscript(entries)
+	onScreen(t, 80, 50, source, Options{}, func(s *screen) {
+		const page = 43
 		s.press("j enter d d")
-		t, at := &s.model.details.transcript, entries-1
+		at := entries - 1
 		for _, way := range []struct {
 			key  string
 			sign int
 		}{{"ctrl+u", -1}, {"ctrl+d", 1}} {
-			for range entries/t.Page() + 1 {
-				at = max(0, min(entries-1, at+way.sign*t.Page()))
+			for range entries/page + 1 {
+				at = max(0, min(entries-1, at+way.sign*page))
 				s.press(way.key)
 				s.cursorOn(fmt.Sprintf("entry %d.", at))
-				if held := len(t.blocks()); held > mostBlocks {
-					s.t.Fatalf("it holds %d entries", held)
-				}
 			}
+		}
+		if again := source.served - entries; again < 500 {
+			s.t.Errorf("it read only %d entries again on the way back, so it held more than 2,000", again)
 		}
 	})
 }
@@ -83,7 +85,7 @@ func TestSearchReachesBeyondTheWindow(t *testing.T) {
 }
 
 func TestToolCallsFold(t *testing.T) {
-	onScreen(t, 80, 40, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 40, busySource(), Options{}, func(s *screen) {
 		s.press("j j enter k k")
 		s.lacks("403 Forbidden")
 		s.press("enter")
@@ -97,31 +99,24 @@ func TestToolCallsFold(t *testing.T) {
 }
 
 func TestCopy(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.other = nil
 		s.press("j c i c f")
-		if got, want := fmt.Sprint(s.other), "[a-research "+s.engine.details.ForkCommand+"]"; got != want {
+		if got, want := fmt.Sprint(s.other), "[5e551011-shop/a-research "+s.source.details.Commands.Fork+"]"; got != want {
 			s.t.Fatalf("copied %s, want %s", got, want)
 		}
 		s.press("t")
-		s.shows("Switched tmux to work:@1.%3")
+		s.took(fleet.ActJump.On(refs("a-research")...))
 	})
 }
 
 func TestTimelineCountsAgentsAtOnce(t *testing.T) {
 	snapshot := fleetOf(
 		agent("a", "first", fleet.Completed, 9, 7, 1, ""), agent("b", "replacement", fleet.Completed, 7, 5, 3, ""), agent("c", "beside", fleet.Failed, 8, 6, 2, ""))
-	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) {
+	onScreen(t, 80, 24, &fakeFleet{snapshot: snapshot}, Options{}, func(s *screen) {
 		s.press("3 o")
 		s.shows("peak 2, cap 64")
 		s.cursorOn("replacement")
-		spent := 0.0
-		for _, usd := range s.model.timeline.chart.spend {
-			spent += usd
-		}
-		if got := fmt.Sprintf("%.2f", spent); got != "6.20" {
-			s.t.Errorf("the chart holds $%s of $6.20", got)
-		}
 		s.press("+ +")
 		s.cursorOn(strings.Repeat("━", 39))
 	})

@@ -1,8 +1,10 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -11,16 +13,18 @@ import (
 	"fleettop/fleet/sweep/spec"
 )
 
-// fakeEngine serves fixed data, and records what it is asked to do.
-type fakeEngine struct {
-	snapshot  *fleet.Snapshot
-	published chan *fleet.Snapshot
+// fakeFleet serves fixed data, and records what it is asked to do.
+type fakeFleet struct {
+	snapshot  *fleet.Snapshot // the first
+	latest    *fleet.Snapshot
+	published chan *fleet.Snapshot // nil for a failure
 	details   fleet.Details
 	entries   []fleet.Entry // every thread's transcript; a cursor is an index
 	shells    []fleet.Shell
-	ask       fleet.Confirmation
+	ask       fleet.Plan
 	outcome   fleet.Outcome
-	refusal   error
+	refusal   error // of Plan
+	failure   error // of the next Do
 	items     []string
 	work      fleet.ItemWork
 	slow      time.Duration // what an action takes
@@ -28,27 +32,57 @@ type fakeEngine struct {
 	done    []fleet.Action
 	planned []spec.Spec
 	started []spec.Plan
-	judged  []string
-	retried []fleet.Retry
 	served  int // transcript entries
 }
 
-func (e *fakeEngine) Snapshot() *fleet.Snapshot { return e.snapshot }
+func refs(ids ...string) []fleet.Ref { return fleet.ParseRefs(ids) }
 
-func (e *fakeEngine) Next(ctx context.Context, _ *fleet.Snapshot) (*fleet.Snapshot, error) {
+// follow makes a snapshot the latest, and gives a new revision to just the sessions that differ.
+func (e *fakeFleet) follow(snapshot *fleet.Snapshot) *fleet.Snapshot {
+	last := cmp.Or(e.latest, &fleet.Snapshot{})
+	next := *snapshot
+	next.Sessions, next.Sweeps = nil, nil
+	for _, session := range snapshot.Sessions {
+		fresh := *session
+		if old := last.Session(session.Origin, session.ID); old != nil {
+			fresh.Revision = old.Revision
+			if !reflect.DeepEqual(&fresh, old) {
+				fresh.Revision = 0
+			}
+		}
+		next.Sessions = append(next.Sessions, &fresh)
+	}
+	for _, sweep := range snapshot.Sweeps {
+		next.Sweeps = append(next.Sweeps, new(*sweep))
+	}
+	next.Follow(last)
+	e.latest = &next
+	return e.latest
+}
+
+func (e *fakeFleet) Changes(ctx context.Context, since fleet.Revision) (fleet.Changes, error) {
+	if e.latest == nil {
+		return e.follow(e.snapshot).Since(since), nil
+	}
 	select {
 	case next := <-e.published:
-		return next, nil
+		if next == nil {
+			return fleet.Changes{}, fleet.Unreachable.With("the line is down")
+		}
+		return e.follow(next).Since(since), nil
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return fleet.Changes{}, ctx.Err()
 	}
 }
 
-func (e *fakeEngine) Details(string) (fleet.Details, error) { return e.details, nil }
-func (e *fakeEngine) Shells(string) ([]fleet.Shell, error)  { return e.shells, nil }
-func (e *fakeEngine) Jump(context.Context, string) error    { return e.refusal }
+func (e *fakeFleet) Details(context.Context, fleet.Ref) (fleet.Details, error) { return e.details, nil }
+func (e *fakeFleet) Shells(context.Context, fleet.Ref) ([]fleet.Shell, error)  { return e.shells, nil }
 
-func (e *fakeEngine) Transcript(_ context.Context, q fleet.TranscriptQuery) (fleet.TranscriptPage, error) {
+func (e *fakeFleet) ItemWork(context.Context, fleet.Ref, int) (fleet.ItemWork, error) {
+	return e.work, nil
+}
+
+func (e *fakeFleet) Transcript(_ context.Context, q fleet.TranscriptQuery) (fleet.TranscriptPage, error) {
 	at := int(q.Cursor)
 	if q.Cursor == fleet.TranscriptEnd {
 		at = len(e.entries)
@@ -68,17 +102,38 @@ func (e *fakeEngine) Transcript(_ context.Context, q fleet.TranscriptQuery) (fle
 	return fleet.TranscriptPage{Entries: slices.Clone(e.entries[start:end]), Start: int64(start), End: int64(end)}, nil
 }
 
-func (e *fakeEngine) Confirm(fleet.Action) (fleet.Confirmation, error) { return e.ask, e.refusal }
+func (e *fakeFleet) Plan(_ context.Context, action fleet.Action) (fleet.Plan, error) {
+	plan := e.ask
+	switch action.Kind {
+	case fleet.ActJump, fleet.ActJudge:
+		plan = fleet.Plan{}
+	case fleet.ActRetry:
+		plan = fleet.Plan{Ask: true, Question: "Run it again?", Notes: []string{action.Retry.Prompt}}
+	case fleet.ActApply:
+		plan = fleet.Plan{Ask: true, Question: "Gather the changes?"}
+	}
+	plan.Action = action
+	return plan, e.refusal
+}
 
-func (e *fakeEngine) Do(_ context.Context, action fleet.Action) (fleet.Outcome, error) {
+func (e *fakeFleet) Do(_ context.Context, plan fleet.Plan) (fleet.Outcome, error) {
 	if e.slow > 0 {
 		time.Sleep(e.slow)
 	}
-	e.done = append(e.done, action)
-	return e.outcome, nil
+	if failure := e.failure; failure != nil {
+		e.failure = nil
+		return fleet.Outcome{}, failure
+	}
+	e.done = append(e.done, plan.Action)
+	if plan.Action.Kind != fleet.ActApply {
+		return e.outcome, nil
+	}
+	items := packages()
+	conflict := fleet.Conflict{Item: items[2], Branch: "sweep/3", Files: items[2:3]}
+	return fleet.Outcome{Applied: &fleet.Applied{Branch: "sweep/all", Items: items[:2], Conflicts: []fleet.Conflict{conflict}}}, nil
 }
 
-func (e *fakeEngine) PlanSweep(_ context.Context, s spec.Spec) (spec.Plan, error) {
+func (e *fakeFleet) PlanSweep(_ context.Context, s spec.Spec) (spec.Plan, error) {
 	e.planned = append(e.planned, s)
 	if strings.Contains(s.Glob, "nothing") {
 		return spec.Plan{}, spec.Errorf("glob", "%q matches nothing", s.Glob)
@@ -90,55 +145,26 @@ func (e *fakeEngine) PlanSweep(_ context.Context, s spec.Spec) (spec.Plan, error
 	return plan, nil
 }
 
-func (e *fakeEngine) ProposeItems(_ context.Context, plan spec.Plan) (spec.Plan, error) {
+func (e *fakeFleet) ProposeItems(_ context.Context, plan spec.Plan) (spec.Plan, error) {
 	plan.Items, plan.Proposal = e.items, &spec.Cost{USD: 0.02}
 	return plan, nil
 }
 
-func (e *fakeEngine) StartSweep(_ context.Context, plan spec.Plan) (string, error) {
+func (e *fakeFleet) StartSweep(_ context.Context, plan spec.Plan) (fleet.Ref, error) {
 	e.started = append(e.started, plan)
-	return "sw-new", nil
+	return fleet.Ref{ID: "sw-new"}, e.refusal
 }
 
-func (e *fakeEngine) SweepSpec(string) (spec.Spec, error) {
+func (e *fakeFleet) SweepSpec(context.Context, fleet.Ref) (spec.Spec, error) {
 	s := spec.Default()
 	s.Glob, s.Prompt, s.Rolling = "packages/*", "Count uses in {item}", true
 	return s, nil
 }
 
-func (e *fakeEngine) LoadSweepSpec(path string) (spec.Spec, error) { return e.SweepSpec(path) }
+func (e *fakeFleet) LoadSpec(ctx context.Context, _ string) (spec.Spec, error) {
+	return e.SweepSpec(ctx, fleet.Ref{})
+}
 
-func (e *fakeEngine) SaveSweepSpec(s spec.Spec, _ string) (string, error) {
+func (e *fakeFleet) SaveSpec(_ context.Context, s spec.Spec, _ string) (string, error) {
 	return fmt.Sprintf("sweep.toml (%s)", s.Glob), nil
-}
-
-func (e *fakeEngine) WorkerCommands(_, session string) (fleet.WorkerCommands, error) {
-	return fleet.WorkerCommands{Resume: "claude --resume " + session, Fork: "claude --resume " + session + " --fork-session"}, nil
-}
-
-func (e *fakeEngine) ItemWork(string, int) (fleet.ItemWork, error) { return e.work, nil }
-
-func (e *fakeEngine) JudgeItems(_ string, items []int, verdict fleet.Verdict) error {
-	e.judged = append(e.judged, fmt.Sprint(items, verdict))
-	return e.refusal
-}
-
-func (e *fakeEngine) ItemRevision(string, int) (fleet.Override, error) {
-	return fleet.Override{Prompt: "Move {item}", Model: "sonnet"}, nil
-}
-
-func (e *fakeEngine) ConfirmRetry(_ string, retry fleet.Retry) (fleet.Confirmation, error) {
-	return fleet.Confirmation{Needed: true, Question: "Run it again?", Notes: []string{retry.Prompt}}, nil
-}
-
-func (e *fakeEngine) RetryItems(_ context.Context, _ string, retry fleet.Retry, _ *fleet.SweepLimits) error {
-	e.retried = append(e.retried, retry)
-	return e.refusal
-}
-
-func (e *fakeEngine) ConfirmRemoval(string) (fleet.Confirmation, error) { return e.ask, e.refusal }
-func (e *fakeEngine) RemoveSweep(context.Context, string) error         { return e.refusal }
-
-func (e *fakeEngine) ApplySweep(context.Context, string, bool) (fleet.Applied, error) {
-	return fleet.Applied{Branch: "sweep/all", Items: e.items[:2], Conflicts: []fleet.Conflict{{Item: e.items[2], Branch: "sweep/3", Files: e.items[2:3]}}}, nil
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"fmt"
 	"time"
-	"unique"
 
 	"fleettop/fleet"
 )
@@ -25,7 +24,7 @@ func thread(id, model string, from, to, usd float64) fleet.Thread {
 	t := fleet.Thread{ID: id, Model: model, Started: ago(from), LastActive: ago(to), TreeLastActive: ago(to), ContextUsed: 84_000, ContextWindow: 1_000_000}
 	for i := range 12 {
 		charge := fleet.Charge{
-			AtMilli: ago(from + (to-from)*float64(i+1)/12).UnixMilli(), SafeUSD: usd * float64(1+i%3) / 24, Model: unique.Make(model),
+			AtMilli: ago(from + (to-from)*float64(i+1)/12).UnixMilli(), SafeUSD: usd * float64(1+i%3) / 24, Model: model,
 			Input: 40, Output: uint32(usd * 1500), CacheRead: uint32(usd * 16_000), CacheWrite: uint32(usd * 2000),
 		}
 		t.Charges = append(t.Charges, charge)
@@ -35,36 +34,42 @@ func thread(id, model string, from, to, usd float64) fleet.Thread {
 	return t
 }
 
-func agent(id, name string, status fleet.Status, from, to, usd float64, now string, children ...*fleet.Agent) *fleet.Agent {
-	a := &fleet.Agent{Thread: thread(id, opus, from, to, usd), Kind: fleet.Subagent, Type: "general-purpose", Description: name, Status: status, Children: children}
+// branch is an agent with those under it.
+type branch struct {
+	*fleet.Agent
+	children []*branch
+}
+
+func agent(id, name string, status fleet.Status, from, to, usd float64, now string, children ...*branch) *branch {
+	a := &fleet.Agent{Thread: thread(id, opus, from, to, usd), Kind: fleet.Subagent, Type: "general-purpose", Description: name, Status: status}
 	if a.Now = now; status.Ended() {
 		a.Ended = ago(to)
 	}
 	a.Spans = []fleet.Span{{Start: a.Started, End: a.Ended}}
 	for _, child := range children {
-		child.ParentID = id
 		a.Tree.Add(child.Tree)
 	}
-	return a
+	return &branch{a, children}
 }
 
-func session(id, cwd, title string, status fleet.SessionStatus, from, to, usd float64, children ...*fleet.Agent) *fleet.Session {
+func session(id, cwd, title string, status fleet.SessionStatus, from, to, usd float64, children ...*branch) *fleet.Session {
 	s := &fleet.Session{
 		Thread: thread(id, opus, from, to, usd), Title: title, Cwd: cwd, Version: "2.1.358", Status: status, Route: fleet.RouteHook,
-		Caps: fleet.Caps{Concurrency: limit(64, "default in 2.1.358"), Depth: limit(3, "default in 2.1.358")}, Children: children,
+		Caps: fleet.Caps{Concurrency: limit(64, "default in 2.1.358"), Depth: limit(3, "default in 2.1.358")},
 	}
-	adopt(s, children, 1)
+	adopt(s, children, nil)
 	return s
 }
 
-func adopt(s *fleet.Session, agents []*fleet.Agent, depth int) {
+func adopt(s *fleet.Session, agents []*branch, parent *fleet.Agent) {
 	for _, a := range agents {
-		a.SessionID, a.Depth, s.Depth = s.ID, depth, max(s.Depth, depth)
-		s.Agents = append(s.Agents, a)
+		s.AddAgent(a.Agent, parent)
+		a.SessionID = s.ID
+		s.Depth = max(s.Depth, a.Depth)
 		if s.Tree.Add(a.Own); !a.Status.Ended() {
 			s.Running, s.Active = s.Running+1, s.Active+1
 		}
-		adopt(s, a.Children, depth+1)
+		adopt(s, a.children, a.Agent)
 	}
 }
 
@@ -73,7 +78,7 @@ func shopSession() *fleet.Session {
 	stripe.Model = sonnet
 	broken := agent("a-adyen", "Adyen webhooks", fleet.Failed, 9, 7, 0.12, "")
 	broken.Error = "API Error: 529 overloaded_error"
-	agents := []*fleet.Agent{agent("a-research", "research providers", fleet.Running, 11, 0.5, 0.42, "waits on 4",
+	agents := []*branch{agent("a-research", "research providers", fleet.Running, 11, 0.5, 0.42, "waits on 4",
 		agent("a-wise", "Wise API limits", fleet.Running, 9, 0, 0.33, "WebFetch wise.com",
 			agent("a-wise2", "Wise rate limits", fleet.Running, 6, 0.1, 0.31, "WebSearch wise api rate limit"),
 			agent("a-wise3", "limits of the Wise API", fleet.Running, 0.7, 0, 0.27, "WebFetch docs.wise.com")),
@@ -100,17 +105,17 @@ func workflowSession() *fleet.Session {
 		ID: "wf_review", Name: "review-pages", Status: fleet.Running, Started: ago(5), Running: 2,
 		Phases:      []fleet.Phase{{Title: "Read", Agents: 1, Ended: 1}, {Title: "Check", Agents: 2}},
 		Concurrency: limit(16, "CPUs less 2, at most 16"), Total: limit(1000, "fixed"),
-		Children: []*fleet.Agent{
-			agent("w-read", "read the index", fleet.Completed, 5, 4, 0.05, ""),
-			agent("w-one", "check install.md", fleet.Running, 4, 0, 0.08, "Read install.md"),
-			agent("w-two", "check config.md", fleet.Paused, 4, 2, 0.07, ""),
-		},
 	}
-	for _, a := range run.Children {
+	agents := []*branch{
+		agent("w-read", "read the index", fleet.Completed, 5, 4, 0.05, ""),
+		agent("w-one", "check install.md", fleet.Running, 4, 0, 0.08, "Read install.md"),
+		agent("w-two", "check config.md", fleet.Paused, 4, 2, 0.07, ""),
+	}
+	for _, a := range agents {
 		a.RunID, a.Kind, a.Pausing = run.ID, fleet.WorkflowAgent, a.Status == fleet.Paused
 		run.Tree.Add(a.Tree)
 	}
-	adopt(s, run.Children, 1)
+	adopt(s, agents, nil)
 	s.Runs, s.Running, s.Route, s.Frozen = []*fleet.Run{run}, 0, fleet.RoutePlugin, true
 	return s
 }
@@ -185,7 +190,7 @@ func busyFleet() *fleet.Snapshot {
 	snapshot.Damage = []fleet.Damage{{Path: "/home/dev/.claude/projects/shop/old.jsonl", Lines: 2}}
 	snapshot.Control = fleet.Control{
 		HookInstalled: true, GuardRunning: true,
-		Budgets: []fleet.BudgetState{{Target: sessions[0].ID, LimitUSD: 10, SpentUSD: sessions[0].Tree.USD, Then: fleet.ThenKill, Source: "set by you"}},
+		Budgets: []fleet.Limit{{Target: sessions[0].ID, Max: 10, Used: sessions[0].Tree.USD, Then: fleet.ThenKill, By: "set by you"}},
 		Rules:   []fleet.RuleState{{Name: "200 agents a session", Armed: true}},
 		Quota:   []fleet.QuotaWindow{{Kind: "five_hour", PercentUsed: 74, ResetsAt: ago(-130)}, {Kind: "seven_day", PercentUsed: 31, ResetsAt: ago(-4000)}},
 		Log:     []fleet.LogEntry{{At: ago(2), By: "ui", Action: fleet.ActPause, Target: "w-two", Reason: "asked for by the user", Outcome: "held at its next tool call"}},
@@ -193,14 +198,18 @@ func busyFleet() *fleet.Snapshot {
 	return snapshot
 }
 
-func busyEngine() *fakeEngine {
-	return &fakeEngine{
+func busySource() *fakeFleet {
+	return &fakeFleet{
 		snapshot: busyFleet(), items: packages(),
+		work: fleet.ItemWork{Commands: fleet.SessionCommands{Resume: "claude --resume worker-01", Fork: "claude --resume worker-01 --fork-session"}},
 		details: fleet.Details{
 			Prompt:         "Find the rate limits of the Wise API.\nCite the page for each limit, and say whether it differs between sandbox and production.",
 			DefinitionFile: "/home/dev/shop/.claude/agents/researcher.md", ToolsAllowed: []string{"WebFetch", "WebSearch", "Read"},
-			ToolsUsed:     []fleet.ToolCount{{Name: "WebFetch", Calls: 7}, {Name: "WebSearch", Calls: 3}},
-			ResumeCommand: "cd /home/dev/shop && claude --resume 5e551011-shop", ForkCommand: "cd /home/dev/shop && claude --resume 5e551011-shop --fork-session",
+			ToolsUsed: []fleet.ToolCount{{Name: "WebFetch", Calls: 7}, {Name: "WebSearch", Calls: 3}},
+			Commands: fleet.SessionCommands{
+				Resume: "cd /home/dev/shop && claude --resume 5e551011-shop",
+				Fork:   "cd /home/dev/shop && claude --resume 5e551011-shop --fork-session",
+			},
 		},
 		entries: []fleet.Entry{
 			{Kind: fleet.EntryUser, At: ago(9), Text: "Find the rate limits of the Wise API."},
@@ -217,8 +226,8 @@ func busyEngine() *fakeEngine {
 			{PID: 5150, AgentID: "a-adyen", Command: "while true; do curl localhost:3000/hook; sleep 1; done", Started: ago(8), LeftOver: true},
 			{PID: 5188, AgentID: "a-fees", Command: "npm test", Started: ago(1)},
 		},
-		ask: fleet.Confirmation{
-			Needed: true, Question: `Kill agent "research providers" with all under it (6 running agents)?`,
+		ask: fleet.Plan{
+			Ask: true, Question: `Kill agent "research providers" with all under it (6 running agents)?`,
 			Notes:   []string{"By the hook: each agent stops at its next tool call. A reply or a command under way runs to its end."},
 			Consent: []string{"Adds a hook to /home/dev/.claude/settings.json that runs a copy of fleettop."},
 		},

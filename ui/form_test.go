@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"errors"
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,32 +14,36 @@ import (
 )
 
 func (s *screen) goToField(name string) {
-	for s.model.form.row().Name != name {
+	for range spec.Fields() {
+		if strings.Contains(s.text(), "▌"+name+" ") {
+			return
+		}
 		s.press("tab")
 	}
+	s.t.Fatalf("the form has no field %s", name)
 }
 
 func TestFormPreviewsAndThenStarts(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.press("s 'packages/*'")
 		s.wait(time.Second)
 		s.shows("60 items", "3 waves of 20")
-		if len(s.engine.planned) != 1 {
-			s.t.Fatalf("one burst of typing was planned %d times", len(s.engine.planned))
+		if len(s.source.planned) != 1 {
+			s.t.Fatalf("one burst of typing was planned %d times", len(s.source.planned))
 		}
 		s.goToField("prompt")
 		s.send(tea.PasteMsg{Content: "Count\r\nin {item}"})
 		s.press("tab '30' tab 'haiku' tab space tab backspace '5' enter")
 		s.shows("2 waves of 30")
 		s.press("esc esc s enter")
-		if len(s.engine.started) > 0 {
+		if len(s.source.started) > 0 {
 			s.t.Fatal("it started without a y")
 		}
 		s.press("y")
 		want := spec.Default()
 		want.Glob, want.Prompt, want.Wave, want.Model, want.Count, want.Budget = "packages/*", "Count\nin {item}", 30, "haiku", true, 15
-		if len(s.engine.started) != 1 || !reflect.DeepEqual(s.engine.started[0].Spec, want) {
-			s.t.Fatalf("started %+v", s.engine.started)
+		if len(s.source.started) != 1 || !reflect.DeepEqual(s.source.started[0].Spec, want) {
+			s.t.Fatalf("started %+v", s.source.started)
 		}
 
 		next := busyFleet()
@@ -47,7 +54,7 @@ func TestFormPreviewsAndThenStarts(t *testing.T) {
 }
 
 func TestFormPointsAtTheFieldAtFault(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.press("s 'nothing/*'")
 		s.goToField("wave")
 		s.press("'999' tab enter")
@@ -60,12 +67,12 @@ func TestFormPointsAtTheFieldAtFault(t *testing.T) {
 }
 
 func TestFormRunsNoCommandWhileItIsTyped(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.press("s")
 		s.goToField("items-command")
 		s.press("'git_ls-files'")
 		s.wait(time.Second)
-		if len(s.engine.planned) > 0 {
+		if len(s.source.planned) > 0 {
 			s.t.Fatal("a half-typed command was planned")
 		}
 		s.press("enter")
@@ -74,7 +81,7 @@ func TestFormRunsNoCommandWhileItIsTyped(t *testing.T) {
 }
 
 func TestPlannersItemsNeedTheirOwnYes(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.press("s")
 		s.goToField("plan")
 		s.press("'List_them' enter")
@@ -83,14 +90,14 @@ func TestPlannersItemsNeedTheirOwnYes(t *testing.T) {
 		s.update(keyNamed("y"))
 		s.settle()
 		s.shows("Start this sweep?", "the planner spent $0.02")
-		if len(s.engine.started) > 0 {
+		if len(s.source.started) > 0 {
 			s.t.Fatal("it started on a y typed before the items were shown")
 		}
 	})
 }
 
 func TestRunAgainSaveAndLoad(t *testing.T) {
-	onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.press("2 R")
 		s.shows("Count uses in {item}", "rolling          [x]")
 		s.press("'x' ctrl+s enter")
@@ -99,5 +106,30 @@ func TestRunAgainSaveAndLoad(t *testing.T) {
 		s.lacks("packages/*x")
 		s.press("esc W enter")
 		s.shows("Saved sweep.toml (packages/*)")
+	})
+}
+
+func TestThePromptIsEditedOverManyLines(t *testing.T) {
+	source := busySource()
+	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
+		s.press("s 'packages/*' down 'First_{item}' ctrl+j 'third' up ctrl+e ctrl+j 'second'")
+		if !regexp.MustCompile(`prompt +First {item} .*\n.*▌ +second .*\n.*▌ +third `).MatchString(s.text()) {
+			s.t.Fatalf("the lines do not stand under one another:\n%s", s.text())
+		}
+		s.send(tea.PasteMsg{Content: strings.Repeat("\nmore", 300) + "\nlast\x1b[2J"})
+		s.shows("last", "Preview")
+		s.fits(80, 24)
+		s.press("down down")
+		s.cursorOn("wave")
+
+		source.refusal = errors.New("no room on the disk")
+		s.press("enter y")
+		s.shows("no room on the disk")
+		s.press("s")
+		s.shows("First {item} second")
+		want := "First {item}\nsecond" + strings.Repeat("\nmore", 300) + "\nlast"
+		if got := source.started[0].Spec.Prompt; !strings.HasPrefix(got, want) || !strings.HasSuffix(got, "\nthird") {
+			s.t.Errorf("the prompt is %q", got)
+		}
 	})
 }

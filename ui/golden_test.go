@@ -25,7 +25,7 @@ var (
 	frames = flag.String("frames", "", "`folder` to write each frame to in colour, light and dark, to look at")
 )
 
-// tours reach every view and dialog of busyEngine.
+// tours reach every view and dialog of busySource.
 var tours = []struct{ name, keys string }{
 	{"fleet", ""},
 	{"fleet-workflow", "/ 'review-pages' enter esc"},
@@ -50,6 +50,8 @@ var tours = []struct{ name, keys string }{
 	{"sweeps-item", "2 n"},
 	{"sweeps-result", "2 enter v"},
 	{"sweeps-applied", "2 j A y"},
+	{"review", "2 j V"},
+	{"retry", "2 V r ctrl+j 'Try_again'"},
 	{"timeline", "3"},
 	{"timeline-ended", "3 ] ]"},
 	{"timeline-sweep", "3 [ [ o"},
@@ -59,10 +61,10 @@ var tours = []struct{ name, keys string }{
 
 func TestGoldenFrames(t *testing.T) {
 	for _, size := range [][2]int{{80, 24}, {160, 50}} {
-		check := func(name string, engine *fakeEngine, opts Options, keys string) {
+		check := func(name string, source *fakeFleet, opts Options, keys string) {
 			name = fmt.Sprintf("%s-%dx%d", name, size[0], size[1])
 			t.Run(name, func(t *testing.T) {
-				onScreen(t, size[0], size[1], engine, opts, func(s *screen) {
+				onScreen(t, size[0], size[1], source, opts, func(s *screen) {
 					s.press(keys)
 					s.wait(time.Second / 4)
 					s.matchesGolden(name)
@@ -70,19 +72,19 @@ func TestGoldenFrames(t *testing.T) {
 			})
 		}
 		for _, tour := range tours {
-			check(tour.name, busyEngine(), Options{}, tour.keys)
+			check(tour.name, busySource(), Options{}, tour.keys)
 		}
-		check("ascii-demo", busyEngine(), Options{Demo: true, Theme: theme.Choice{Name: "ascii"}}, "")
-		check("recent-read-only", &fakeEngine{snapshot: snapshotOf(history()...)}, Options{ReadOnly: true}, "")
-		check("empty", &fakeEngine{snapshot: snapshotOf()}, Options{}, "")
-		check("deep-chain", &fakeEngine{snapshot: deepChain(79)}, Options{}, "G")
+		check("ascii-demo", busySource(), Options{Demo: true, Theme: theme.Choice{Name: "ascii"}}, "")
+		check("recent-read-only", &fakeFleet{snapshot: snapshotOf(history()...)}, Options{ReadOnly: true}, "")
+		check("empty", &fakeFleet{snapshot: snapshotOf()}, Options{}, "")
+		check("deep-chain", &fakeFleet{snapshot: deepChain(79)}, Options{}, "G")
 	}
 }
 
 func deepChain(depth int) *fleet.Snapshot {
-	var below []*fleet.Agent
+	var below []*branch
 	for ; depth > 0; depth-- {
-		below = []*fleet.Agent{agent(fmt.Sprint("deep", depth), fmt.Sprint("level ", depth), fleet.Running, 5, 3, 0.01, "waits on 1", below...)}
+		below = []*branch{agent(fmt.Sprint("deep", depth), fmt.Sprint("level ", depth), fleet.Running, 5, 3, 0.01, "waits on 1", below...)}
 	}
 	return snapshotOf(session("deep", "/home/dev/shop", "Recurse", fleet.SessionIdle, 6, 3, 0.1, below...))
 }
@@ -112,7 +114,7 @@ func (s *screen) write(path, content string) {
 func TestEveryFrameFitsAnySize(t *testing.T) {
 	for _, tour := range tours {
 		t.Run(tour.name, func(t *testing.T) {
-			onScreen(t, 80, 24, busyEngine(), Options{}, func(s *screen) {
+			onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 				s.press(tour.keys)
 				for _, width := range []int{0, 1, 39, 40, 41, 57, 79, 109, 139, 141, 400} {
 					for _, height := range []int{0, 11, 12, 13, 17, 25, 90} {
@@ -140,7 +142,7 @@ func (s *screen) fits(width, height int) {
 
 func TestASCIIThemeDrawsOnlyASCII(t *testing.T) {
 	for _, tour := range tours {
-		onScreen(t, 160, 50, busyEngine(), Options{Theme: theme.Choice{ASCII: true}}, func(s *screen) {
+		onScreen(t, 160, 50, busySource(), Options{Theme: theme.Choice{ASCII: true}}, func(s *screen) {
 			s.press(tour.keys)
 			for _, r := range s.text() {
 				if r > unicode.MaxASCII && !unicode.In(r, unicode.Han, unicode.Hiragana) {
@@ -183,7 +185,7 @@ func TestEscapeSequencesNeverReachTheTerminal(t *testing.T) {
 	styling := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	for _, tour := range tours {
 		t.Run(tour.name, func(t *testing.T) {
-			e := busyEngine()
+			e := busySource()
 			for _, data := range []any{e.snapshot, &e.details, &e.entries, &e.shells, &e.ask, &e.items} {
 				poisonText(reflect.ValueOf(data), map[uintptr]bool{})
 			}

@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"fleettop/ui/kit"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -18,20 +20,26 @@ import (
 type screen struct {
 	t       *testing.T
 	model   *Model
-	engine  *fakeEngine
+	source  *fakeFleet
 	msgs    chan tea.Msg
 	other   []tea.Msg // for Bubble Tea itself, such as a quit or a notification
 	updates int
 }
 
-func onScreen(t *testing.T, width, height int, engine *fakeEngine, opts Options, story func(s *screen)) {
+func onScreen(t *testing.T, width, height int, source *fakeFleet, opts Options, story func(s *screen)) {
+	t.Helper()
+	onScreenThrough(t, source, width, height, source, opts, story)
+}
+
+// onScreenThrough has the UI reach the fleet through another Source.
+func onScreenThrough(t *testing.T, through fleet.Source, width, height int, source *fakeFleet, opts Options, story func(s *screen)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		start := time.Now()
 		opts.Now = func() time.Time { return noon.Add(time.Since(start)) }
-		engine.published = make(chan *fleet.Snapshot)
-		s := &screen{t: t, model: New(ctx, engine, opts), engine: engine, msgs: make(chan tea.Msg, 1000)}
+		source.published = make(chan *fleet.Snapshot)
+		s := &screen{t: t, model: New(ctx, through, source, opts), source: source, msgs: make(chan tea.Msg, 1000)}
 		defer func() {
 			cancel()
 			time.Sleep(1000 * time.Hour)
@@ -66,7 +74,7 @@ func (s *screen) settle() {
 			for _, cmd := range msg {
 				s.start(cmd)
 			}
-		case reply:
+		case kit.Reply:
 			s.update(msg)
 		default:
 			s.other = append(s.other, msg)
@@ -83,12 +91,12 @@ func (s *screen) wait(d time.Duration) {
 }
 
 func (s *screen) publish(snapshot *fleet.Snapshot) {
-	s.engine.published <- snapshot
+	s.source.published <- snapshot
 	s.settle()
 }
 
 func keyNamed(name string) tea.KeyPressMsg {
-	codes := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "up": tea.KeyUp, "down": tea.KeyDown, "backspace": tea.KeyBackspace}
+	codes := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "up": tea.KeyUp, "down": tea.KeyDown, "backspace": tea.KeyBackspace, "left": tea.KeyLeft, "home": tea.KeyHome}
 	if code, special := codes[name]; special {
 		return tea.KeyPressMsg{Code: code}
 	}

@@ -3,8 +3,12 @@ package ui
 import (
 	"fmt"
 
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
 	"fleettop/theme"
 	"fleettop/ui/draw"
+	"fleettop/ui/kit"
 )
 
 const (
@@ -12,94 +16,67 @@ const (
 	sideBySideWidth         = 140 // from here the details sit beside the tree
 )
 
-// draw lays out the whole screen: header, view, dialog, message and footer.
-func (m *Model) draw() []draw.Line {
-	if m.width < leastWidth || m.height < leastHeight {
-		return draw.Wrap(theme.Warn, fmt.Sprintf("The terminal is too small: fleettop needs %d×%d, and likes 80×24.", leastWidth, leastHeight), m.width)
+// draw lays out the whole screen: tabs, alerts, view, dialog, message and footer.
+func (m *Model) draw() string {
+	s := kit.Scene{Snapshot: m.snapshot, Clock: &m.clock, Theme: m.theme, Keys: m.keys}.Sized(m.width, m.height)
+	if s.Width < leastWidth || s.Height < leastHeight {
+		text := fmt.Sprintf("The terminal is too small: fleettop needs %d×%d, and likes 80×24.", leastWidth, leastHeight)
+		return s.Rows(draw.Wrap(theme.Warn, text, s.Width)...)
 	}
-	s := scene{snapshot: m.snapshot, clock: &m.clock, width: m.width}
-	header, footer := m.drawHeader(s), m.drawFooter(s)
-	m.bodyTop = len(header)
-	s.height = m.height - len(header) - len(footer)
-	lines := append(draw.Fill(header, s.width, len(header)), draw.Fill(m.drawBody(s), s.width, s.height)...)
+	tabs := s.Rows(m.drawTabs(s))
+	footer := s.Rows(m.drawFooter(s)...)
+	middle := s.Below(tabs).Below(footer)
+	alerts := middle.Rows(m.drawAlerts(s)...)
+	m.bodyTop = kit.HeightOf(tabs) + kit.HeightOf(alerts)
+	room := middle.Below(alerts)
+	body := room.Fit(m.drawBody(room))
 	if len(m.dialogs) > 0 {
-		for y := 1; y < len(lines); y++ {
-			lines[y] = lines[y].In(theme.Border)
-		}
-		draw.Over(lines[1:], m.drawDialog(s.sized(s.width, len(lines)-1)))
+		return kit.Stack(tabs, m.drawDialogOver(middle, kit.Stack(alerts, body)), footer)
 	}
-	return append(lines, footer...)
+	return kit.Stack(tabs, alerts, body, footer)
 }
 
-func (m *Model) drawBody(s scene) []draw.Line {
-	left := m.treeWidth()
+func (m *Model) drawBody(s kit.Scene) string {
+	left := s.Sized(m.treeWidth(), s.Height)
 	switch {
 	case m.details == nil:
-		return m.view.draw(s)
-	case left == 0:
-		return m.details.draw(s)
+		return m.view.Draw(s)
+	case left.Width == 0:
+		return m.details.Draw(s)
 	}
-	rows := draw.Fill(m.fleet.drawBeside(s.sized(left, s.height)), left, s.height)
-	return draw.Beside(rows, draw.Fill(m.details.draw(s.sized(s.width-left, s.height)), s.width-left, s.height))
+	return kit.Beside(m.tree.DrawBeside(left), m.details.Draw(s.Sized(s.Width-left.Width, s.Height)))
 }
 
 // treeWidth is the room that the tree keeps beside the details.
 func (m *Model) treeWidth() int {
-	if m.width < sideBySideWidth || m.view != m.fleet {
+	if m.width < sideBySideWidth || m.view != m.tree {
 		return 0
 	}
 	return m.width / 2
 }
 
-func (m *Model) drawFooter(s scene) []draw.Line {
-	lines := m.message.draw(s)
+// drawDialogOver puts the top dialog in the middle of a block, which it fades.
+func (m *Model) drawDialogOver(s kit.Scene, behind string) string {
+	const sideGaps = 2
+	dialog := m.dialogs[len(m.dialogs)-1]
+	frame := dialog.Frame()
+	room := s.Sized(min(frame.Width+kit.BoxMargin, s.Width-sideGaps), s.Height)
+	box := kit.Box{Style: frame.Style, Title: draw.Text(frame.Style|theme.Bold, frame.Title)}
+	box.Foot = s.Hints(m.bindings(), room.Inside().Width-1)
+	front := lipgloss.NewStyle().Padding(0, 1).Render(box.Around(room, dialog.Draw(room.Inside())))
+
+	faded := lipgloss.NewLayer(s.Theme.Style(theme.Border).Render(ansi.Strip(behind)))
+	over := lipgloss.NewLayer(front).Z(1)
+	over.X((s.Width - lipgloss.Width(front)) / 2).Y(max(0, s.Height-lipgloss.Height(front)) / 2)
+	return s.Fit(lipgloss.NewCompositor(faded, over).Render())
+}
+
+func (m *Model) drawFooter(s kit.Scene) []draw.Line {
 	var keys draw.Line
-	switch {
-	case m.pending != nil && m.pending.label != "":
-		keys = draw.Text(theme.Info, m.pending.label+"…  ").Then(keyHint("esc", "cancel"))
-	case len(m.dialogs) == 0:
-		keys = hints(m.bindings(), s.width-2)
+	if label, _ := m.tasks.Pending(); label != "" {
+		keys = draw.Text(theme.Info, label+"…  ").Then(kit.Hint("esc", "cancel"))
+	} else if len(m.dialogs) == 0 {
+		keys = s.Hints(m.bindings(), s.Width-2)
 	}
-	return append(lines, draw.Space(1).Then(keys).Clip(s.width))
-}
-
-// notice fills a view that has nothing to list with a title and what to do about it.
-func notice(s scene, title string, paragraphs ...string) []draw.Line {
-	width := min(s.width-4, 72)
-	lines := draw.Wrap(theme.Bold, title, width)
-	for _, paragraph := range paragraphs {
-		lines = append(append(lines, nil), draw.Wrap(theme.Muted, paragraph, width)...)
-	}
-	return draw.Center(lines, s.width, s.height)
-}
-
-// facts builds lines of labelled values, with the values lined up.
-type facts struct {
-	lines        []draw.Line
-	width, label int
-}
-
-func (f *facts) room() int { return f.width - f.label }
-
-func (f *facts) block(label string, lines []draw.Line) {
-	f.lines = append(f.lines, draw.Hang(draw.Text(theme.Muted, label).Fit(f.label), lines)...)
-}
-
-// line adds a value, unless it is empty.
-func (f *facts) line(label string, value draw.Line) {
-	if len(value) > 0 {
-		f.block(label, []draw.Line{value.Clip(f.room())})
-	}
-}
-
-// text adds a wrapped value, unless it is empty.
-func (f *facts) text(label string, style theme.Style, value string) {
-	f.block(label, draw.Wrap(style, value, f.room()))
-}
-
-func (f *facts) heading(title string) {
-	if len(f.lines) > 0 {
-		f.lines = append(f.lines, nil)
-	}
-	f.lines = append(f.lines, draw.Rule(draw.Text(theme.Bold, title), f.width))
+	return append(m.message.draw(s), draw.Space(1).Then(keys))
 }

@@ -1,26 +1,37 @@
+// Package ui is fleettop's screen: snapshots in, actions out. It does no I/O of its own. The root Model
+// owns the header, the footer and the order of things; each view is a package below, and gets a kit.Host.
 package ui
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"fleettop/fleet"
+	"fleettop/fleet/sweep/spec"
 	"fleettop/theme"
-	"fleettop/ui/draw"
+	"fleettop/ui/details"
+	"fleettop/ui/form"
+	"fleettop/ui/kit"
+	"fleettop/ui/sweeps"
+	"fleettop/ui/timeline"
+	"fleettop/ui/tree"
+	"fleettop/ui/usage"
 )
 
 // Options says how the UI looks and what it allows.
 type Options struct {
 	Demo     bool
 	ReadOnly bool
-	Quiet    bool   // send no notifications to the terminal
-	Review   string // the sweep on whose review to open
+	Quiet    bool      // send no notifications to the terminal
+	Review   fleet.Ref // the sweep on whose review to open
 	Theme    theme.Choice
-	Now      func() time.Time // in the zone to show; time.Now if nil
-	Tmux     Tmux             // nil outside tmux
+	Keys     map[string][]string // by the name of a command, where they differ from the defaults
+	Now      func() time.Time    // in the zone to show; time.Now if nil
+	Tmux     Tmux                // nil outside tmux
 }
 
 // Tmux is the tmux in which the UI runs. It does not pass on a program's own sequences for the
@@ -29,39 +40,21 @@ type Tmux interface {
 	Copy(ctx context.Context, text string) error
 }
 
-// view is one of the tabs.
-type view interface {
-	bindings(m *Model) []binding
-	draw(s scene) []draw.Line
-	// sync brings the view up to date. It is called after each event while the view is shown.
-	sync(m *Model) tea.Cmd
-	// selected is what the action keys act on; the zero Node if nothing.
-	selected() fleet.Node
-	click(x, y int)
-}
-
-// scene is what there is to draw from, and the room to draw in.
-type scene struct {
-	snapshot      *fleet.Snapshot
-	clock         *clock
-	width, height int
-}
-
-func (s scene) sized(width, height int) scene {
-	s.width, s.height = width, height
-	return s
-}
-
 // Model is the root of the UI.
 type Model struct {
-	ctx    context.Context
-	engine Engine
-	opts   Options
+	source   fleet.Source
+	launcher spec.Launcher
+	opts     Options
+	keys     kit.KeyMap
+	tasks    *kit.Tasks
 
-	snapshot *fleet.Snapshot
-	pulse    pulse
-	clock    clock
-	notified time.Time // of the latest notice that was sent
+	snapshot   *fleet.Snapshot
+	watchFault error // why the snapshot may be out of date
+	summary    summary
+	clock      kit.Clock
+	message    message
+	stops      *fleet.Stops // nil while none is awaited
+	notified   time.Time    // of the latest notice that was sent
 
 	width, height int
 	terminal      theme.Terminal
@@ -69,54 +62,72 @@ type Model struct {
 	frame         string
 	bodyTop       int
 
-	fleet    *fleetView
-	sweeps   *sweepsView
-	timeline *timelineView
-	usage    *usageView
-	view     view
-	details  *detailsPane // nil while closed
-	dialogs  []dialog     // the last is on top
-	form     *sweepForm   // keeps a draft while it is closed
-
-	message    message
-	pending    *pending
-	committing int // actions under way
-	quitting   bool
-	stopping   map[string]bool // the ids whose stop was asked for
+	tree     *tree.View
+	sweeps   *sweeps.View
+	timeline *timeline.View
+	usage    *usage.View
+	view     kit.View
+	details  *details.Pane // nil while closed
+	dialogs  []kit.Dialog  // the last is on top
+	draft    form.Draft
 }
 
-// New returns the UI for an engine. Work that it starts ends with ctx.
-func New(ctx context.Context, engine Engine, opts Options) *Model {
+// New returns the UI for a fleet. Work that it starts ends with ctx.
+func New(ctx context.Context, source fleet.Source, launcher spec.Launcher, opts Options) *Model {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
 	m := &Model{
-		ctx: ctx, engine: engine, opts: opts, snapshot: engine.Snapshot(), notified: opts.Now(),
-		fleet: newFleetView(), sweeps: &sweepsView{}, timeline: &timelineView{}, usage: &usageView{},
+		source: source, launcher: launcher, opts: opts,
+		snapshot: &fleet.Snapshot{Loading: true}, notified: opts.Now(),
+		tree: tree.New(), timeline: &timeline.View{}, usage: &usage.View{},
 	}
-	m.view, m.clock.now = m.fleet, opts.Now()
-	if opts.Review != "" {
-		m.view, m.sweeps.id, m.sweeps.review = m.sweeps, opts.Review, &review{sweepID: opts.Review}
+	m.tasks = kit.NewTasks(ctx, func(key tea.Msg) tea.Cmd { return tea.Batch(m.input(key), m.sync()) })
+	m.sweeps = sweeps.New(&m.draft)
+	m.view = m.tree
+	m.clock.Start(opts.Now())
+	if opts.Review.ID != "" {
+		m.view = m.sweeps
+		m.sweeps.OpenReview(opts.Review)
 	}
-	if err := m.applyTheme(); err != nil {
-		m.complain("Config, [theme]: " + err.Error())
-	}
+	m.applyConfig()
 	return m
 }
 
+// applyConfig goes on with what is sound of it, so that a slip keeps nobody from a runaway.
+func (m *Model) applyConfig() {
+	var faults []string
+	if err := m.applyTheme(); err != nil {
+		faults = append(faults, "Config, [theme]: "+err.Error())
+	}
+	keys, err := kit.NewKeyMap(Keys(), m.opts.Keys)
+	if err != nil {
+		faults = append(faults, "Config, [keys]: "+err.Error())
+	}
+	m.keys = keys
+	if len(faults) > 0 {
+		m.say(kit.Fault(strings.Join(faults, "\n")))
+	}
+}
+
 // Init starts following the fleet. The first frame does not wait for the terminal's answer.
-func (m *Model) Init() tea.Cmd { return tea.Batch(m.nextSnapshot(), tea.RequestBackgroundColor) }
+func (m *Model) Init() tea.Cmd { return tea.Batch(m.watch(), tea.RequestBackgroundColor) }
 
 // Update handles one event and draws the frame, since only drawing tells when the next is due.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	m.clock.start(m.opts.Now())
-	cmds := []tea.Cmd{m.handle(msg), m.view.sync(m)}
-	if m.details != nil {
-		cmds = append(cmds, m.details.sync(m))
+	m.clock.Start(m.opts.Now())
+	handled := m.handle(msg)
+	synced := m.sync()
+	m.summary.update(m.snapshot, m.clock.Now)
+	m.frame = m.theme.Glyphs(m.draw())
+	return m, tea.Batch(handled, synced, m.clock.Alarm())
+}
+
+func (m *Model) sync() tea.Cmd {
+	if m.details == nil {
+		return m.view.Sync(host{m})
 	}
-	m.pulse.update(m.snapshot, m.clock.now)
-	m.frame = draw.Paint(m.draw(), m.theme)
-	return m, tea.Batch(append(cmds, m.clock.alarm())...)
+	return tea.Batch(m.view.Sync(host{m}), m.details.Sync(host{m}))
 }
 
 // View returns the frame.
@@ -126,7 +137,7 @@ func (m *Model) View() tea.View {
 
 func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case reply:
+	case kit.Reply:
 		return msg()
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return m.input(msg)
@@ -141,7 +152,7 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		if msg.IsDark() {
 			m.terminal.Background = theme.Dark
 		}
-		_ = m.applyTheme() // New has reported its faults
+		_ = m.applyTheme() // applyConfig has reported its faults
 	case tea.ColorProfileMsg:
 		m.terminal.FewColors, m.terminal.NoColor = msg.Profile <= colorprofile.ANSI, msg.Profile <= colorprofile.ASCII
 		_ = m.applyTheme()
@@ -152,42 +163,4 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 func (m *Model) applyTheme() (err error) {
 	m.theme, err = theme.New(m.opts.Theme, m.terminal)
 	return err
-}
-
-func (m *Model) nextSnapshot() tea.Cmd {
-	last := m.snapshot
-	return call(func() (*fleet.Snapshot, error) { return m.engine.Next(m.ctx, last) }, func(next *fleet.Snapshot, err error) tea.Cmd {
-		if err != nil {
-			m.complain("The fleet is no longer being watched: " + err.Error())
-			return nil
-		}
-		m.snapshot = next
-		m.noticePilots(last)
-		m.followStops()
-		return tea.Batch(m.nextSnapshot(), m.notify())
-	})
-}
-
-// selected is what the action keys act on.
-func (m *Model) selected() fleet.Node {
-	if m.details != nil {
-		return m.details.node
-	}
-	return m.view.selected()
-}
-
-func (m *Model) views() []view { return []view{m.fleet, m.sweeps, m.timeline, m.usage} }
-
-// show switches to a view, which starts from what was selected where it can.
-func (m *Model) show(v view) {
-	if node := m.selected(); v != m.view && node != (fleet.Node{}) {
-		switch v {
-		case m.timeline:
-			m.timeline.aim(node)
-		case m.sweeps:
-			m.sweeps.aim(node)
-		}
-	}
-	m.closeDetails()
-	m.view = v
 }

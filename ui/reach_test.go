@@ -29,7 +29,7 @@ func oneLiveSession() *fleet.Snapshot {
 
 func TestCopiesAndNoticesGoThroughTmux(t *testing.T) {
 	tmux := &fakeTmux{}
-	onScreen(t, 80, 24, &fakeEngine{snapshot: oneLiveSession()}, Options{Tmux: tmux}, func(s *screen) {
+	onScreen(t, 80, 24, &fakeFleet{snapshot: oneLiveSession()}, Options{Tmux: tmux}, func(s *screen) {
 		s.press("c i")
 		if tmux.buffer != "s1" {
 			s.t.Errorf("tmux was given %q", tmux.buffer)
@@ -50,8 +50,8 @@ func TestCopiesAndNoticesGoThroughTmux(t *testing.T) {
 
 func TestASessionWithHooksOffClaimsNoRoute(t *testing.T) {
 	snapshot := oneLiveSession()
-	sessionByID(snapshot, "s1").Unreachable = "it was started with --bare"
-	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) {
+	snapshot.Sessions[0].Unreachable = "it was started with --bare"
+	onScreen(t, 80, 24, &fakeFleet{snapshot: snapshot}, Options{}, func(s *screen) {
 		s.shows("cannot be reached")
 		s.lacks("route: hook")
 		s.press("i")
@@ -60,8 +60,8 @@ func TestASessionWithHooksOffClaimsNoRoute(t *testing.T) {
 }
 
 func TestAStopIsNotClaimedOfAnAgentThatIsStillUnread(t *testing.T) {
-	engine := &fakeEngine{snapshot: &fleet.Snapshot{Loading: true}, outcome: fleet.Outcome{Message: "stopping", Stopping: []string{"a", "b"}}}
-	onScreen(t, 80, 24, engine, Options{}, func(s *screen) {
+	source := &fakeFleet{snapshot: &fleet.Snapshot{Loading: true}, outcome: fleet.Outcome{Message: "stopping", Stopping: refs("a", "b")}}
+	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
 		s.press("!")
 		s.shows("0 of 2 stopped")
 	})
@@ -69,5 +69,5 @@ func TestAStopIsNotClaimedOfAnAgentThatIsStillUnread(t *testing.T) {
 
 func TestEndedSweepsAreListedWhileNothingIsLive(t *testing.T) {
 	snapshot := &fleet.Snapshot{Sweeps: []*fleet.Sweep{{ID: "sw1", Name: "audit", Status: fleet.SweepCompleted}}}
-	onScreen(t, 80, 24, &fakeEngine{snapshot: snapshot}, Options{}, func(s *screen) { s.cursorOn("sweep audit") })
+	onScreen(t, 80, 24, &fakeFleet{snapshot: snapshot}, Options{}, func(s *screen) { s.cursorOn("sweep audit") })
 }

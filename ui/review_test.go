@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
 )
 
-func editedSweep(items, diffLines int) *fakeEngine {
+func editedSweep(items, diffLines int) *fakeFleet {
 	sweep := &fleet.Sweep{ID: "sw1", Name: "migrate", Status: fleet.SweepCompleted, Started: ago(9), Ended: ago(1), Edits: true, Succeeded: items}
 	for i := range items {
 		name := fmt.Sprintf("src/c%d.js", i)
@@ -23,12 +20,12 @@ func editedSweep(items, diffLines int) *fakeEngine {
 		strings.Repeat(" ", 100) + "far right\n" + strings.Repeat("+added\n", diffLines) + "diff --git a/last.js b/last.js\nnew file mode 100755\n"
 	snapshot := snapshotOf()
 	snapshot.Sweeps = []*fleet.Sweep{sweep}
-	return &fakeEngine{snapshot: snapshot, work: fleet.ItemWork{Answer: "Moved it.", Verified: "3 passed", Diff: diff}}
+	return &fakeFleet{snapshot: snapshot, work: fleet.ItemWork{Answer: "Moved it.", Verified: "3 passed", Diff: diff, Override: fleet.Override{Prompt: "Move {item}", Model: "sonnet"}}}
 }
 
 func TestAReviewShowsEachItemsWorkAndTakesOneKeyForAVerdict(t *testing.T) {
-	engine := editedSweep(4, 100)
-	onScreen(t, 100, 30, engine, Options{Review: "sw1"}, func(s *screen) {
+	source := editedSweep(4, 100)
+	onScreen(t, 100, 30, source, Options{Review: fleet.Ref{ID: "sw1"}}, func(s *screen) {
 		s.shows("4 to review", "1 flagged", "Moved it.", "3 passed", "a b.js ─", "--- removed", "+\ufffd]0;title\ufffd\ufffd")
 		s.lacks("index 1..2", "far right", "last.js")
 		s.press("l l l")
@@ -41,20 +38,37 @@ func TestAReviewShowsEachItemsWorkAndTakesOneKeyForAVerdict(t *testing.T) {
 		s.cursorOn("src/c3.js")
 		s.press("r ! enter")
 		s.shows("Run it again?", "Move {item}!")
-		if len(engine.retried) > 0 {
+		if len(source.done) > 2 {
 			t.Error("a retry began before it was confirmed")
 		}
 		s.press("y")
 	})
-	if !slices.Equal(engine.judged, []string{"[0]accepted", "[2]rejected"}) || fmt.Sprint(engine.retried) != "[{[3] {Move {item}!  }  false}]" {
-		t.Errorf("it judged %q and retried %v", engine.judged, engine.retried)
+	var got []string
+	for _, action := range source.done {
+		got = append(got, fmt.Sprint(action.Kind, action.Items, action.Verdict, action.Retry.Items, action.Retry.Override))
+	}
+	want := []string{"judge[0]accepted[] {  }", "judge[2]rejected[] {  }", "retry[][3] {Move {item}!  }"}
+	if !slices.Equal(got, want) {
+		t.Errorf("it did %q", got)
 	}
 }
 
+func TestApplyCanTakeOnlyTheAccepted(t *testing.T) {
+	source := editedSweep(4, 1)
+	source.snapshot.Sweeps[0].Items[1].Review = fleet.Accepted
+	onScreen(t, 100, 30, source, Options{}, func(s *screen) {
+		s.press("2 A")
+		s.shows("only the 1 accepted")
+		s.press("a")
+		s.shows("git merge sweep/all")
+		s.took(fleet.Action{Kind: fleet.ActApply, Targets: refs("sw1"), OnlyAccepted: true})
+	})
+}
+
 func TestAReviewFitsTheSmallestScreen(t *testing.T) {
-	engine := editedSweep(4, 1)
-	engine.snapshot.Sweeps[0].Piloted, engine.snapshot.Sweeps[0].Reason = true, strings.Repeat("its pilot cost little ", 9)
-	onScreen(t, leastWidth, leastHeight, engine, Options{Review: "sw1", ReadOnly: true}, func(s *screen) {
+	source := editedSweep(4, 1)
+	source.snapshot.Sweeps[0].Piloted, source.snapshot.Sweeps[0].Reason = true, strings.Repeat("its pilot cost little ", 9)
+	onScreen(t, leastWidth, leastHeight, source, Options{Review: fleet.Ref{ID: "sw1"}, ReadOnly: true}, func(s *screen) {
 		s.press("G space ] [ v a")
 		s.shows("read-only")
 	})
@@ -62,13 +76,15 @@ func TestAReviewFitsTheSmallestScreen(t *testing.T) {
 
 // BenchmarkReview times a key to its finished frame, with 1,000 items and a diff of 50,000 lines.
 func BenchmarkReview(b *testing.B) {
-	engine := editedSweep(1000, 50_000)
-	m := New(b.Context(), engine, Options{Review: "sw1", Now: func() time.Time { return noon }})
-	m.Update(tea.WindowSizeMsg{Width: 160, Height: 50})
+	source := editedSweep(1000, 50_000)
+	m := modelOn(b, source, Options{Review: fleet.Ref{ID: "sw1"}})
+	open := func(key string) {
+		m.input(keyNamed(key))
+		m.Update(m.sync()())
+	}
 	b.Run("open", func(b *testing.B) {
-		for b.Loop() {
-			m.sweeps.review.pane.take(layOutWork(engine.work), nil)
-			m.Update(nil)
+		for i := 0; b.Loop(); i++ {
+			open([]string{"j", "k"}[i%2])
 		}
 	})
 	b.Run("scroll", func(b *testing.B) {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"fleettop/fleet"
+	"fleettop/fleet/sweep/spec"
+
 	tea "charm.land/bubbletea/v2"
 )
 
@@ -12,10 +15,11 @@ import (
 const frameRate = 120
 
 // Run shows the UI until the user quits or ctx ends, and restores the terminal.
-func Run(ctx context.Context, engine Engine, opts Options) error {
+func Run(ctx context.Context, source fleet.Source, launcher spec.Launcher, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	_, err := tea.NewProgram(New(ctx, engine, opts), tea.WithContext(ctx), tea.WithFPS(frameRate)).Run()
+	model := New(ctx, source, launcher, opts)
+	_, err := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFPS(frameRate)).Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}

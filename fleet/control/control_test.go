@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
@@ -20,7 +19,7 @@ type rig struct {
 	Store
 	t               testing.TB
 	root, configDir string
-	host            Owner
+	host            fleet.Owner
 }
 
 func newRig(t testing.TB) rig {
@@ -28,7 +27,7 @@ func newRig(t testing.TB) rig {
 	self, err := proc.Of(os.Getpid())
 	testenv.Check(t, err)
 	r := rig{Store: Open(dir + "/state"), t: t, root: dir + "/claude", configDir: dir + "/config"}
-	r.host = Owner{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
+	r.host = fleet.Owner{Session: "s1", Transcript: r.root + "/projects/p/s1.jsonl", Process: self}
 	r.write(r.host.Transcript, "")
 	return r
 }
@@ -86,7 +85,7 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 	stale := r.root + "/projects/p/stale.jsonl"
 	r.write(stale, "")
 	testenv.Check(t, os.Chtimes(stale, long, long))
-	for target, owner := range map[string]Owner{
+	for target, owner := range map[string]fleet.Owner{
 		"gone":    {Session: "stale", Transcript: stale, Process: dead},
 		"deleted": {Session: "deleted", Transcript: r.root + "/nowhere"},
 		"idle":    {Session: "stale", Transcript: stale, Process: r.host.Process},
@@ -95,9 +94,9 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 		mark := r.mark(fleet.MarkKill, target)
 		mark.Owner, mark.Renewed = owner, long
 		testenv.Check(t, record.Write(r.Path(MarksDir, mark.name()), mark))
-		testenv.Check(t, record.Write(r.Path(budgetsDir, target), Budget{Budget: limit.Budget{Target: target}, Owner: owner, At: long}))
+		testenv.Check(t, record.Write(r.Path(budgetsDir, target), fleet.Budget{Target: target, Owner: owner, At: long}))
 	}
-	testenv.Check(t, record.Write(r.Path(budgetsDir, "day"), Budget{Budget: limit.Budget{Target: fleet.BudgetDay}, At: long}))
+	testenv.Check(t, record.Write(r.Path(budgetsDir, "day"), fleet.Budget{Target: fleet.BudgetDay, At: long}))
 	testenv.Check(t, r.Tidy())
 	var kept []string
 	for _, mark := range r.Marks() {

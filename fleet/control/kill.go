@@ -9,7 +9,7 @@ import (
 // KillPlan is the marks that stop a node's agents, and what they are expected to stop.
 type KillPlan struct {
 	Marks    []Mark
-	Stopping []string // agents and workflow runs
+	Stopping []fleet.Ref // agents and workflow runs
 	Agents   int
 	Runs     int
 	Asking   bool // an agent waits on the user
@@ -19,49 +19,45 @@ type KillPlan struct {
 // Those that have ended are marked too, since a message could revive them.
 func PlanKill(node fleet.Node, order Order) KillPlan {
 	var plan KillPlan
-	owner := OwnerOf(node.Session)
-	add := func(target, parent string, stop []string, tops ...*fleet.Agent) {
-		for _, top := range tops {
-			for agent := range top.Subtree() {
-				if !agent.Status.Ended() {
-					stop, plan.Stopping = append(stop, agent.ID), append(plan.Stopping, agent.ID)
-					plan.Agents++
-					plan.Asking = plan.Asking || agent.Status == fleet.Waiting
-				}
-			}
-		}
-		mark := Mark{Kind: fleet.MarkKill, Target: target, Owner: owner, Parent: parent, Stop: stop, Orders: []Order{order}}
-		plan.Marks = append(plan.Marks, mark)
+	tops := []fleet.Node{node}
+	if node.IsSession() {
+		tops = node.Children()
 	}
-	agents, runs := node.Session.Children, node.Session.Runs
-	if node.Agent != nil {
-		agents, runs = []*fleet.Agent{node.Agent}, nil
-	} else if node.Run != nil {
-		agents, runs = nil, []*fleet.Run{node.Run}
-	}
-	for _, run := range runs {
-		var task []string
-		if !run.Status.Ended() {
-			plan.Stopping = append(plan.Stopping, run.ID)
-			plan.Runs++
-			if run.TaskID != "" {
-				task = []string{run.TaskID}
-			}
-		}
-		add(run.ID, "", task, run.Children...)
-	}
-	for _, agent := range agents {
-		add(agent.ID, agent.ParentID, nil, agent)
+	for _, top := range tops {
+		plan.add(top, order)
 	}
 	// What is spending is marked first.
 	slices.SortStableFunc(plan.Marks, func(a, b Mark) int { return min(1, len(b.Stop)) - min(1, len(a.Stop)) })
 	return plan
 }
 
+func (p *KillPlan) add(top fleet.Node, order Order) {
+	mark := Mark{Kind: fleet.MarkKill, Target: top.ID(), Owner: top.Session.Owner(), Orders: []Order{order}}
+	if top.Agent != nil {
+		mark.Parent = top.Agent.ParentID
+	} else if top.Live() {
+		p.Stopping = append(p.Stopping, top.Ref())
+		p.Runs++
+		if top.Run.TaskID != "" {
+			mark.Stop = []string{top.Run.TaskID}
+		}
+	}
+	for _, agent := range top.Agents() {
+		if agent.Status.Ended() {
+			continue
+		}
+		mark.Stop = append(mark.Stop, agent.ID)
+		p.Stopping = append(p.Stopping, fleet.Node{Session: top.Session, Agent: agent}.Ref())
+		p.Agents++
+		p.Asking = p.Asking || agent.Status == fleet.Waiting
+	}
+	p.Marks = append(p.Marks, mark)
+}
+
 // MarksOn returns a mark on a node. A session gets one for each process that runs it, since a mark
 // follows its process and some end with it.
 func MarksOn(node fleet.Node, kind fleet.MarkKind, order Order) []Mark {
-	mark := Mark{Kind: kind, Target: node.ID(), Owner: OwnerOf(node.Session), Orders: []Order{order}}
+	mark := Mark{Kind: kind, Target: node.ID(), Owner: node.Session.Owner(), Orders: []Order{order}}
 	marks := []Mark{mark}
 	if node.IsSession() {
 		for _, other := range node.Session.Others {

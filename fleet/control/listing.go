@@ -28,7 +28,7 @@ type listed struct {
 // List returns the marks as a session sees them.
 func (s Store) List(sessionID string, pid int) Listing {
 	all := record.Names(s.Path(MarksDir))
-	l := Listing{store: s, session: sessionID, pid: pid, anchor: processAnchor(pid), entries: make([]listed, 0, len(all))}
+	l := Listing{store: s, session: sessionID, pid: pid, anchor: fleet.ProcessKey(pid), entries: make([]listed, 0, len(all))}
 	for _, name := range all {
 		kind, rest, _ := strings.Cut(name, ",")
 		target, anchor, _ := strings.Cut(rest, ",")
@@ -53,16 +53,22 @@ func (l Listing) open(entry listed) (Mark, bool) {
 
 // ours tells the session's process from an earlier one that had its pid.
 func (l Listing) ours(mark Mark) bool {
-	return mark.Owner.Session == l.session || mark.Owner.Process.PID == l.pid && mark.Owner.Alive()
+	return mark.Owner.Session == l.session || mark.Owner.Process.PID == l.pid && Running(mark.Owner)
 }
 
-// OnSession returns the marks on the session, and those that have followed its process into it.
-func (l Listing) OnSession() []Mark {
+// Over returns the marks that cover a lineage of the session, nearest first. With none, those are the session's own.
+func (l Listing) Over(lineage []string) []Mark {
+	position := fleet.Position{Session: l.session, PID: l.pid, Lineage: lineage}
 	var marks []Mark
-	session := record.FileName(l.session)
-	for _, entry := range l.entries {
-		if entry.kind != fleet.MarkKill && (entry.target == session || entry.anchor == l.anchor) {
-			if mark, ok := l.open(entry); ok && l.ours(mark) {
+	for _, key := range position.Keys() {
+		name := record.FileName(key)
+		for _, entry := range l.entries {
+			// A kill's anchor is whom to tell of it, and not what it is on.
+			if entry.target != name && (entry.kind == fleet.MarkKill || entry.anchor != key) {
+				continue
+			}
+			mark, ok := l.open(entry)
+			if ok && mark.Plain().Covers(position) && !slices.ContainsFunc(marks, mark.Same) {
 				marks = append(marks, mark)
 			}
 		}
@@ -70,29 +76,15 @@ func (l Listing) OnSession() []Mark {
 	return marks
 }
 
-// Orders returns the orders on a lineage, nearest first, and then those on the session.
+// Orders returns the orders of those marks, each one's latest first.
 func (l Listing) Orders(lineage []string) []limit.Order {
 	var orders []limit.Order
-	add := func(mark Mark, subtree string) {
+	for _, mark := range l.Over(lineage) {
 		for _, order := range slices.Backward(mark.Orders) {
 			orders = append(orders, limit.Order{
-				Kind: mark.Kind, Subtree: subtree, KillsAll: order.KillsAll, ByLimit: order.Limit != "", Reason: order.Reason,
+				Kind: mark.Kind, KillsAll: order.KillsAll, ByLimit: !order.ByPerson(), Reason: order.Reason,
 			})
 		}
-	}
-	for _, id := range lineage {
-		target := record.FileName(id)
-		for _, entry := range l.entries {
-			if entry.target != target {
-				continue
-			}
-			if mark, ok := l.open(entry); ok {
-				add(mark, id)
-			}
-		}
-	}
-	for _, mark := range l.OnSession() {
-		add(mark, "")
 	}
 	return orders
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"fleettop/fleet"
@@ -12,41 +11,14 @@ import (
 	"fleettop/internal/record"
 )
 
-// Owner is the session that a mark or a budget belongs to.
-type Owner struct {
-	Session    string          `json:"session"`
-	Transcript string          `json:"transcript"`
-	Process    fleet.ProcessID `json:"process,omitzero"`
-	Started    time.Time       `json:"started,omitzero"` // of the process, as Claude Code recorded it
-}
-
-// OwnerOf describes a session.
-func OwnerOf(session *fleet.Session) Owner {
-	owner := Owner{Session: session.ID}
-	if len(session.Files) > 0 {
-		owner.Transcript = session.Files[len(session.Files)-1]
-	}
-	if session.Process != nil {
-		owner.Process, owner.Started = session.Process.ProcessID, session.Process.Started
-	}
-	return owner
-}
-
-// Is reports whether the session is this one, or the one that its process went on to after /clear.
-func (h Owner) Is(session *fleet.Session) bool {
-	return h.Session == session.ID || session.Process != nil && h.Process.PID != 0 && h.Process == session.Process.ProcessID
-}
-
-func (h Owner) liveness() proc.Liveness { return proc.Check(h.Process, h.Started) }
-
-// Alive reports whether the process is proved to be running.
-func (h Owner) Alive() bool { return h.liveness() == proc.Alive }
+// Running reports whether an owner's process is proved to be running.
+func Running(owner fleet.Owner) bool { return proc.Check(owner.Process, owner.Started) == proc.Alive }
 
 // Mark is a standing order as it is stored.
 type Mark struct {
 	Kind   fleet.MarkKind `json:"kind"`
 	Target string         `json:"target"`
-	Owner  Owner          `json:"host"`
+	Owner  fleet.Owner    `json:"host"`
 	At     time.Time      `json:"at"`
 	Orders []Order        `json:"orders"` // the mark goes with its last order
 
@@ -92,7 +64,7 @@ func (m Mark) Reason() string {
 // inForce is false for a pause or a halt whose process has ended, or a resumed session would not work, unexplained.
 func (m Mark) inForce() bool {
 	endsWithProcess := m.Kind == fleet.MarkPause || m.Kind == fleet.MarkHalt
-	return len(m.Orders) > 0 && (!endsWithProcess || m.Owner.liveness() != proc.Gone)
+	return len(m.Orders) > 0 && (!endsWithProcess || proc.Check(m.Owner.Process, m.Owner.Started) != proc.Gone)
 }
 
 // name is "kind,target,anchor", so that the hook finds what concerns it from a listing alone. The
@@ -104,14 +76,21 @@ func (m Mark) name() string {
 		anchor = record.FileName(m.Parent)
 	case m.Kind != fleet.MarkKill && !m.OnSession():
 	case m.Owner.Process.PID != 0:
-		anchor = processAnchor(m.Owner.Process.PID)
+		anchor = fleet.ProcessKey(m.Owner.Process.PID)
 	default:
 		anchor = record.FileName(m.Owner.Session)
 	}
 	return string(m.Kind) + "," + record.FileName(m.Target) + "," + anchor
 }
 
-func processAnchor(pid int) string { return "pid=" + strconv.Itoa(pid) }
+// Plain returns the mark as a value.
+func (m Mark) Plain() fleet.Mark {
+	plain := fleet.Mark{Kind: m.Kind, Target: m.Target, At: m.At}
+	if m.OnSession() && Running(m.Owner) {
+		plain.PID = m.Owner.Process.PID
+	}
+	return plain
+}
 
 // Marks returns the marks in force.
 func (s Store) Marks() []Mark {

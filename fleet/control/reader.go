@@ -17,7 +17,7 @@ const recentLog = 200
 type State struct {
 	Evidence     fleet.Evidence // less HookedRoots, which the store cannot tell
 	Marks        []Mark
-	Budgets      []Budget
+	Budgets      []fleet.Budget
 	GuardMemory  GuardMemory
 	Quota        []fleet.QuotaWindow
 	Log          []fleet.LogEntry
@@ -31,11 +31,7 @@ type State struct {
 
 // Terms returns the limits that are set.
 func (s *State) Terms() limit.Terms {
-	terms := limit.Terms{Rules: s.Config.Rules, Quota: s.Quota}
-	for _, budget := range s.Budgets {
-		terms.Budgets = append(terms.Budgets, budget.Terms())
-	}
-	return terms
+	return limit.Terms{Budgets: s.Budgets, Rules: s.Config.Rules, Quota: s.Quota}
 }
 
 // Reader reads the state again and again, decoding only what changed. It writes nothing.
@@ -44,7 +40,7 @@ type Reader struct {
 	configDir string
 
 	marks   MarkReader
-	budgets record.Folder[Budget]
+	budgets record.Folder[fleet.Budget]
 	held    record.Folder[hold]
 	asking  record.Folder[question]
 	reports record.Folder[Report]
@@ -72,7 +68,7 @@ func (r *Reader) Read() State {
 	marks, damagedMarks := r.marks.Read(s)
 	budgets, damagedBudgets := r.budgets.Read(s.Path(budgetsDir))
 	state.Marks, state.Damaged = marks, slices.Concat(damagedMarks, damagedBudgets)
-	state.Budgets = slices.DeleteFunc(budgets, func(budget Budget) bool { return budget.Lapsed(time.Now()) })
+	state.Budgets = slices.DeleteFunc(budgets, func(budget fleet.Budget) bool { return budget.Lapsed(time.Now()) })
 	state.GuardMemory, _ = r.memory.Get(s.Path(guardMemoryFile), record.Read[GuardMemory])
 	state.Log, _ = r.log.Get(s.Path(logFile), func(string) ([]fleet.LogEntry, error) { return s.Log(recentLog), nil })
 	configFile := config.Path(r.configDir)
@@ -91,11 +87,7 @@ func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
 	s := r.store
 	evidence := fleet.Evidence{Clears: s.clears()}
 	for _, mark := range marks {
-		shown := fleet.Mark{Kind: mark.Kind, Target: mark.Target, At: mark.At}
-		if mark.OnSession() {
-			shown.Process = mark.Owner.Process
-		}
-		evidence.Marks = append(evidence.Marks, shown)
+		evidence.Marks = append(evidence.Marks, mark.Plain())
 	}
 	holds, _ := r.held.Read(s.Path(heldDir))
 	for _, held := range holds {

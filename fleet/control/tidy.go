@@ -43,8 +43,8 @@ func (s Store) Tidy() error {
 	}
 	clears := s.clears()
 	clearAway(budgetsDir, func(path string) bool {
-		budget, err := record.Read[Budget](path)
-		return err == nil && (budget.Lapsed(time.Now()) || budget.Owner.Session != "" && budget.longGone(clears))
+		budget, err := record.Read[fleet.Budget](path)
+		return err == nil && (budget.Lapsed(time.Now()) || budget.Owner.Session != "" && budgetLongGone(budget, clears))
 	})
 	clearAway(MarksDir, func(path string) bool {
 		_, err := record.Read[Mark](path)
@@ -63,16 +63,16 @@ func (s Store) Tidy() error {
 		faults = append(faults, s.KeepSpareSpace())
 	}
 	return errors.Join(append(faults, s.Lift(func(mark Mark, _ Order) bool {
-		return !mark.inForce() || mark.Owner.longGone(mark.Renewed)
+		return !mark.inForce() || ownerLongGone(mark.Owner, mark.Renewed)
 	}))...)
 }
 
-func (h Owner) longGone(since time.Time) bool {
-	return time.Since(since) > longGone && age(h.Transcript) > longGone && !h.Alive()
+func ownerLongGone(owner fleet.Owner, since time.Time) bool {
+	return time.Since(since) > longGone && age(owner.Transcript) > longGone && !Running(owner)
 }
 
-// longGone reports whether the budget's session is, and so are those that followed it by /clear.
-func (b Budget) longGone(clears []fleet.Clear) bool {
+// budgetLongGone reports whether the budget's session is, and so are those that followed it by /clear.
+func budgetLongGone(b fleet.Budget, clears []fleet.Clear) bool {
 	chain := fleet.ClearChain{}
 	for _, clear := range clears {
 		chain[clear.To] = clear.From
@@ -83,5 +83,5 @@ func (b Budget) longGone(clears []fleet.Clear) bool {
 			return false
 		}
 	}
-	return b.Owner.longGone(b.At)
+	return ownerLongGone(b.Owner, b.At)
 }

@@ -7,70 +7,70 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-// Claim is one place where a response was written.
-type Claim struct {
-	Source *Source
+// occurrence is one place where a response was written.
+type occurrence struct {
+	source *Source
 	index  int
 }
 
-func (c Claim) response() *digest.Response { return &c.Source.Thread.Responses[c.index] }
+func (o occurrence) response() *digest.Response { return &o.source.Thread.Responses[o.index] }
 
-func (c Claim) signsOfCopy() digest.ResponseFlags {
-	if c.index >= len(c.Source.Thread.Responses) {
+func (o occurrence) signsOfCopy() digest.ResponseFlags {
+	if o.index >= len(o.source.Thread.Responses) {
 		return 0
 	}
-	return c.response().Flags & (digest.Foreign | digest.Copied)
+	return o.response().Flags & (digest.Foreign | digest.Copied)
 }
 
-// contest is the claims to a response that is in several places.
-type contest struct {
-	claims []Claim
-	winner int // the index of the claim that it counts toward, plus one; 0 until someone asks
+// duplicate is the places of a response that is in several.
+type duplicate struct {
+	places []occurrence
+	owner  int // the index of the place that it counts toward, plus one; 0 until someone asks
 }
 
-// Enter claims a source's responses from an index on.
+// Enter adds a source's responses from an index on.
 func (l *Ledger) Enter(s *Source, from int) {
 	for i := from; i < len(s.Thread.Responses); i++ {
 		key := s.Thread.Responses[i].Key
 		if key == 0 {
 			continue
 		}
-		if first, taken := l.claims[key]; taken {
-			delete(l.claims, key)
-			l.rivals[key] = contest{claims: []Claim{first}, winner: 1}
-			first.Source.contested++
+		if first, taken := l.single[key]; taken {
+			delete(l.single, key)
+			l.duplicates[key] = duplicate{places: []occurrence{first}, owner: 1}
+			first.source.duplicated++
 		}
-		if rivals, contested := l.rivals[key]; contested {
+		if copies, isDuplicate := l.duplicates[key]; isDuplicate {
 			l.reopen(key)
-			l.rivals[key] = contest{claims: append(rivals.claims, Claim{s, i})}
-			s.contested++
+			l.duplicates[key] = duplicate{places: append(copies.places, occurrence{s, i})}
+			s.duplicated++
 		} else {
-			l.claims[key] = Claim{s, i}
+			l.single[key] = occurrence{s, i}
 		}
 	}
 }
 
-// Withdraw gives up all of a source's claims.
+// Withdraw takes out all of a source's responses.
 func (l *Ledger) Withdraw(s *Source) {
 	for i := range s.Thread.Responses {
 		key := s.Thread.Responses[i].Key
-		rivals, contested := l.rivals[key]
-		if !contested {
-			if l.claims[key].Source == s {
-				delete(l.claims, key)
+		copies, isDuplicate := l.duplicates[key]
+		if !isDuplicate {
+			if l.single[key].source == s {
+				delete(l.single, key)
 			}
 			continue
 		}
 		l.reopen(key)
-		left := slices.DeleteFunc(rivals.claims, func(c Claim) bool { return c.Source == s })
+		left := slices.DeleteFunc(copies.places, func(o occurrence) bool { return o.source == s })
 		if len(left) > 1 {
-			l.rivals[key] = contest{claims: left}
+			l.duplicates[key] = duplicate{places: left}
 			continue
 		}
-		delete(l.rivals, key)
+		delete(l.duplicates, key)
 		if len(left) == 1 {
-			l.claims[key] = left[0]
-			left[0].Source.contested--
+			l.single[key] = left[0]
+			left[0].source.duplicated--
 		}
 	}
 }
@@ -82,100 +82,100 @@ func (l *Ledger) Advance(s *Source, file *digest.File, thread *digest.Thread) {
 	// A revised response is always in a new array, so the same array means none was revised.
 	unrevised := len(before) == 0 || &before[0] == &thread.Responses[0] || slices.Equal(before, thread.Responses[:len(before)])
 	if !unrevised || !sameRank {
-		s.Account = Account{}
-		for i := 0; i < len(before) && s.contested > 0; i++ {
+		s.priced = priced{}
+		for i := 0; i < len(before) && s.duplicated > 0; i++ {
 			l.reopen(before[i].Key)
 		}
 	}
 	l.Enter(s, len(before))
 }
 
-// reopen clears the accounts that rest on how a contest was decided.
+// reopen clears the prices that rest on which place a response counts toward.
 func (l *Ledger) reopen(key uint64) {
-	rivals := l.rivals[key]
-	if rivals.winner == 0 {
+	copies := l.duplicates[key]
+	if copies.owner == 0 {
 		return
 	}
-	l.rivals[key] = contest{claims: rivals.claims}
-	for _, c := range rivals.claims {
-		if c.Source.counted > c.index {
-			c.Source.Account = Account{}
-			l.recount(c.Source)
+	l.duplicates[key] = duplicate{places: copies.places}
+	for _, o := range copies.places {
+		if o.source.counted > o.index {
+			o.source.priced = priced{}
+			l.recount(o.source)
 		}
 	}
 }
 
-// owner returns the claim that a response counts toward, if it has several. It is decided once,
+// owner returns the place that a response counts toward, if it has several. It is decided once,
 // however many forks ask.
-func (l *Ledger) owner(key uint64) (owner Claim, contested bool) {
-	rivals, contested := l.rivals[key]
-	if !contested {
-		return Claim{}, false
+func (l *Ledger) owner(key uint64) (owner occurrence, isDuplicate bool) {
+	copies, isDuplicate := l.duplicates[key]
+	if !isDuplicate {
+		return occurrence{}, false
 	}
-	if rivals.winner == 0 {
-		rivals.winner = slices.Index(rivals.claims, original(rivals.claims)) + 1
-		l.rivals[key] = rivals
+	if copies.owner == 0 {
+		copies.owner = slices.Index(copies.places, original(copies.places)) + 1
+		l.duplicates[key] = copies
 	}
-	return rivals.claims[rivals.winner-1], true
+	return copies.places[copies.owner-1], true
 }
 
-// original returns the claim of the file that was begun first, and within a session that of the main thread.
-func original(rivals []Claim) Claim {
-	first := slices.MinFunc(rivals, CompareClaims)
-	owner, found := first, first.Source.AgentID == ""
-	for _, c := range rivals {
-		isItsThread := c.Source.AgentID == "" && c.Source.File.SessionID == first.Source.File.SessionID
-		if isItsThread && (!found || CompareClaims(c, owner) < 0) {
-			owner, found = c, true
+// original returns the place in the file that was begun first, and within a session that of the main thread.
+func original(copies []occurrence) occurrence {
+	first := slices.MinFunc(copies, compareOccurrences)
+	owner, found := first, first.source.AgentID == ""
+	for _, o := range copies {
+		isItsThread := o.source.AgentID == "" && o.source.File.SessionID == first.source.File.SessionID
+		if isItsThread && (!found || compareOccurrences(o, owner) < 0) {
+			owner, found = o, true
 		}
 	}
 	return owner
 }
 
-func CompareClaims(a, b Claim) int {
-	x, y := a.Source.File, b.Source.File
+func compareOccurrences(a, b occurrence) int {
+	x, y := a.source.File, b.source.File
 	return cmp.Or(
 		cmp.Compare(uint64(x.Transcript.Born-1), uint64(y.Transcript.Born-1)), // no time sorts last
 		cmp.Compare(a.signsOfCopy(), b.signsOfCopy()),                         // an interactive fork begins with what it copied, and so ties
-		cmp.Compare(x.Path, y.Path), cmp.Compare(a.Source.AgentID, b.Source.AgentID), cmp.Compare(a.index, b.index),
+		cmp.Compare(x.Path, y.Path), cmp.Compare(a.source.AgentID, b.source.AgentID), cmp.Compare(a.index, b.index),
 	)
 }
 
 // Owns reports whether the response with a key counts toward a source.
 func (l *Ledger) Owns(s *Source, key uint64) bool {
-	if s.contested == 0 {
+	if s.duplicated == 0 {
 		return true
 	}
-	owner, contested := l.owner(key)
-	return !contested || owner.Source == s
+	owner, isDuplicate := l.owner(key)
+	return !isDuplicate || owner.source == s
 }
 
 // IsUnshared reports whether the response with a key is in one place alone.
 func (l *Ledger) IsUnshared(key uint64) bool {
-	_, contested := l.rivals[key]
-	return !contested
+	_, isDuplicate := l.duplicates[key]
+	return !isDuplicate
 }
 
-// fullest returns the fullest count of a response, and whether it counts at this claim.
-func (l *Ledger) fullest(c Claim) (Claim, bool) {
-	if c.Source.contested == 0 {
-		return c, true
+// fullest returns the fullest count of a response, and whether it counts at this place.
+func (l *Ledger) fullest(o occurrence) (occurrence, bool) {
+	if o.source.duplicated == 0 {
+		return o, true
 	}
-	key := c.response().Key
-	owner, contested := l.owner(key)
-	if !contested {
-		return c, true
+	key := o.response().Key
+	owner, isDuplicate := l.owner(key)
+	if !isDuplicate {
+		return o, true
 	}
-	if owner != c {
-		if session := owner.Source.File.SessionID; session != c.Source.File.SessionID {
-			c.Source.CopiedOf = session
+	if owner != o {
+		if session := owner.source.File.SessionID; session != o.source.File.SessionID {
+			o.source.CopiedOf = session
 		}
-		return c, false
+		return o, false
 	}
-	for _, rival := range l.rivals[key].claims {
-		if rival.response().Outranks(c.response()) {
-			c = rival
+	for _, other := range l.duplicates[key].places {
+		if other.response().Outranks(o.response()) {
+			o = other
 		}
 	}
-	return c, true
+	return o, true
 }

@@ -1,9 +1,9 @@
+// Package count counts each response once, however many files hold it, and prices it.
 package count
 
 import (
 	"cmp"
 	"slices"
-	"unique"
 
 	"fleettop/fleet"
 	"fleettop/fleet/price"
@@ -17,13 +17,13 @@ type Source struct {
 	Thread  *digest.Thread
 	AgentID string // empty for a main thread and its compaction calls
 
-	contested int // how many of its responses other places also hold
-	Account
+	duplicated int // how many of its responses other places also hold
+	priced
 }
 
-// Account is a source's responses, priced. Charges only grow until they are cleared, so that
+// priced is a source's responses, priced. Charges only grow until they are cleared, so that
 // snapshots can share them.
-type Account struct {
+type priced struct {
 	Charges  []fleet.Charge
 	Spend    fleet.Spend
 	Unpriced []string
@@ -33,35 +33,49 @@ type Account struct {
 
 // Ledger counts each response once, however many files hold it.
 type Ledger struct {
-	Prices  *price.List
-	Models  map[string]PricedModel
-	claims  map[uint64]Claim   // the responses that are in one place
-	rivals  map[uint64]contest // and those that are in several
-	recount func(*Source)      // is told of each source whose account was cleared
+	prices     *price.List
+	models     map[string]*price.Rates
+	single     map[uint64]occurrence // the responses that are in one place
+	duplicates map[uint64]duplicate  // and those that are in several
+	recount    func(*Source)         // is told of each source whose prices were cleared
 }
 
-type PricedModel struct {
-	name  unique.Handle[string]
-	Price *price.Rates // nil if it has none
-}
-
+// NewLedger returns a ledger of no responses.
 func NewLedger(prices *price.List, recount func(*Source)) Ledger {
 	return Ledger{
-		Prices: prices, Models: map[string]PricedModel{},
-		claims: map[uint64]Claim{}, rivals: map[uint64]contest{}, recount: recount,
+		prices: prices, models: map[string]*price.Rates{},
+		single: map[uint64]occurrence{}, duplicates: map[uint64]duplicate{}, recount: recount,
 	}
 }
 
-func (l *Ledger) Model(id string) PricedModel {
-	name, known := l.Models[id]
+// Prices are those in force.
+func (l *Ledger) Prices() *price.List { return l.prices }
+
+// SetPrices prices all that is settled from now on. The caller clears the sources.
+func (l *Ledger) SetPrices(prices *price.List) {
+	l.prices = prices
+	clear(l.models)
+}
+
+// RatesOf is that of the prices, remembered, since it is asked for each response.
+func (l *Ledger) RatesOf(model string) *price.Rates {
+	rates, known := l.models[model]
 	if !known {
-		name = PricedModel{unique.Make(id), l.Prices.RatesOf(id)}
-		l.Models[id] = name
+		rates = l.prices.RatesOf(model)
+		l.models[model] = rates
 	}
-	return name
+	return rates
 }
 
-// Settle brings a source's account up to date.
+// Clear forgets what a source was priced at.
+func (s *Source) Clear() { s.priced = priced{} }
+
+// CompareSources puts first the source that a response in both would count toward.
+func CompareSources(a, b *Source) int {
+	return compareOccurrences(occurrence{source: a}, occurrence{source: b})
+}
+
+// Settle brings a source's charges up to date.
 func (l *Ledger) Settle(s *Source) {
 	responses := s.Thread.Responses
 	if s.counted == len(responses) {
@@ -70,11 +84,11 @@ func (l *Ledger) Settle(s *Source) {
 	s.Charges = slices.Grow(s.Charges, len(responses)-s.counted)
 	ordered := true
 	for ; s.counted < len(responses); s.counted++ {
-		best, counts := l.fullest(Claim{s, s.counted})
+		best, counts := l.fullest(occurrence{s, s.counted})
 		if !counts {
 			continue
 		}
-		modelID := best.Source.File.Transcript.Models[best.response().Model]
+		modelID := best.source.File.Transcript.Models[best.response().Model]
 		charge := l.charge(best.response(), modelID)
 		charge.AtMilli = responses[s.counted].At
 		if charge.Unpriced && !slices.Contains(s.Unpriced, modelID) {
@@ -90,16 +104,17 @@ func (l *Ledger) Settle(s *Source) {
 }
 
 func (l *Ledger) charge(r *digest.Response, modelID string) fleet.Charge {
-	name := l.Model(modelID)
+	rates := l.RatesOf(modelID)
 	charge := fleet.Charge{
-		Model: name.name, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
+		Model: modelID, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
 		AtLeast: r.Flags&digest.NotFinal != 0,
 	}
-	charge.SafeUSD = cmp.Or(name.Price, &l.Prices.Highest).OfResponse(r)
-	charge.Unpriced = name.Price == nil && charge.SafeUSD > 0
+	charge.SafeUSD = cmp.Or(rates, &l.prices.Highest).OfResponse(r)
+	charge.Unpriced = rates == nil && charge.SafeUSD > 0
 	return charge
 }
 
+// SortedCharges sorts charges by time, in place.
 func SortedCharges(charges []fleet.Charge) []fleet.Charge {
 	slices.SortStableFunc(charges, func(a, b fleet.Charge) int { return cmp.Compare(a.AtMilli, b.AtMilli) })
 	return charges

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/control/gate"
 	"fleettop/fleet/engine/coverage"
@@ -23,36 +21,36 @@ import (
 // budgeting is a change to the budget on one target.
 type budgeting struct {
 	planner
-	budget   control.Budget
+	budget   fleet.Budget
 	label    string
 	roots    []string
-	measured limit.Limit      // the target, with what it has spent
-	replaced []control.Budget // one set before /clear names the earlier session
-	standing []limit.Limit    // the budgets and rules on the same spend
+	measured limit.Limit    // the target, with what it has spent
+	replaced []fleet.Budget // one set before /clear names the earlier session
+	standing []limit.Limit  // the budgets and rules on the same spend
 }
 
 func (p planner) dayBudgetStep() (step, error) {
-	day := control.Budget{Budget: limit.Budget{Target: fleet.BudgetDay}}
-	s, err := p.budgetStep(day, "today's spend", p.engine.readableRoots(p.snapshot))
-	s.target = fleet.BudgetDay
+	day := fleet.Budget{Target: fleet.BudgetDay}
+	s, err := p.budgetStep(day, "today's spend", p.readableRoots())
+	s.target = fleet.Ref{ID: fleet.BudgetDay}
 	return s, err
 }
 
 func (p planner) nodeBudgetStep(node fleet.Node) (step, error) {
-	budget := control.Budget{Budget: limit.Budget{Target: node.ID()}, Owner: control.OwnerOf(node.Session)}
+	budget := fleet.Budget{Target: node.ID(), Owner: node.Session.Owner()}
 	return p.budgetStep(budget, node.Label(), []string{node.Session.Root})
 }
 
-func (p planner) measureOne(budget control.Budget) limit.Limit {
-	return p.measure(limit.Terms{Budgets: []limit.Budget{budget.Terms()}})[0]
+func (p planner) measureOne(budget fleet.Budget) limit.Limit {
+	return p.measure(limit.Terms{Budgets: []fleet.Budget{budget}})[0]
 }
 
 // budgetStep sets, changes or removes the budget on a target.
-func (p planner) budgetStep(budget control.Budget, label string, roots []string) (step, error) {
+func (p planner) budgetStep(budget fleet.Budget, label string, roots []string) (step, error) {
 	b, state := budgeting{planner: p, budget: budget, label: label, roots: roots, measured: p.measureOne(budget)}, p.state()
 	b.standing = slices.DeleteFunc(p.measure(state.Terms()), func(l limit.Limit) bool { return !l.Dollars || l.Scope != b.measured.Scope })
-	b.replaced = slices.DeleteFunc(state.Budgets, func(old control.Budget) bool { return p.measureOne(old).Scope != b.measured.Scope })
-	if p.action.USD == nil {
+	b.replaced = slices.DeleteFunc(state.Budgets, func(old fleet.Budget) bool { return p.measureOne(old).Scope != b.measured.Scope })
+	if p.action.Amount.Off {
 		return b.removal()
 	}
 	if err := b.setTerms(); err != nil {
@@ -63,24 +61,23 @@ func (p planner) budgetStep(budget control.Budget, label string, roots []string)
 
 func (b *budgeting) removal() (step, error) {
 	if len(b.replaced) == 0 {
-		return step{take: says(b.label + " has no budget; a rule in " + b.engine.configPath() + " is changed there")}, nil
+		return step{take: says(b.label + " has no budget; a rule in " + b.opts.ConfigPath() + " is changed there")}, nil
 	}
-	if b.engine.opts.ByAgent {
-		return step{}, ErrByAgent
-	}
-	return step{take: func(ctx context.Context) (fleet.Outcome, error) {
+	return step{loosens: true, take: func(ctx context.Context) (fleet.Outcome, error) {
 		return fleet.Outcome{Message: "removed the budget on " + b.label}, errors.Join(b.dropReplaced(""), b.applyLimits(ctx))
 	}}, nil
 }
 
 // setTerms fills in the amount and the action. More from now keeps the action of the limit that it raises.
 func (b *budgeting) setTerms() error {
-	usd, then := *b.action.USD, b.action.Then
-	if !(usd >= 0) || math.IsInf(usd, 0) {
-		return fmt.Errorf("%v is not a budget; give an amount in dollars, or off", usd)
+	amount := b.action.Amount
+	usd := amount.USD
+	then := b.action.Then
+	if !fleet.IsUSD(usd) {
+		return fleet.Invalid.With(fmt.Sprintf("%v is not a budget; give an amount in dollars, or off", usd))
 	}
-	if b.action.More {
-		usd += b.measured.Used
+	if amount.More {
+		usd += *cmp.Or(amount.Spent, &b.measured.Used)
 		if acting := slices.DeleteFunc(slices.Clone(b.standing), func(l limit.Limit) bool { return l.Then == fleet.ThenWarn }); len(acting) > 0 {
 			then = cmp.Or(then, slices.MinFunc(acting, func(x, y limit.Limit) int { return cmp.Compare(x.Max, y.Max) }).Then)
 		} else if len(b.replaced) > 0 {
@@ -91,8 +88,8 @@ func (b *budgeting) setTerms() error {
 	if !slices.Contains(fleet.BudgetActions(), b.budget.Then) {
 		return fmt.Errorf("a budget cannot %q; use kill, pause, freeze or warn", b.budget.Then)
 	}
-	if b.action.More && b.measured.Everything() && len(b.standing) > 0 { // tomorrow is held as it would have been
-		b.budget.Today = &limit.Allowance{USD: usd, Until: fleet.Midnight(time.Now().AddDate(0, 0, 1)), Alone: true}
+	if amount.More && b.measured.Everything() && len(b.standing) > 0 { // tomorrow is held as it would have been
+		b.budget.Today = &fleet.Allowance{USD: usd, Until: fleet.Midnight(time.Now().AddDate(0, 0, 1)), Alone: true}
 		if len(b.replaced) > 0 {
 			old := b.replaced[0]
 			b.budget.USD, b.budget.Today.Alone = old.USD, old.Today != nil && old.Today.Alone
@@ -106,12 +103,10 @@ func (b *budgeting) setting() (step, error) {
 	loosened := func(old limit.Limit) bool {
 		return old.Then != fleet.ThenWarn && (l.Max > old.Max || l.Then != old.Then && l.Then != fleet.ThenKill)
 	}
-	if b.engine.opts.ByAgent && slices.ContainsFunc(b.standing, loosened) {
-		return step{}, ErrByAgent
-	}
 	terms := fmt.Sprintf("a budget of %s on %s (%s spent), then %s", humanize.USD(l.Max), b.label, humanize.USD(l.Used), l.Then)
 	terms += b.besideRules()
-	s := step{question: "Set " + terms + "?", ask: l.Reached, roots: b.roots}
+	s := step{question: "Set " + terms + "?", ask: l.Reached, roots: b.roots, spent: &b.measured.Used}
+	s.loosens = slices.ContainsFunc(b.standing, loosened)
 	if l.Reached {
 		s.notes = []string{fmt.Sprintf("That is already spent, so it will %s at once.", l.Then)}
 	}
@@ -172,7 +167,7 @@ func (b *budgeting) dropReplaced(keep string) error {
 
 // applyLimits returns once the guard holds to the limits as they now are, and has lifted what no longer applies.
 func (p planner) applyLimits(ctx context.Context) error {
-	err := gate.NewClient(p.installer.Store).Apply(ctx, p.engine.guardSetup(p.installer))
+	err := gate.NewClient(p.installer.Store).Apply(ctx, p.opts.GuardSetup(p.installer))
 	if err != nil {
 		return fmt.Errorf("no limit holds, since the guard cannot be started: %w", err)
 	}

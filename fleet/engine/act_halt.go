@@ -37,7 +37,7 @@ func (p planner) haltStep(node fleet.Node) (step, error) {
 		s.ask = true
 		s.notes = append(s.notes, routeNotes(session, control.KillPlan{})...)
 		outcome.Message = node.Label() + ": halting its main thread until you type a prompt there"
-		outcome.Stopping = []string{session.ID}
+		outcome.Stopping = []fleet.Ref{session.Ref()}
 	}
 	s.take = func(context.Context) (fleet.Outcome, error) {
 		placed := p.installer.Place(control.MarksOn(node, fleet.MarkHalt, control.Order{Reason: haltedByUser})...)
@@ -58,7 +58,7 @@ func endPrintRunStep(node fleet.Node) step {
 			if err := endPrintRuns(node.Session); err != nil {
 				return fleet.Outcome{}, err
 			}
-			return fleet.Outcome{Message: node.Label() + ": ending the print run", Stopping: []string{node.ID()}}, nil
+			return fleet.Outcome{Message: node.Label() + ": ending the print run", Stopping: []fleet.Ref{node.Ref()}}, nil
 		},
 	}
 }

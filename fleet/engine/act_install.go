@@ -39,25 +39,25 @@ func (p planner) install(root string) error {
 }
 
 // readableRoots are the Claude folders that exist or, if none does, all of them, for the error to name.
-func (e *Engine) readableRoots(snapshot *fleet.Snapshot) []string {
-	roots := slices.DeleteFunc(slices.Clone(e.opts.Roots), func(path string) bool {
-		return slices.ContainsFunc(snapshot.Roots, func(root fleet.Root) bool { return root.Path == path && root.Error != "" })
+func (p planner) readableRoots() []string {
+	roots := slices.DeleteFunc(slices.Clone(p.opts.Roots), func(path string) bool {
+		return slices.ContainsFunc(p.snapshot.Roots, func(root fleet.Root) bool { return root.Path == path && root.Error != "" })
 	})
 	if len(roots) == 0 {
-		return e.opts.Roots
+		return p.opts.Roots
 	}
 	return roots
 }
 
 func (p planner) installSteps() ([]step, error) {
 	var steps []step
-	for _, root := range p.engine.readableRoots(p.snapshot) {
+	for _, root := range p.readableRoots() {
 		if err := claudefs.CheckRoot(root); err != nil {
 			return nil, fmt.Errorf("cannot install: %w; run Claude Code once, or name its folder with --claude-dir", err)
 		}
 		before, _ := p.installer.Status(root)
 		steps = append(steps, step{
-			target: root, question: "Install fleettop's hook and plugin?", roots: []string{root},
+			target: fleet.Ref{ID: root}, question: "Install fleettop's hook and plugin?", roots: []string{root},
 			take: func(ctx context.Context) (fleet.Outcome, error) {
 				after, _ := p.installer.Status(root)
 				if fault := p.installFaults[root]; fault != nil && after.Plugin {
@@ -80,12 +80,12 @@ func (p planner) installSteps() ([]step, error) {
 
 func (p planner) uninstallSteps() []step {
 	var steps []step
-	for _, root := range p.engine.opts.Roots {
+	for _, root := range p.opts.Roots {
 		if status, err := p.installer.Status(root); err == nil && status == (install.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
-			steps = append(steps, step{target: root, take: says("nothing is installed in " + root)})
+			steps = append(steps, step{target: fleet.Ref{ID: root}, take: says("nothing is installed in " + root)})
 			continue
 		}
-		steps = append(steps, step{target: root, take: func(context.Context) (fleet.Outcome, error) {
+		steps = append(steps, step{target: fleet.Ref{ID: root}, take: func(context.Context) (fleet.Outcome, error) {
 			if err := p.installer.Uninstall(root); err != nil {
 				return fleet.Outcome{}, err
 			}

@@ -54,7 +54,7 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 		s.question = "No agent is running. Freeze " + node.Label() + "?"
 	} else {
 		s.notes = append(s.notes, routeNotes(session, kill)...)
-		outcome.Message = fmt.Sprintf("%s: stopping %s by the %s%s", node.Label(), sizeOf(kill), routeOf(session), frozen)
+		outcome.Message = fmt.Sprintf("%s: stopping %s by the %s%s", node.Label(), sizeOf(kill), plannedRoute(session), frozen)
 		outcome.Stopping, outcome.Hint = kill.Stopping, hastening(session)
 	}
 	s.take = func(context.Context) (fleet.Outcome, error) {
@@ -68,7 +68,7 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 }
 
 func routeNotes(session *fleet.Session, kill control.KillPlan) []string {
-	switch routeOf(session) {
+	switch plannedRoute(session) {
 	case fleet.RouteNone:
 		return nil
 	case fleet.RoutePlugin:

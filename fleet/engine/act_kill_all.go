@@ -21,8 +21,8 @@ type everything struct {
 
 func (p planner) everything() everything {
 	var all everything
-	own := p.engine.Sweeps()
-	all.sweeps = sweep.Active(own, p.engine.opts.Roots)
+	own := p.opts.Sweeps()
+	all.sweeps = sweep.Active(own, p.opts.Roots)
 	add := func(store sweep.Store, id string) {
 		if slices.ContainsFunc(all.sweeps, func(view sweep.View) bool { return view.ID == id }) {
 			return
@@ -45,6 +45,11 @@ func (p planner) everything() everything {
 			all.sessions = append(all.sessions, session)
 		}
 	}
+	if confirmed := p.action.Targets; len(confirmed) > 0 { // a process is ended only if it was named
+		all.sessions = slices.DeleteFunc(all.sessions, func(session *fleet.Session) bool {
+			return !slices.Contains(confirmed, session.Ref())
+		})
+	}
 	return all
 }
 
@@ -59,9 +64,9 @@ func (p planner) killAllSteps() []step {
 		}
 		s, err := plan(fleet.Node{Session: session})
 		if err != nil {
-			s = failing(session.ID, err)
+			s = failing(session.Ref(), err)
 		}
-		s.target = session.ID
+		s.target = session.Ref()
 		steps = append(steps, s)
 	}
 	for _, view := range all.sweeps {

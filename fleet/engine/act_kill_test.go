@@ -19,9 +19,9 @@ func TestKillAllReachesSessionsThatAreNotYetRead(t *testing.T) {
 	s.Register(os.Getpid(), "busy")
 	s.Spawn("a", "Check the cart.").Run("ls")
 	e := engine.New(local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}})
-	ask, err := e.Confirm(fleet.Action{Kind: fleet.ActKillAll})
+	ask, err := e.Plan(t.Context(), fleet.Action{Kind: fleet.ActKillAll})
 	testenv.Check(t, err)
-	if !ask.Needed || !strings.Contains(ask.Question, "Kill 1 running agent, halt and freeze 1 session") {
+	if !ask.Ask || !strings.Contains(ask.Question, "Kill 1 running agent, halt and freeze 1 session") {
 		t.Errorf("it asks %+v", ask)
 	}
 }

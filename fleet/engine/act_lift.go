@@ -14,14 +14,6 @@ import (
 	"fleettop/internal/lists"
 )
 
-// ErrByAgent is the error of an action by which an agent would undo what holds it.
-var ErrByAgent = errors.New("this runs inside an agent's tool call, and an agent may not lift a mark or raise a limit; " +
-	"the user can, from a terminal of their own")
-
-func loosens(kind fleet.ActionKind) bool {
-	return len(liftedBy(kind)) > 0 || kind == fleet.ActUninstallHooks
-}
-
 // liftedBy returns the kinds of mark that an action lifts.
 func liftedBy(kind fleet.ActionKind) []fleet.MarkKind {
 	switch kind {
@@ -123,7 +115,7 @@ func (p planner) liftedText(node fleet.Node) string {
 // liftEverywhereStep lifts every mark of the action's kinds, other than those that a reached limit holds in place.
 func (p planner) liftEverywhereStep() step {
 	holding := p.holding(p.state())
-	return step{target: "all", take: func(context.Context) (fleet.Outcome, error) {
+	return step{target: fleet.Ref{ID: "all"}, loosens: true, take: func(context.Context) (fleet.Outcome, error) {
 		lifted, held := 0, []string(nil)
 		err := p.installer.Revise(func(mark control.Mark) []control.Order {
 			if !p.lifts(mark) {
@@ -162,4 +154,17 @@ func (p planner) liftedEverywhereText(count int) string {
 		text += "; killed agents and stopped sweeps stay stopped"
 	}
 	return text
+}
+
+// markScopes tells the marks on or under a node, and those further up that cover it.
+func markScopes(node fleet.Node) (inside, above func(control.Mark) bool) {
+	under := map[string]bool{node.ID(): true}
+	for _, agent := range node.Agents() {
+		under[agent.ID] = true
+	}
+	inside = func(mark control.Mark) bool {
+		return under[mark.Target] || node.IsSession() && mark.Owner.Is(node.Session)
+	}
+	above = func(mark control.Mark) bool { return !inside(mark) && mark.Plain().Covers(node.Position()) }
+	return inside, above
 }

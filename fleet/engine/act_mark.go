@@ -24,7 +24,7 @@ func (p planner) markStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 	if kind == fleet.MarkPause {
 		s.question = "Pause " + node.Label() + " with all under it?"
 		order, message = control.Order{Reason: "The user paused it."}, "pausing "+node.Label()+": each thread holds at its next request or tool call"
-	} else if routeOf(session) == fleet.RouteHook && slices.ContainsFunc(session.Runs, running) {
+	} else if plannedRoute(session) == fleet.RouteHook && slices.ContainsFunc(session.Runs, running) {
 		message += ", except that a running workflow goes on starting them; kill the workflow to stop those"
 	}
 	s.take = func(context.Context) (fleet.Outcome, error) {
@@ -37,28 +37,4 @@ func (p planner) markStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 		return fleet.Outcome{Message: message}, nil
 	}
 	return s, nil
-}
-
-// markScopes tells the marks on or under a node, and those further up that cover it.
-func markScopes(node fleet.Node) (inside, above func(control.Mark) bool) {
-	session := node.Session
-	under, over := map[string]bool{node.ID(): true}, map[string]bool{}
-	parents := map[string]string{}
-	for _, agent := range session.Agents { // parents come first
-		parents[agent.ID] = agent.ParentID
-		if node.IsSession() || under[agent.ParentID] || under[agent.RunID] {
-			under[agent.ID] = true
-		}
-	}
-	if node.Agent != nil {
-		over[node.Agent.RunID] = true
-		for id := node.Agent.ParentID; id != "" && !over[id]; id = parents[id] {
-			over[id] = true
-		}
-	}
-	inside = func(mark control.Mark) bool { return under[mark.Target] || node.IsSession() && mark.Owner.Is(session) }
-	above = func(mark control.Mark) bool {
-		return over[mark.Target] || !node.IsSession() && mark.OnSession() && mark.Owner.Is(session)
-	}
-	return inside, above
 }

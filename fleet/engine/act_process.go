@@ -41,7 +41,7 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 	for _, process := range processes {
 		pids = append(pids, "pid "+strconv.Itoa(process.PID))
 	}
-	s := step{ask: true, question: fmt.Sprintf("End %s (%s)", node.Label(), strings.Join(pids, " and "))}
+	s := step{ask: true, terms: pids, question: fmt.Sprintf("End %s (%s)", node.Label(), strings.Join(pids, " and "))}
 	if session.Active > 0 {
 		s.question += " and its " + humanize.Plural(session.Active, "running agent")
 	}
@@ -67,7 +67,7 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 	var err error
 	switch {
 	case process.JobID != "":
-		err = p.engine.stopJob(ctx, process)
+		err = p.stopJob(ctx, process)
 	case p.action.Force:
 		err = proc.Signal(process.ProcessID, process.Started, syscall.SIGKILL)
 	default:
@@ -85,7 +85,7 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 
 // stopJob ends a --bg session, which would be restarted if it were signalled. It runs the
 // session's own Claude Code in that session's surroundings, or the job would not be found.
-func (e *Engine) stopJob(ctx context.Context, process *fleet.Process) error {
+func (p planner) stopJob(ctx context.Context, process *fleet.Process) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*exitPatience)
 	defer cancel()
 	if strings.HasPrefix(process.JobID, "-") {
@@ -95,7 +95,7 @@ func (e *Engine) stopJob(ctx context.Context, process *fleet.Process) error {
 	if _, err := os.Stat(own); err != nil || !strings.Contains(own, "claude") { // updated since, or run by node
 		own = ""
 	}
-	cmd := exec.CommandContext(ctx, cmp.Or(own, e.opts.Claude, "claude"), "stop", process.JobID)
+	cmd := exec.CommandContext(ctx, cmp.Or(own, p.opts.Claude, "claude"), "stop", process.JobID)
 	cmd.Env, cmd.WaitDelay = os.Environ(), time.Second
 	theirs, _ := proc.Environ(process.PID)
 	for _, variable := range theirs {

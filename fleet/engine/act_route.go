@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
@@ -10,8 +9,8 @@ import (
 
 const reloadHint = "Typing /reload-plugins in the session finishes the kill at once."
 
-// routeOf says how a mark will reach a session once the hook is installed.
-func routeOf(session *fleet.Session) fleet.Route {
+// plannedRoute says how a mark will reach a session once the hook is installed.
+func plannedRoute(session *fleet.Session) fleet.Route {
 	if session.Unreachable != "" {
 		return fleet.RouteNone
 	}
@@ -23,13 +22,18 @@ func unreachable(session *fleet.Session) error {
 	if session.Unreachable == "" {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be reached: %s. Or else %s", fleet.Node{Session: session}.Label(), session.Unreachable, claude.WayOut(session))
+	return cannotReach(session, session.Unreachable)
+}
+
+func cannotReach(session *fleet.Session, cause string) error {
+	label := fleet.Node{Session: session}.Label()
+	return fleet.Unreachable.With(label + " cannot be reached: " + cause + ". Or else " + claude.WayOut(session))
 }
 
 // unreached is unreachable for a step that is being taken, by when it is known whether the hook could be installed.
 func (p planner) unreached(session *fleet.Session) error {
 	if fault := p.installFaults[session.Root]; fault != nil && session.Route == fleet.RouteNone && session.Unreachable == "" {
-		return fmt.Errorf("%s cannot be reached: %w. Or else %s", fleet.Node{Session: session}.Label(), fault, claude.WayOut(session))
+		return cannotReach(session, fault.Error())
 	}
 	return unreachable(session)
 }
@@ -47,7 +51,7 @@ func routeWarnings(session *fleet.Session) []string {
 
 // hastening says how the user can make a stop by the hook take effect at once, if they can.
 func hastening(session *fleet.Session) string {
-	if routeOf(session) == fleet.RouteHook && claude.TakesPlugin(session) {
+	if plannedRoute(session) == fleet.RouteHook && claude.TakesPlugin(session) {
 		return reloadHint
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/humanize"
 	"fleettop/internal/lists"
 	"fleettop/sessionfs"
@@ -21,24 +22,23 @@ func caution(topic, what, fix string) Finding {
 	return Finding{topic, true, fleet.Problem{What: what, Fix: fix}}
 }
 
-// Findings is doctor's report. Call it after Load.
-func (e *Engine) Findings(ctx context.Context) []Finding {
-	snapshot := e.Snapshot()
+// Findings is doctor's report.
+func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot) []Finding {
 	findings := rootFindings(snapshot)
-	if path, version, err := e.ClaudeVersion(ctx); err != nil {
+	if path, version, err := opts.ClaudeVersion(ctx); err != nil {
 		findings = append(findings, caution("claude", err.Error()+", so sweeps cannot run", "install Claude Code, or give a sweep --claude PATH"))
 	} else {
 		findings = append(findings, fine("claude", "Claude Code "+version+" at "+path))
 	}
-	findings = append(findings, e.ControlFindings()...)
-	findings = append(findings, watcherFinding(e.opts.Roots))
+	findings = append(findings, controlFindings(opts, snapshot)...)
+	findings = append(findings, watcherFinding(opts.Roots))
 	findings = append(findings, damageFindings(snapshot)...)
 	if len(snapshot.Unpriced) == 0 {
 		findings = append(findings, fine("prices", "every model that was used has a price"))
 	}
 	for _, model := range snapshot.Unpriced {
 		findings = append(findings, caution("prices", fmt.Sprintf("%q has no price: its tokens count, and its cost is left out", model),
-			fmt.Sprintf("add [prices.%q] with input and output, in dollars per million tokens, to %s", model, e.configPath())))
+			fmt.Sprintf("add [prices.%q] with input and output, in dollars per million tokens, to %s", model, opts.ConfigPath())))
 	}
 	return findings
 }

@@ -1,10 +1,10 @@
-// Package engine is fleettop's local runtime. It owns the model, joins marks and sweeps to it,
-// publishes snapshots, and is the one place where actions are taken.
+// Package engine is the fleet of this machine. It follows the files, publishes snapshots, and has
+// every action pass one gate.
 package engine
 
 import (
 	"context"
-	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,22 +12,16 @@ import (
 	"fleettop/fleet/engine/local"
 )
 
-// ErrReadOnly is the error of every action under --read-only.
-var ErrReadOnly = errors.New("fleettop was started with --read-only, which allows no action")
-
-// Engine follows a fleet. Load and Run must not overlap; the other methods are safe to call from
-// any goroutine at any time.
+// Engine is a fleet.Source and a spec.Launcher. Load and Run must not overlap; the other methods are
+// safe to call from any goroutine at any time.
 type Engine struct {
-	reviewed reviewedSweep
-
-	opts       local.Options
-	supervisor *supervisor
-	sweeps     *sweepTracker
-	follower   *follower
-
-	latest  atomic.Pointer[publication]
-	refresh chan struct{}
-	metered chan struct{}
+	*Service
+	opts     local.Options
+	follower *follower
+	upkeep   *upkeep
+	latest   atomic.Pointer[publication]
+	refresh  chan struct{}
+	metered  chan struct{}
 }
 
 // publication is a snapshot, with a channel that closes when there is a later one.
@@ -38,21 +32,24 @@ type publication struct {
 
 // New returns an engine that has read nothing yet.
 func New(opts local.Options) *Engine {
-	e := &Engine{opts: opts, supervisor: newSupervisor(opts), sweeps: newSweepTracker(opts)}
-	e.refresh, e.metered = make(chan struct{}, 1), make(chan struct{}, 1)
+	e := &Engine{opts: opts, refresh: make(chan struct{}, 1), metered: make(chan struct{}, 1)}
+	e.Service = NewService(opts, e)
 	e.follower = newFollower(e)
-	first := &fleet.Snapshot{At: time.Now(), Loading: true}
+	e.upkeep = newUpkeep(opts)
+	first := &fleet.Snapshot{At: time.Now(), Loading: true, Revision: 1}
 	for _, root := range opts.Roots {
 		first.Roots = append(first.Roots, fleet.Root{Path: root})
 	}
-	e.publish(first)
+	e.latest.Store(&publication{first, make(chan struct{})})
 	return e
 }
 
+// Options are those that it was made with.
+func (e *Engine) Options() local.Options { return e.opts }
+
 func (e *Engine) publish(snapshot *fleet.Snapshot) {
-	if last := e.latest.Swap(&publication{snapshot, make(chan struct{})}); last != nil {
-		close(last.superseded)
-	}
+	snapshot.Follow(e.Snapshot())
+	close(e.latest.Swap(&publication{snapshot, make(chan struct{})}).superseded)
 }
 
 // Load reads everything in scope once, without watching, and returns the snapshot. Calling it
@@ -62,18 +59,31 @@ func (e *Engine) Load(ctx context.Context) (*fleet.Snapshot, error) {
 	return e.Snapshot(), ctx.Err()
 }
 
+// ReadNow loads another scope, apart from what the engine follows.
+func (e *Engine) ReadNow(ctx context.Context, scope local.Scope) (*fleet.Snapshot, error) {
+	opts := e.opts
+	opts.Scope = scope
+	return New(opts).Load(ctx)
+}
+
 // Run follows the files and publishes snapshots until ctx ends. It may follow Load.
-func (e *Engine) Run(ctx context.Context) error {
+func (e *Engine) Run(ctx context.Context) {
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	following, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	if !e.opts.ReadOnly {
+		keeping.Go(func() { e.upkeep.run(following) })
+	}
 	e.follower.run(ctx)
-	return nil
 }
 
 // Snapshot returns the latest snapshot, which is never nil.
 func (e *Engine) Snapshot() *fleet.Snapshot { return e.latest.Load().snapshot }
 
-// Next waits for a snapshot other than last, and returns the latest.
-func (e *Engine) Next(ctx context.Context, last *fleet.Snapshot) (*fleet.Snapshot, error) {
-	if latest := e.latest.Load(); latest.snapshot == last {
+// Await waits for a snapshot past a revision, and returns the latest. Only the context's end fails it.
+func (e *Engine) Await(ctx context.Context, since fleet.Revision) (*fleet.Snapshot, error) {
+	if latest := e.latest.Load(); latest.snapshot.Revision == since {
 		select {
 		case <-latest.superseded:
 		case <-ctx.Done():
@@ -81,6 +91,15 @@ func (e *Engine) Next(ctx context.Context, last *fleet.Snapshot) (*fleet.Snapsho
 		}
 	}
 	return e.Snapshot(), nil
+}
+
+// Changes is part of fleet.Source.
+func (e *Engine) Changes(ctx context.Context, since fleet.Revision) (fleet.Changes, error) {
+	snapshot, err := e.Await(ctx, since)
+	if err != nil {
+		return fleet.Changes{}, err
+	}
+	return snapshot.Since(since), nil
 }
 
 // Refresh asks a running engine to read fleettop's own state again and publish.

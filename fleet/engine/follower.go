@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"fleettop/fleet"
-	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine/local"
 	"fleettop/fleet/meter"
 	"fleettop/fleet/model"
@@ -25,11 +24,13 @@ import (
 // steps that carry a change from one to the other.
 type follower struct {
 	*Engine
-	store  *sessionfs.Store
-	model  *model.Model
-	layers layerCache
-	prices map[string]config.Price
-	meters *meter.Reader
+	local.Settings
+	store   *sessionfs.Store
+	model   *model.Model
+	prices  map[string]config.Price
+	meters  *meter.Reader
+	control *controlState
+	sweeps  *sweepTracker
 
 	scope      local.Scope // that of the options, or as much more as the limits need
 	widened    bool        // every project is wanted after all
@@ -46,28 +47,14 @@ type follower struct {
 
 func newFollower(e *Engine) *follower {
 	f := &follower{Engine: e, store: sessionfs.NewStore(e.opts.Roots, e.opts.Dirs.Cache), scope: e.opts.Scope}
+	f.control = newControlState(e.opts)
+	f.sweeps = newSweepTracker(e.opts)
 	f.meters = meter.NewReader(meter.NewStore(e.opts.Dirs.State))
 	f.model = model.New(price.NewList(nil), f)
 	return f
 }
 
-// Layers is part of fleet.World.
-func (f *follower) Layers(root, cwd string, process *claudefs.Registration) []claudefs.Layer {
-	return f.layers.get(root, cwd, process).layers
-}
-
-// Access is part of fleet.World.
-func (f *follower) Access(root, cwd string, process *claudefs.Registration) model.Access {
-	if process != nil && process.Liveness != proc.Alive {
-		if cause := claude.Elsewhere(process); cause != "" {
-			return model.Access{Unreachable: cause}
-		}
-		process = nil
-	}
-	return f.layers.get(root, cwd, process).access
-}
-
-// Loading is part of fleet.World.
+// Loading is part of model.Environment.
 func (f *follower) Loading(file *digest.File) bool { return f.store.Loading(sessionfs.PlaceOf(file)) }
 
 func (f *follower) loadOnce(ctx context.Context) {
@@ -138,9 +125,9 @@ func (f *follower) readRoots() {
 
 // readState reads what fleettop itself keeps: marks, config and sweeps.
 func (f *follower) readState() {
-	f.model.SetEvidence(f.supervisor.evidence())
+	f.model.SetEvidence(f.control.evidence())
 	f.model.SetSweeps(f.sweeps.current())
-	if prices := f.supervisor.state.Config.Prices; !reflect.DeepEqual(prices, f.prices) {
+	if prices := f.control.state.Config.Prices; !reflect.DeepEqual(prices, f.prices) {
 		f.prices = prices
 		f.model.SetPrices(price.NewList(prices))
 	}
@@ -180,7 +167,7 @@ func (f *follower) publishIfChanged(force bool) bool {
 		snapshot.At = now
 	}
 	snapshot.Roots, snapshot.Problems, snapshot.MetersRead = f.roots, f.problems(), f.metersRead
-	snapshot.Control = f.supervisor.review(snapshot, f.watcher != nil)
+	snapshot.Control = f.control.summary(snapshot, f.watcher != nil)
 	if changed || force || !slices.Equal(snapshot.Roots, last.Roots) ||
 		!slices.Equal(snapshot.Problems, last.Problems) || !reflect.DeepEqual(snapshot.Control, last.Control) {
 		f.publish(snapshot)

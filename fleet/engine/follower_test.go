@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -28,9 +29,10 @@ func watch(t *testing.T, scope local.Scope, roots ...string) watched {
 	own := t.TempDir()
 	e := engine.New(local.Options{Roots: roots, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}, Scope: scope, ReadOnly: true})
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error)
-	go func() { done <- e.Run(ctx) }()
-	t.Cleanup(func() { cancel(); testenv.Check(t, <-done) })
+	var running sync.WaitGroup
+	running.Go(func() { e.Run(ctx) })
+	t.Cleanup(running.Wait)
+	t.Cleanup(cancel)
 	w := watched{e, t}
 	w.until("the first load ends", func(s *fleet.Snapshot) bool { return !s.Loading })
 	return w
@@ -42,7 +44,7 @@ func (w watched) until(what string, holds func(*fleet.Snapshot) bool) {
 	defer cancel()
 	for snapshot := w.Snapshot(); !holds(snapshot); {
 		var err error
-		if snapshot, err = w.Next(ctx, snapshot); err != nil {
+		if snapshot, err = fleet.Next(ctx, w, snapshot); err != nil {
 			w.t.Fatalf("never saw that %s; the total is %+v", what, w.Snapshot().Total)
 		}
 	}
@@ -172,7 +174,7 @@ func TestAnAgentIsNotLostWhenItsProcessEndsAfterAClear(t *testing.T) {
 		t.Helper()
 		snapshot, err := e.Load(context.Background())
 		testenv.Check(t, err)
-		if node, err := snapshot.Find(agent.ID); err != nil || node.Session.ID != session || snapshot.Total.Responses != 2 {
+		if node, err := snapshot.Find(fleet.ParseRef(agent.ID)); err != nil || node.Session.ID != session || snapshot.Total.Responses != 2 {
 			t.Fatalf("want it in %s, got %v and %d responses", session, err, snapshot.Total.Responses)
 		}
 	}

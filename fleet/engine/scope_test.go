@@ -12,7 +12,6 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
-	"fleettop/fleet/limit"
 	"fleettop/internal/dev/fixture"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
@@ -31,10 +30,10 @@ func sameInEveryScope(t *testing.T, root, own string, want int, figure func(*fle
 	}
 }
 
-func budgetSpent(snapshot *fleet.Snapshot) float64 { return snapshot.Control.Budgets[0].SpentUSD }
+func budgetSpent(snapshot *fleet.Snapshot) float64 { return snapshot.Control.Budgets[0].Used }
 
 func setBudget(t *testing.T, own, target, session string) {
-	budget := control.Budget{Budget: limit.Budget{Target: target, USD: 9, Then: fleet.ThenKill}, Owner: control.Owner{Session: session}}
+	budget := fleet.Budget{Target: target, USD: 9, Then: fleet.ThenKill, Owner: fleet.Owner{Session: session}}
 	testenv.Check(t, control.Open(own).SetBudget(budget))
 }
 

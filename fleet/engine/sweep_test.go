@@ -14,6 +14,7 @@ import (
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/dev/testenv"
 	"fleettop/internal/xdg"
 )
 
@@ -69,18 +70,19 @@ func TestSweepTrackerFollowsJournals(t *testing.T) {
 func TestAPastSweepCanBeSavedAndRunAgain(t *testing.T) {
 	opts, _, _ := pastSweep(t)
 	e := New(opts)
-	s, err := e.SweepSpec("sw")
+	s, err := e.SweepSpec(t.Context(), fleet.Ref{ID: "sw"})
 	if err != nil || s.Budget != 25 || s.Report != "" || s.Dir != "" {
 		t.Fatalf("got %+v, %v", s, err)
 	}
 	for _, want := range []string{"sweep.toml", "sweep-2.toml"} {
-		path, err := e.SaveSweepSpec(s, "")
-		again, read := e.LoadSweepSpec(want)
+		path, err := e.SaveSpec(t.Context(), s, "")
+		again, read := e.LoadSpec(t.Context(), want)
 		if errors.Join(err, read) != nil || path != filepath.Join(opts.WorkDir, want) || !reflect.DeepEqual(again, s) {
 			t.Errorf("saved as %s (%v), it came back as %+v (%v)", path, err, again, read)
 		}
 	}
-	commands, err := e.WorkerCommands("sw", "s2")
+	work, err := e.ItemWork(t.Context(), fleet.Ref{ID: "sw01"}, 1)
+	commands := work.Commands
 	if err != nil || !strings.HasSuffix(commands.Fork, " && CLAUDE_CONFIG_DIR='/my claude' /opt/claude --resume s2 --fork-session") {
 		t.Errorf("got %+v, %v", commands, err)
 	}
@@ -93,12 +95,38 @@ func TestReadOnlyAllowsNothingOfASweep(t *testing.T) {
 	_, plan := e.PlanSweep(ctx, spec.Spec{ItemsCommand: "true"})
 	_, propose := e.ProposeItems(ctx, spec.Plan{})
 	_, start := e.StartSweep(ctx, spec.Plan{})
-	_, save := e.SaveSweepSpec(spec.Spec{}, "")
-	_, apply := e.ApplySweep(ctx, "sw", false)
-	_, tell := e.TellSweep(ctx, sweep.View{}, sweep.Request{})
+	_, save := e.SaveSpec(ctx, spec.Spec{}, "")
+	_, apply := e.Plan(ctx, fleet.ActApply.On(fleet.Ref{ID: "sw"}))
+	_, tell := e.Do(ctx, fleet.Plan{Action: fleet.ActResume.On(fleet.Ref{ID: "sw"})})
 	for i, err := range []error{plan, propose, start, save, apply, tell} {
 		if !errors.Is(err, ErrReadOnly) {
 			t.Errorf("action %d gave %v", i, err)
 		}
+	}
+}
+
+func TestAPlanThatNoLongerHoldsIsNotDone(t *testing.T) {
+	opts, writer, path := pastSweep(t)
+	e := New(opts)
+	remove, err := e.Plan(t.Context(), fleet.ActRemove.On(fleet.Ref{ID: "sw"}))
+	if err != nil || !remove.Ask || remove.Action.Targets[0].ID != "sw01" {
+		t.Fatalf("planned %+v, %v", remove, err)
+	}
+	if _, err := e.Do(t.Context(), fleet.Plan{Action: remove.Action}); !errors.Is(err, fleet.Outdated) {
+		t.Errorf("a removal that nobody was asked about gave %v", err)
+	}
+
+	resume := fleet.ActResume.On(fleet.Ref{ID: "sw"})
+	resume.By = fleet.ByUI
+	plan, err := e.Plan(t.Context(), resume)
+	testenv.Check(t, err)
+	testenv.Check(t, writer.Append(journal.Event{Type: journal.Succeeded, Job: 1, Result: journal.Result(`"fine"`)}))
+	if _, err := e.Do(t.Context(), plan); !errors.Is(err, fleet.Outdated) {
+		t.Errorf("a yes to %q gave %v after another item had ended", plan.Question, err)
+	}
+
+	_, err = e.Do(t.Context(), remove)
+	if _, gone := os.Stat(path); err != nil || !errors.Is(gone, os.ErrNotExist) {
+		t.Errorf("the confirmed removal gave %v, and left %v", err, gone)
 	}
 }

@@ -3,8 +3,6 @@
 package limit
 
 import (
-	"slices"
-
 	"fleettop/fleet"
 )
 
@@ -42,10 +40,9 @@ func (r Request) Thread() string {
 // OnMain reports whether a session's main thread asks.
 func (r Request) OnMain() bool { return len(r.Lineage) == 0 }
 
-// Order is one party's reason for a mark on the asking session, or on something in it.
+// Order is one party's reason for a mark that covers the asking thread.
 type Order struct {
 	Kind     fleet.MarkKind `json:"kind"`
-	Subtree  string         `json:"subtree,omitempty"` // an agent or a workflow run; empty for the whole session
 	KillsAll bool           `json:"kills_all,omitempty"`
 	ByLimit  bool           `json:"by_limit,omitempty"`
 	Reason   string         `json:"reason"`
@@ -121,8 +118,8 @@ func Decide(request Request, situation Situation) Decision {
 func ordersOn(request Request, situation Situation) []Order {
 	var orders []Order
 	for _, order := range situation.Orders {
-		superseded := situation.Measured && order.ByLimit && order.Kind != fleet.MarkKill // a kill outlasts its limit
-		if !superseded && (order.Subtree == "" || slices.Contains(request.Lineage, order.Subtree)) {
+		superseded := situation.Measured && order.ByLimit && order.Kind != fleet.MarkKill // a kill stays after its limit
+		if !superseded {
 			orders = append(orders, order)
 		}
 	}

@@ -2,7 +2,6 @@ package limit
 
 import (
 	"slices"
-	"time"
 
 	"fleettop/fleet"
 )
@@ -13,32 +12,8 @@ const (
 	RulePrefix   = "rule "
 )
 
-// roundingUSD allows for sums of prices, which are not exact.
-const roundingUSD = 1e-9
-
-// Budget is a spend limit that a person set.
-type Budget struct {
-	Target    string             `json:"target"` // a session, an agent, a workflow run, or fleet.BudgetDay
-	OnSession bool               `json:"-"`
-	USD       float64            `json:"usd"`
-	Then      fleet.BudgetAction `json:"then"`
-	Today     *Allowance         `json:"today,omitempty"`
-}
-
-// Allowance stands for one day in place of the day's budget and rules.
-type Allowance struct {
-	USD   float64   `json:"usd"`
-	Until time.Time `json:"until"`
-	Alone bool      `json:"alone,omitempty"` // no budget stays behind it, only rules
-}
-
-// Key names the budget in the orders that it gives.
-func (b Budget) Key() string { return BudgetPrefix + b.Target }
-
-func (b Budget) allows(now time.Time) bool { return b.Today != nil && now.Before(b.Today.Until) }
-
-// Lapsed reports whether the budget was only for a day that is over.
-func (b Budget) Lapsed(now time.Time) bool { return b.Today != nil && b.Today.Alone && !b.allows(now) }
+// BudgetKey names a budget in the orders that it gives.
+func BudgetKey(budget fleet.Budget) string { return BudgetPrefix + budget.Target }
 
 // Scope is what a limit holds. The zero value is every session and sweep.
 type Scope struct {
@@ -46,16 +21,13 @@ type Scope struct {
 	Subtree string // an agent or a workflow run
 }
 
-// Limit is one budget or rule, measured against one thing that it holds.
+// Limit is a fleet.Limit with all that enforcing it takes.
 type Limit struct {
+	fleet.Limit
 	Scope
-	Key    string // names it in the orders that it gives
-	By     string // names it to the user
-	Target string // an id, or fleet.BudgetDay; empty for the plan's quota
-	Then   fleet.BudgetAction
-	Nodes  []fleet.Node // what is live under it, other than sweeps
+	Key   string       // names it in the orders that it gives
+	Nodes []fleet.Node // what is live under it, other than sweeps
 
-	Used, Max float64
 	Dollars   bool
 	Halts     bool // its kill also stops main threads
 	Reached   bool
@@ -121,5 +93,5 @@ func (l *Limit) mustWait(reserved []Reservation) bool {
 			taken += reserved[i].USD
 		}
 	}
-	return l.Undecided || taken >= l.Max-roundingUSD
+	return l.Undecided || taken >= l.Max-fleet.RoundingUSD
 }

@@ -14,20 +14,20 @@ import (
 
 // Terms are the limits that the user has set, and the plan's quota that some are on.
 type Terms struct {
-	Budgets []Budget
+	Budgets []fleet.Budget
 	Rules   []config.Rule
 	Quota   []fleet.QuotaWindow
 }
 
 // OnTheDay reports whether any limit counts the day's spend.
 func (t Terms) OnTheDay() bool {
-	return slices.ContainsFunc(t.Budgets, func(budget Budget) bool { return budget.Target == fleet.BudgetDay }) ||
+	return slices.ContainsFunc(t.Budgets, func(budget fleet.Budget) bool { return budget.Target == fleet.BudgetDay }) ||
 		slices.ContainsFunc(t.Rules, func(rule config.Rule) bool { return rule.DayUSD != nil })
 }
 
 // OnSessions reports whether any limit counts a session's spend.
 func (t Terms) OnSessions() bool {
-	return slices.ContainsFunc(t.Budgets, func(budget Budget) bool { return budget.OnSession }) ||
+	return slices.ContainsFunc(t.Budgets, func(budget fleet.Budget) bool { return budget.OnSession() }) ||
 		slices.ContainsFunc(t.Rules, func(rule config.Rule) bool { return rule.SessionUSD != nil })
 }
 
@@ -59,7 +59,7 @@ func (m *Measurer) Measure(snapshot *fleet.Snapshot, terms Terms, now time.Time)
 		if !budget.Lapsed(now) {
 			l := at.ofBudget(budget)
 			limits = append(limits, l)
-			overridden[l.Scope] = !l.Everything() || budget.allows(now)
+			overridden[l.Scope] = !l.Everything() || budget.HasAllowance(now)
 		}
 	}
 	for _, rule := range terms.Rules {
@@ -72,20 +72,20 @@ func (m *Measurer) Measure(snapshot *fleet.Snapshot, terms Terms, now time.Time)
 	return limits
 }
 
-func (m measuring) ofBudget(budget Budget) Limit {
+func (m measuring) ofBudget(budget fleet.Budget) Limit {
 	var l Limit
 	switch {
-	case budget.allows(m.now):
+	case budget.HasAllowance(m.now):
 		l = m.day(budget.Today.USD)
 	case budget.Target == fleet.BudgetDay:
 		l = m.day(budget.USD)
-	case budget.OnSession:
+	case budget.OnSession():
 		l = m.session(m.snapshot.Clears.Account(budget.Target), budget.USD)
 	default:
 		l = m.subtree(budget.Target, budget.USD)
 	}
 	l.Target = cmp.Or(l.Target, budget.Target)
-	l.Key, l.By, l.Then = budget.Key(), BudgetPrefix+humanize.USD(l.Max), budget.Then
+	l.Key, l.By, l.Then = BudgetKey(budget), BudgetPrefix+humanize.USD(l.Max), budget.Then
 	l.Remedy = fmt.Sprintf("The user can raise it with `fleettop budget %s +USD`, or remove it with `fleettop budget %[1]s off`.",
 		fleet.ShortID(l.Target))
 	return l
@@ -93,7 +93,7 @@ func (m measuring) ofBudget(budget Budget) Limit {
 
 func spendLimit(what string, used, usd float64) Limit {
 	return Limit{
-		Used: used, Max: usd, Dollars: true, Reached: used >= usd-roundingUSD,
+		Limit: fleet.Limit{Used: used, Max: usd}, Dollars: true, Reached: used >= usd-fleet.RoundingUSD,
 		Fact: fmt.Sprintf("The %s budget %s is spent.", humanize.USD(usd), what),
 	}
 }
@@ -104,7 +104,7 @@ func (m measuring) subtree(id string, usd float64) Limit {
 			return m.subtreeOf(node, usd)
 		}
 	}
-	return Limit{Scope: Scope{Subtree: id}, Max: usd, Dollars: true}
+	return Limit{Limit: fleet.Limit{Max: usd}, Scope: Scope{Subtree: id}, Dollars: true}
 }
 
 func (m measuring) subtreeOf(node fleet.Node, usd float64) Limit {
@@ -139,7 +139,7 @@ func (m measuring) holdAccount(l *Limit, account string) {
 		if session.Account == account {
 			l.Target, l.Nodes = session.ID, append(l.Nodes, fleet.Node{Session: session})
 		} else if session.Linked {
-			for _, top := range tops(session) {
+			for _, top := range (fleet.Node{Session: session}).Children() {
 				if accountOf(top) == account {
 					l.Nodes = append(l.Nodes, top)
 				}
@@ -149,24 +149,10 @@ func (m measuring) holdAccount(l *Limit, account string) {
 	}
 }
 
-// tops lists a session's workflow runs, and the agents directly under its main thread.
-func tops(session *fleet.Session) []fleet.Node {
-	nodes := make([]fleet.Node, 0, len(session.Runs)+len(session.Children))
-	for _, run := range session.Runs {
-		nodes = append(nodes, fleet.Node{Session: session, Run: run})
-	}
-	for _, agent := range session.Children {
-		nodes = append(nodes, fleet.Node{Session: session, Agent: agent})
-	}
-	return nodes
-}
-
+// accountOf is the account of a workflow run or an agent.
 func accountOf(top fleet.Node) string {
-	switch {
-	case top.Agent != nil:
-		return top.Agent.Account
-	case len(top.Run.Children) > 0:
-		return top.Run.Children[0].Account
+	if agents := top.Agents(); len(agents) > 0 {
+		return agents[0].Account
 	}
 	return top.Session.Account
 }

@@ -17,10 +17,10 @@ import (
 // play is a world with fleettop's own parts beside it.
 type play struct {
 	world
-	desk     *limit.Reservations // nil while there is no guard
-	measurer limit.Measurer
-	updates  uint64
-	seen     map[string]int
+	reservations *limit.Reservations // nil while there is no guard
+	measurer     limit.Measurer
+	updates      uint64
+	seen         map[string]int
 }
 
 func pick[T any](t *rapid.T, label string, from []T) T {
@@ -36,7 +36,7 @@ func (p *play) liveThreads(flying bool) []*thread {
 
 // publish has the guard catch up. Until it does, what has ended is not in its figures.
 func (p *play) publish() {
-	if p.desk == nil {
+	if p.reservations == nil {
 		return
 	}
 	for _, t := range p.threads() {
@@ -45,7 +45,7 @@ func (p *play) publish() {
 		}
 	}
 	snapshot := p.snapshot(p.updates)
-	p.desk.Review(snapshot, p.measurer.Measure(snapshot, p.terms, p.now), price.NewList(nil), p.now)
+	p.reservations.Review(snapshot, p.measurer.Measure(snapshot, p.terms, p.now), price.NewList(nil), p.now)
 }
 
 func (t *thread) request(act limit.Act) limit.Request {
@@ -54,18 +54,25 @@ func (t *thread) request(act limit.Act) limit.Request {
 
 func (p *play) ask(asking *thread, act limit.Act) limit.Decision {
 	process := asking.home.process
-	if p.desk == nil {
-		return limit.Decide(asking.request(act), limit.Situation{Orders: process.orders})
+	if p.reservations == nil {
+		return limit.Decide(asking.request(act), limit.Situation{Orders: asking.orders()})
 	}
-	return p.desk.Admit(process.asker, asking.request(act), slices.Concat(process.orders, process.stale), p.now)
+	return p.reservations.Admit(process.asker, asking.request(act), slices.Concat(asking.orders(), process.stale), p.now)
+}
+
+// orders returns those of a person's orders that cover a thread.
+func (t *thread) orders() (orders []limit.Order) {
+	for _, order := range t.home.process.orders {
+		if order.subtree == "" || slices.Contains(t.lineage(), order.subtree) {
+			orders = append(orders, order.Order)
+		}
+	}
+	return orders
 }
 
 // marked returns the kinds of a person's marks that concern a thread.
 func (t *thread) marked() (stopped, paused, frozen bool) {
-	for _, order := range t.home.process.orders {
-		if order.Subtree != "" && !slices.Contains(t.lineage(), order.Subtree) {
-			continue
-		}
+	for _, order := range t.orders() {
 		stopped = stopped || t.main && order.Kind == fleet.MarkHalt || !t.main && (order.Kind == fleet.MarkKill || order.KillsAll)
 		paused, frozen = paused || order.Kind == fleet.MarkPause, frozen || order.Kind == fleet.MarkFreeze
 	}
@@ -82,7 +89,7 @@ func (p *play) send(t *rapid.T) {
 	}
 	mayWait, mayEnd, mustNotGo := paused, stopped, stopped || paused
 	for _, promise := range p.promises(asking) {
-		if spent, coming, mostTaken := p.standing(promise); p.desk != nil && (promise.then == fleet.ThenKill || promise.then == fleet.ThenPause) {
+		if spent, coming, mostTaken := p.standing(promise); p.reservations != nil && (promise.then == fleet.ThenKill || promise.then == fleet.ThenPause) {
 			mustNotGo = mustNotGo || spent+coming >= promise.usd
 			mayWait = mayWait || mostTaken >= promise.usd
 			mayEnd = mayEnd || spent >= promise.usd && promise.then == fleet.ThenKill
@@ -103,10 +110,10 @@ func (p *play) send(t *rapid.T) {
 // sendOnPass sometimes asks for a pass, which the relay does only for a thread that no mark holds.
 func (p *play) sendOnPass(t *rapid.T, asking *thread) bool {
 	asker, request := asking.home.process.asker, asking.request(limit.Send)
-	if p.desk == nil || !rapid.Bool().Draw(t, "asks for a pass") || !p.desk.Pass(asker, request, p.now) {
+	if p.reservations == nil || !rapid.Bool().Draw(t, "asks for a pass") || !p.reservations.Pass(asker, request, p.now) {
 		return false
 	}
-	p.desk.Restore(asker, request, p.now)
+	p.reservations.Restore(asker, request, p.now)
 	p.seen["pass"]++
 	return true
 }
@@ -115,8 +122,8 @@ func (p *play) finish(t *rapid.T) {
 	ended := pick(t, "request in flight", p.liveThreads(true))
 	ended.flying, ended.charges = false, append(ended.charges, charge{at: p.now})
 	p.updates++
-	if p.desk != nil {
-		p.desk.Settle(ended.home.process.asker, limit.Cost{Request: ended.request(limit.Send), USD: requestUSD}, p.updates, p.now)
+	if p.reservations != nil {
+		p.reservations.Settle(ended.home.process.asker, limit.Cost{Request: ended.request(limit.Send), USD: requestUSD}, p.updates, p.now)
 	}
 }
 
@@ -127,7 +134,7 @@ func (p *play) spawn(t *rapid.T) {
 	mayStop, mustStop := stopped || paused || frozen, stopped || paused || frozen
 	for _, promise := range p.promises(parent) {
 		spent, _, _ := p.standing(promise)
-		mayStop = mayStop || p.desk != nil && spent >= promise.usd && promise.then != fleet.ThenWarn
+		mayStop = mayStop || p.reservations != nil && spent >= promise.usd && promise.then != fleet.ThenWarn
 	}
 	if decision.Answer == limit.Go && mustStop || decision.Answer != limit.Go && !mayStop {
 		t.Fatalf("a spawn by %s got %+v", parent.id, decision)
@@ -167,12 +174,13 @@ func (p *play) switchSession(t *rapid.T, process *process, next *session) {
 
 func (p *play) setLimit(t *rapid.T) {
 	usd, then := requestUSD*float64(rapid.IntRange(1, 12).Draw(t, "requests")), pick(t, "action", fleet.BudgetActions())
-	budget := limit.Budget{Target: fleet.BudgetDay, USD: usd, Then: then}
+	budget := fleet.Budget{Target: fleet.BudgetDay, USD: usd, Then: then}
 	switch pick(t, "kind of limit", []string{"day", "more today", "session", "subtree", "day rule", "session rule"}) {
 	case "more today":
-		budget.Today = &limit.Allowance{USD: 2 * usd, Until: fleet.Midnight(p.now.AddDate(0, 0, 1))}
+		budget.Today = &fleet.Allowance{USD: 2 * usd, Until: fleet.Midnight(p.now.AddDate(0, 0, 1))}
 	case "session":
-		budget.Target, budget.OnSession = pick(t, "session", p.sessions).id, true
+		budget.Target = pick(t, "session", p.sessions).id
+		budget.Owner.Session = budget.Target
 	case "subtree":
 		budget.Target = pick(t, "top", pick(t, "agent", p.agents).lineage())
 	case "day rule":
@@ -181,19 +189,20 @@ func (p *play) setLimit(t *rapid.T) {
 		p.terms.Rules, budget.Target = append(p.terms.Rules, config.Rule{SessionUSD: &usd, Then: string(then)}), ""
 	}
 	if budget.Target != "" {
-		p.terms.Budgets = append(slices.DeleteFunc(p.terms.Budgets, func(old limit.Budget) bool { return old.Target == budget.Target }), budget)
+		p.terms.Budgets = append(slices.DeleteFunc(p.terms.Budgets, func(old fleet.Budget) bool { return old.Target == budget.Target }), budget)
 	}
 	p.publish()
 }
 
 func (p *play) mark(t *rapid.T) {
 	target := pick(t, "target", slices.Concat(p.liveThreads(true), p.liveThreads(false)))
-	order := limit.Order{Kind: pick(t, "mark", []fleet.MarkKind{fleet.MarkKill, fleet.MarkPause, fleet.MarkFreeze, fleet.MarkHalt})}
+	var order placedOrder
+	order.Kind = pick(t, "mark", []fleet.MarkKind{fleet.MarkKill, fleet.MarkPause, fleet.MarkFreeze, fleet.MarkHalt})
 	switch {
 	case target.main && order.Kind == fleet.MarkKill:
 		order.Kind, order.KillsAll = fleet.MarkFreeze, true
 	case !target.main && order.Kind != fleet.MarkHalt:
-		order.Subtree = pick(t, "top", target.lineage())
+		order.subtree = pick(t, "top", target.lineage())
 	}
 	target.home.process.orders = append(target.home.process.orders, order)
 }
@@ -238,18 +247,18 @@ func (p *play) actions() map[string]func(*rapid.T) {
 				each.flying = each.flying && each.home != dead.session
 			}
 			dead.session.process, p.processes = nil, slices.DeleteFunc(p.processes, func(each *process) bool { return each == dead })
-			if p.publish(); p.desk != nil {
-				p.desk.Abandon(func(process fleet.ProcessID) bool { return process == dead.asker.Process })
+			if p.publish(); p.reservations != nil {
+				p.reservations.Abandon(func(process fleet.ProcessID) bool { return process == dead.asker.Process })
 			}
 		},
 		"the guard dies, or starts": func(t *rapid.T) {
-			if p.desk = nil; rapid.IntRange(0, 4).Draw(t, "stays down") == 0 {
+			if p.reservations = nil; rapid.IntRange(0, 4).Draw(t, "stays down") == 0 {
 				return
 			}
-			p.desk, p.measurer = limit.NewReservations(), limit.Measurer{}
+			p.reservations, p.measurer = limit.NewReservations(), limit.Measurer{}
 			p.publish()
 			for _, each := range p.liveThreads(true) {
-				p.desk.Restore(each.home.process.asker, each.request(limit.Send), p.now)
+				p.reservations.Restore(each.home.process.asker, each.request(limit.Send), p.now)
 			}
 		},
 	}
@@ -269,7 +278,7 @@ func TestNothingIsSentUnderAStopOrASpentLimitAndNothingElseIsHeld(t *testing.T) 
 	}
 	seen := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		p := &play{world: world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}}, desk: limit.NewReservations(), seen: seen}
+		p := &play{world: world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}}, reservations: limit.NewReservations(), seen: seen}
 		p.start(p.newSession(""))
 		p.publish()
 		t.Repeat(p.actions())

@@ -52,7 +52,7 @@ func (m measuring) liveAccounts() []string {
 		if !session.Linked {
 			continue
 		}
-		for _, top := range tops(session) {
+		for _, top := range (fleet.Node{Session: session}).Children() {
 			if atWork(top) {
 				accounts = append(accounts, accountOf(top))
 			}
@@ -65,9 +65,9 @@ func (m measuring) liveAccounts() []string {
 func (m measuring) subtrees(most float64) []Limit {
 	var limits []Limit
 	for session := range m.snapshot.Live() {
-		for _, top := range tops(session) {
+		for _, top := range (fleet.Node{Session: session}).Children() {
 			working := atWork(top)
-			if !working && m.accounts.Of(top).SafeUSD < most-roundingUSD {
+			if !working && m.accounts.Of(top).SafeUSD < most-fleet.RoundingUSD {
 				continue
 			}
 			l := m.subtreeOf(top, most)
@@ -84,16 +84,12 @@ func atWork(top fleet.Node) bool {
 	if top.Run != nil {
 		return !top.Run.Status.Ended()
 	}
-	for agent := range top.Agent.Subtree() {
-		if !agent.Status.Ended() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(top.Agents(), func(agent *fleet.Agent) bool { return !agent.Status.Ended() })
 }
 
 func (m measuring) agents(account string, measure config.Measure, most float64, then fleet.BudgetAction) Limit {
-	l := Limit{Max: most, Fact: fmt.Sprintf("This session has reached its limit of %v agents.", most)}
+	l := Limit{Fact: fmt.Sprintf("This session has reached its limit of %v agents.", most)}
+	l.Max = most
 	m.holdAccount(&l, account)
 	var since time.Time
 	if measure == config.SpawnsPerMinute {
@@ -116,7 +112,7 @@ func (m measuring) agents(account string, measure config.Measure, most float64, 
 }
 
 func (m measuring) quota(percent float64, window string) Limit {
-	l := Limit{Max: percent}
+	l := Limit{Limit: fleet.Limit{Max: percent}}
 	for _, known := range m.terms.Quota {
 		if (window == "" || window == known.Kind) && known.PercentUsed >= l.Used {
 			l.Used = known.PercentUsed

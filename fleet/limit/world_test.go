@@ -30,7 +30,7 @@ type session struct {
 type process struct {
 	asker   limit.Asker
 	session *session
-	orders  []limit.Order // a person's
+	orders  []placedOrder // a person's
 	stale   []limit.Order // left by limits that may no longer hold
 }
 
@@ -95,6 +95,11 @@ func (w *world) switchTo(p *process, next *session, moves func(*thread) bool) {
 	p.session.process, p.session, next.process = nil, next, p
 }
 
+type placedOrder struct {
+	limit.Order
+	subtree string // empty for the whole process
+}
+
 func (w *world) threads() []*thread {
 	all := slices.Clone(w.agents)
 	for _, s := range w.sessions {
@@ -128,28 +133,20 @@ func (w *world) snapshot(metersRead uint64) *fleet.Snapshot {
 				continue
 			}
 			agent := &fleet.Agent{Thread: t.shown(), Account: t.account, RunID: t.run, Status: fleet.Running, Depth: 1}
-			agents[t], shown.Agents = agent, append(shown.Agents, agent)
+			agents[t] = agent
+			shown.AddAgent(agent, agents[t.parent])
 			if t.parent != nil {
 				agent.SpawnedBy = t.parent.id
 			}
-			switch parent := agents[t.parent]; {
-			case parent != nil:
-				agent.ParentID, agent.Depth, parent.Children = parent.ID, parent.Depth+1, append(parent.Children, agent)
-			case t.run != "":
-				if runs[t.run] == nil {
-					runs[t.run] = &fleet.Run{ID: t.run, Status: fleet.Running}
-					shown.Runs = append(shown.Runs, runs[t.run])
-				}
-				runs[t.run].Children = append(runs[t.run].Children, agent)
-			default:
-				shown.Children = append(shown.Children, agent)
+			if t.run != "" && runs[t.run] == nil && agents[t.parent] == nil {
+				runs[t.run] = &fleet.Run{ID: t.run, Status: fleet.Running}
+				shown.Runs = append(shown.Runs, runs[t.run])
 			}
 		}
 		for _, agent := range slices.Backward(shown.Agents) {
-			for _, child := range agent.Children {
-				agent.Tree.Add(child.Tree)
-			}
-			if agent.ParentID == "" {
+			if parent := shown.Parent(agent); parent != nil {
+				parent.Tree.Add(agent.Tree)
+			} else {
 				shown.Tree.Add(agent.Tree)
 			}
 		}
@@ -201,7 +198,7 @@ func (w *world) promises(asking *thread) []promise {
 			all, overridden[fleet.BudgetDay] = append(all, day(budget.Today.USD, budget.Then)), true
 		case budget.Target == fleet.BudgetDay:
 			all = append(all, day(budget.USD, budget.Then))
-		case budget.OnSession:
+		case budget.OnSession():
 			at := slices.IndexFunc(w.sessions, func(s *session) bool { return s.id == budget.Target })
 			all, overridden[w.sessions[at].account] = append(all, account(w.sessions[at].account, budget.USD, budget.Then)), true
 		default:

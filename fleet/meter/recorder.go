@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	roundingUSD = 1e-9
 	// Readings are this far apart while they bear on the rate of spending.
 	fineStep, fineFor = 10 * time.Second, 5 * time.Minute
 	// Older ones are kept at each quarter of an hour, where every time zone has its midnight.
@@ -162,16 +161,16 @@ func (r *Recorder) Total(total Total, flying InFlight, now time.Time) float64 {
 	r.total.USD = max(r.total.USD, total.USD) // readings can arrive out of order
 	r.recent = slices.DeleteFunc(r.recent, func(side sideSpend) bool { return now.Sub(side.at) > doubtFor })
 
-	for r.balance < -roundingUSD && len(r.recent) > 0 { // it was a request that the total showed first
+	for r.balance < -fleet.RoundingUSD && len(r.recent) > 0 { // it was a request that the total showed first
 		last := &r.recent[len(r.recent)-1]
 		back := min(last.usd, -r.balance)
 		r.add(last.thread, -back, -back, now)
 		r.balance += back
-		if last.usd -= back; last.usd < roundingUSD {
+		if last.usd -= back; last.usd < fleet.RoundingUSD {
 			r.recent = r.recent[:len(r.recent)-1]
 		}
 	}
-	if r.balance <= roundingUSD {
+	if r.balance <= fleet.RoundingUSD {
 		if !flying.Any { // Claude Code's prices are lower, or it counted a request before its total was first read
 			r.balance = 0
 		}

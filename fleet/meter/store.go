@@ -37,7 +37,7 @@ func (s Store) path(name string) string { return filepath.Join(string(s), name) 
 
 // addsNothing reports whether all that a meter will ever hold is in transcripts too.
 func addsNothing(meter *fleet.Meter) bool {
-	hasSide := func(thread fleet.MeteredThread) bool { return thread.Latest().SideUSD > roundingUSD }
+	hasSide := func(thread fleet.MeteredThread) bool { return thread.Latest().SideUSD > fleet.RoundingUSD }
 	return meter.Closed && meter.Saved && !slices.ContainsFunc(meter.Threads, hasSide)
 }
 

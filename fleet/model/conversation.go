@@ -34,7 +34,7 @@ func newConversation(sources []*count.Source) conversation {
 
 // compareSources orders by the last record. Of copies, the original comes last, as the one that counts.
 func compareSources(a, b *count.Source) int {
-	return cmp.Or(cmp.Compare(a.Thread.Last, b.Thread.Last), count.CompareClaims(count.Claim{Source: b}, count.Claim{Source: a}))
+	return cmp.Or(cmp.Compare(a.Thread.Last, b.Thread.Last), count.CompareSources(b, a))
 }
 
 // fillThread sets what a main thread and an agent have in common.
@@ -66,7 +66,7 @@ func (b *builder) noteLatestTurn(t *fleet.Thread, s *count.Source) {
 		}
 		t.Model = s.File.Transcript.Models[r.Model]
 		t.ContextUsed, t.ContextWindow = int64(r.Input)+int64(r.CacheRead)+int64(r.CacheWrite), price.SmallContext
-		if rates := b.ledger.Model(t.Model).Price; rates != nil && rates.Context > 0 {
+		if rates := b.ledger.RatesOf(t.Model); rates != nil && rates.Context > 0 {
 			t.ContextWindow = rates.Context
 		} else if t.ContextUsed > price.SmallContext || strings.Contains(t.Model, "[1m]") {
 			t.ContextWindow = price.LargeContext
@@ -100,15 +100,10 @@ func doing(thread *digest.Thread) string {
 	}
 	for _, call := range slices.Backward(thread.Pending()) {
 		if !digest.IsSpawnTool(call.Tool) {
-			return callText(call)
+			return call.Text()
 		}
 	}
 	return waitsOn(len(thread.Pending()))
-}
-
-func callText(call digest.Call) string {
-	summary := strings.TrimPrefix(strings.TrimPrefix(call.Summary(), "https://"), "http://")
-	return strings.TrimSpace(call.Tool + " " + summary)
 }
 
 func waitsOn(agents int) string { return "waits on " + strconv.Itoa(agents) }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -11,22 +12,38 @@ import (
 // evidenceIndex is Evidence arranged for asking about one id.
 type evidenceIndex struct {
 	fleet.Evidence
-	marks     map[markKey]time.Time
-	onProcess map[processMark]time.Time
-	held      map[string]bool
-	before    fleet.ClearChain
-	cleared   map[string]bool // the sessions that were left by a /clear
+	marks   map[string][]fleet.Mark // by each of their keys
+	kills   map[string]time.Time    // by target
+	held    map[string]bool
+	before  fleet.ClearChain
+	cleared map[string]bool // the sessions that were left by a /clear
 }
 
-type markKey struct {
-	kind   fleet.MarkKind
-	target string
-}
-
-type processMark struct {
-	kind  fleet.MarkKind
-	pid   int
-	start string
+func indexEvidence(evidence fleet.Evidence) evidenceIndex {
+	index := evidenceIndex{
+		Evidence: evidence,
+		marks:    map[string][]fleet.Mark{},
+		kills:    map[string]time.Time{},
+		held:     map[string]bool{},
+		before:   fleet.ClearChain{},
+		cleared:  map[string]bool{},
+	}
+	for _, mark := range evidence.Marks {
+		for _, key := range mark.Keys() {
+			index.marks[key] = append(index.marks[key], mark)
+		}
+		if mark.Kind == fleet.MarkKill {
+			index.kills[mark.Target] = mark.At
+		}
+	}
+	for _, id := range evidence.Held {
+		index.held[id] = true
+	}
+	for _, clear := range evidence.Clears {
+		index.before[clear.To] = clear.From
+		index.cleared[clear.From] = true
+	}
+	return index
 }
 
 // SetEvidence tells the model what fleettop's own state holds.
@@ -34,58 +51,55 @@ func (m *Model) SetEvidence(evidence fleet.Evidence) {
 	if reflect.DeepEqual(evidence, m.evidence.Evidence) {
 		return
 	}
-	before := m.evidence
-	index := evidenceIndex{Evidence: evidence, marks: map[markKey]time.Time{}, onProcess: map[processMark]time.Time{}, held: map[string]bool{}}
-	for _, mark := range evidence.Marks {
-		index.marks[markKey{mark.Kind, mark.Target}] = mark.At
-		if mark.Process != (fleet.ProcessID{}) {
-			index.onProcess[processMark{mark.Kind, mark.Process.PID, mark.Process.Start}] = mark.At
-		}
-	}
-	for _, id := range evidence.Held {
-		index.held[id] = true
-	}
-	index.before, index.cleared = fleet.ClearChain{}, map[string]bool{}
+	old := m.evidence
+	m.evidence = indexEvidence(evidence)
 	for _, clear := range evidence.Clears {
-		index.before[clear.To], index.cleared[clear.From] = clear.From, true
-		if before.before[clear.To] == "" {
+		if old.before[clear.To] == "" {
 			m.touchSession(clear.From)
 			m.touchSession(clear.To)
 		}
 	}
-	m.evidence = index
-
 	m.Touch((*fleet.Session).Live)
+
 	// An ended session shows only kills, so it need not be built again for the other evidence.
 	changed := map[string]bool{}
-	for _, mark := range slices.Concat(before.Marks, evidence.Marks) {
-		if key := (markKey{fleet.MarkKill, mark.Target}); !before.marks[key].Equal(index.marks[key]) {
+	for _, mark := range slices.Concat(old.Marks, evidence.Marks) {
+		if !old.kills[mark.Target].Equal(m.evidence.kills[mark.Target]) {
 			changed[mark.Target] = true
 		}
 	}
 	if len(changed) > 0 {
-		m.Touch(func(s *fleet.Session) bool {
-			return slices.ContainsFunc(s.Agents, func(a *fleet.Agent) bool { return changed[a.ID] || changed[a.RunID] })
-		})
+		isChanged := func(a *fleet.Agent) bool { return changed[a.ID] || changed[a.RunID] }
+		m.Touch(func(s *fleet.Session) bool { return slices.ContainsFunc(s.Agents, isChanged) })
 	}
 }
 
-// markedAt returns when a target got a mark, in Unix milliseconds, or 0 if it has none.
-func (e *evidenceIndex) markedAt(kind fleet.MarkKind, target string) int64 {
-	if at, marked := e.marks[markKey{kind, target}]; marked {
-		return max(at.UnixMilli(), 1)
-	}
-	return 0
+// marked sums up the marks that cover a node. Its times are in Unix milliseconds, and 0 for no such mark.
+type marked struct {
+	killedAt, haltedAt int64 // the earliest
+	paused, frozen     bool
 }
 
-// sessionMarkedAt is markedAt for a session, whose mark is on its id or on the process that now runs it.
-func (e *evidenceIndex) sessionMarkedAt(kind fleet.MarkKind, session *fleet.Session) int64 {
-	if session.Process != nil {
-		if at, marked := e.onProcess[processMark{kind, session.Process.PID, session.Process.Start}]; marked {
-			return max(at.UnixMilli(), 1)
+func (e *evidenceIndex) over(node fleet.Node) (sum marked) {
+	if len(e.marks) == 0 {
+		return sum
+	}
+	for _, key := range node.Position().Keys() {
+		for _, mark := range e.marks[key] {
+			at := max(mark.At.UnixMilli(), 1)
+			switch mark.Kind {
+			case fleet.MarkKill:
+				sum.killedAt = min(cmp.Or(sum.killedAt, at), at)
+			case fleet.MarkHalt:
+				sum.haltedAt = min(cmp.Or(sum.haltedAt, at), at)
+			case fleet.MarkPause:
+				sum.paused = true
+			case fleet.MarkFreeze:
+				sum.frozen = true
+			}
 		}
 	}
-	return e.markedAt(kind, session.ID)
+	return sum
 }
 
 // plugin returns the report of the plugin in a session's process.

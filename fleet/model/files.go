@@ -8,10 +8,6 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-// uniqueID is the length from which an agent's id is taken to be the same agent wherever it
-// appears. The seven digits of old versions do repeat by chance.
-const uniqueID = 16
-
 func (m *Model) session(id string) *sessionState {
 	session := m.sessions[id]
 	if session == nil {
@@ -33,7 +29,7 @@ func (m *Model) agent(session *sessionState, id string) *agentState {
 		}
 		agent = &agentState{id: id, session: session}
 		session.agents[id] = agent
-		if len(id) >= uniqueID {
+		if len(id) >= fleet.UniqueIDLength {
 			m.shared[id] = append(m.shared[id], agent)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 // SetPrices prices everything again.
 func (m *Model) SetPrices(prices *price.List) {
-	m.ledger.Prices, m.ledger.Models = prices, map[string]count.PricedModel{}
-	m.eachSource(func(s *count.Source) { s.Account = count.Account{} })
+	m.ledger.SetPrices(prices)
+	m.eachSource((*count.Source).Clear)
 	m.Touch(func(*fleet.Session) bool { return true })
 }
 

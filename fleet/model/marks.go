@@ -19,17 +19,17 @@ func (b *builder) readMarks() {
 		s.ReportedCostUSD = plugin.CostUSD
 	}
 
-	haltedAt := evidence.sessionMarkedAt(fleet.MarkHalt, s)
-	s.Halted = haltedAt != 0
-	s.Frozen = evidence.sessionMarkedAt(fleet.MarkFreeze, s) != 0
-	s.Pausing = evidence.sessionMarkedAt(fleet.MarkPause, s) != 0
+	marked := evidence.over(fleet.Node{Session: s})
+	s.Halted = marked.haltedAt != 0
+	s.Frozen = marked.frozen
+	s.Pausing = marked.paused
 	s.Held = s.Pausing && evidence.held[s.ID]
 
 	// A session is busy for as long as any of its agents is, and a turn that the plugin cuts leaves no line.
 	main := b.main.latest
 	ended := main != nil && main.Phase >= digest.Replied
 	s.MainAtWork = s.Status == fleet.SessionBusy && !ended && (plugin == nil || !plugin.Resting)
-	s.HaltIgnored = s.Halted && main != nil && main.RanAt > haltedAt+hookGrace.Milliseconds()
+	s.HaltIgnored = s.Halted && main != nil && main.RanAt > marked.haltedAt+hookGrace.Milliseconds()
 }
 
 func (b *builder) findRoute(plugin *fleet.PluginReport) {

@@ -1,3 +1,4 @@
+// Package model builds sessions from the digests of their files, again only where something changed.
 package model
 
 import (
@@ -10,6 +11,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/count"
 	"fleettop/fleet/price"
+	"fleettop/fleet/warn"
 	"fleettop/sessionfs"
 	claudefs "fleettop/sessionfs/claude"
 	"fleettop/sessionfs/digest"
@@ -73,7 +75,7 @@ type sessionState struct {
 	copied   bool // it begins with responses whose original has not been found
 	unpriced []string
 	cuts     []fleet.Damage // where its tree had to be cut
-	briefs   briefs
+	warnings warn.Finder
 }
 
 // agentState is what one session's folder holds of an agent.

@@ -85,7 +85,7 @@ func (s *scene) expect(want string, slots int) {
 
 func (s *scene) expectSession(id string, want fleet.SessionStatus) {
 	s.t.Helper()
-	node, err := s.snapshot().Find(id)
+	node, err := s.snapshot().Find(fleet.ParseRef(id))
 	if err != nil {
 		s.t.Fatal(err)
 	}

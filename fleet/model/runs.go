@@ -72,6 +72,7 @@ func (b *builder) runEnd(id string) ending {
 
 func (b *builder) buildRuns() {
 	runs := map[string]*fleet.Run{}
+	b.runAgents = map[string][]*fleet.Agent{}
 	add := func(id string) *fleet.Run {
 		if runs[id] == nil {
 			runs[id] = &fleet.Run{ID: id, SessionID: b.state.id}
@@ -88,7 +89,8 @@ func (b *builder) buildRuns() {
 	for _, n := range b.nodes {
 		if n.Kind == fleet.WorkflowAgent {
 			run := add(n.RunID)
-			run.Children = append(run.Children, n.Agent)
+			run.Spawned++
+			b.runAgents[run.ID] = append(b.runAgents[run.ID], n.Agent)
 		}
 	}
 	for _, run := range b.session.Runs {
@@ -130,7 +132,7 @@ func (b *builder) describeRun(run *fleet.Run) {
 		}
 	}
 	run.Name = cmp.Or(run.Name, run.ID)
-	for _, a := range run.Children {
+	for _, a := range b.runAgents[run.ID] {
 		a.Description, a.Phase = cmp.Or(labels[a.ID].Text, a.Description), cmp.Or(a.Phase, labels[a.ID].Phase)
 		if run.Started.IsZero() || a.Started.Before(run.Started) {
 			run.Started = a.Started
@@ -153,9 +155,11 @@ func (b *builder) describeRun(run *fleet.Run) {
 }
 
 func (b *builder) judgeRun(run *fleet.Run) {
-	killedAt, end := b.evidence.markedAt(fleet.MarkKill, run.ID), b.runEnd(run.ID)
+	marked := b.evidence.over(fleet.Node{Session: b.session, Run: run})
+	killedAt := marked.killedAt
+	end := b.runEnd(run.ID)
 	last := run.Started
-	for _, a := range run.Children {
+	for _, a := range b.runAgents[run.ID] {
 		if a.LastActive.After(last) {
 			last = a.LastActive
 		}
@@ -175,8 +179,8 @@ func (b *builder) judgeRun(run *fleet.Run) {
 		run.Status = fleet.Stopping
 	default:
 		run.Status = fleet.Running
-		run.Pausing = b.session.Pausing || b.evidence.markedAt(fleet.MarkPause, run.ID) != 0
-		if run.Running > 0 && !slices.ContainsFunc(run.Children, func(a *fleet.Agent) bool { return !a.Status.Ended() && a.Status != fleet.Paused }) {
+		run.Pausing = marked.paused
+		if run.Running > 0 && !slices.ContainsFunc(b.runAgents[run.ID], func(a *fleet.Agent) bool { return !a.Status.Ended() && a.Status != fleet.Paused }) {
 			run.Status = fleet.Paused
 		}
 	}

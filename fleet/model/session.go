@@ -27,12 +27,14 @@ type builder struct {
 	allSpawns []spawnSite // its kin's too
 	ends      map[string][]digest.End
 	runs      map[string]*runRecord
+	runAgents map[string][]*fleet.Agent // by run, those that its script started
 }
 
 func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	b := builder{Model: m, state: state, now: now.UnixMilli(), related: []*sessionState{state}}
 	state.volatile, state.unpriced, state.cuts = false, nil, nil
 	b.session = &fleet.Session{Thread: fleet.Thread{ID: state.id}, SweepID: m.workers[state.id], Status: fleet.SessionEnded}
+	b.session.Provider = fleet.Claude
 	b.main = newConversation(state.main)
 	b.gatherAgents()
 	alive := state.process != nil && state.process.Liveness == proc.Alive
@@ -56,7 +58,7 @@ func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	b.findCaps()
 	if b.session.Live() {
 		b.findWaiting()
-		b.warn()
+		b.session.Warnings = state.warnings.Find(b.forWarnings(), b.ledger.Prices(), now)
 		state.volatile = state.volatile || b.session.Active > 0 || b.session.Status == fleet.SessionBusy || len(b.session.Warnings) > 0
 	}
 	return b.session
@@ -184,14 +186,16 @@ func (b *builder) writtenLately() bool {
 
 // addUp totals the tree from its leaves.
 func (b *builder) addUp() {
-	s, deepest, deepestActive := b.session, 0, 0
-	s.Tree, s.TreeLastActive = s.Own, s.LastActive
+	s := b.session
+	var deepest, deepestActive int
+	for thread := range s.Threads() {
+		thread.Tree = thread.Own
+		thread.TreeLastActive = thread.LastActive
+	}
 	for _, a := range slices.Backward(s.Agents) {
-		a.Tree, a.TreeLastActive = a.Own, a.LastActive
-		for _, child := range a.Children {
-			includeSpend(&a.Thread, &child.Thread)
-		}
-		if a.ParentID == "" {
+		if parent := s.Parent(a); parent != nil {
+			includeSpend(&parent.Thread, &a.Thread)
+		} else {
 			includeSpend(&s.Thread, &a.Thread)
 		}
 		deepest = max(deepest, a.Depth)
@@ -205,7 +209,7 @@ func (b *builder) addUp() {
 	}
 	s.Depth = cmp.Or(deepestActive, deepest)
 	for _, run := range s.Runs {
-		for _, a := range run.Children {
+		for _, a := range b.runAgents[run.ID] {
 			run.Tree.Add(a.Tree)
 		}
 	}

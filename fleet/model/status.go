@@ -6,12 +6,11 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/warn"
 	"fleettop/sessionfs/digest"
 )
 
 const (
-	// wakeGrace is how long a parent counts as running after a child ends, until it is seen to wake.
-	wakeGrace = 5 * time.Second
 	// hookGrace is how long a kill may take to reach a session that had no hook yet.
 	hookGrace = 5 * time.Second
 	// spokeGrace is how long an agent that an old version never marks as finished may be silent after a text.
@@ -34,13 +33,10 @@ var statusOf = [...]fleet.Status{
 // still at work depends on its children.
 func (b *builder) judgeAgents() {
 	for _, n := range b.nodes {
-		above, pausing := b.evidence.markedAt(fleet.MarkKill, n.RunID), b.session.Pausing || b.evidence.markedAt(fleet.MarkPause, n.RunID) != 0
-		if n.parent != nil {
-			above, pausing = n.parent.killedAt, n.parent.Pausing
-		}
-		own := b.evidence.markedAt(fleet.MarkKill, n.ID)
-		n.killedAt = min(cmp.Or(own, above), cmp.Or(above, own))
-		n.KillMarked, n.Pausing = n.killedAt != 0, pausing || b.evidence.markedAt(fleet.MarkPause, n.ID) != 0
+		marked := b.evidence.over(fleet.Node{Session: b.session, Agent: n.Agent})
+		n.killedAt = marked.killedAt
+		n.KillMarked = marked.killedAt != 0
+		n.Pausing = marked.paused
 		n.end = b.endOf(n)
 	}
 	for _, n := range slices.Backward(b.nodes) {
@@ -139,7 +135,7 @@ func (b *builder) judge(n *node) {
 		n.end = ending{Status: fleet.Completed, at: n.latest.PhaseAt}
 	}
 	if n.end.Status == "" && rests {
-		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < wakeGrace.Milliseconds()
+		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < warn.WakeGrace.Milliseconds()
 		sleeps := n.waits || n.Kind == fleet.Teammate
 		n.Parked = working > 0 || waking || n.waits
 		switch {

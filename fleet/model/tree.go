@@ -167,7 +167,7 @@ func (b *builder) arrange() {
 	b.session.Agents = make([]*fleet.Agent, 0, len(byAge))
 	for _, n := range byAge {
 		if n.parent == nil {
-			b.place(n, 1)
+			b.place(n)
 		}
 	}
 	for _, n := range byAge {
@@ -185,26 +185,23 @@ func (b *builder) arrange() {
 		b.state.cuts = append(b.state.cuts, fleet.Damage{Path: top.sources[0].File.Path, Reason: reason})
 		top.parent.children = slices.DeleteFunc(top.parent.children, func(child *node) bool { return child == top })
 		top.parent = nil
-		b.place(top, 1)
-	}
-	for _, n := range b.nodes {
-		for _, child := range n.children {
-			n.Children = append(n.Children, child.Agent)
-		}
+		b.place(top)
 	}
 }
 
-func (b *builder) place(n *node, depth int) {
-	n.visited, n.Depth = true, depth
-	b.nodes, b.session.Agents = append(b.nodes, n), append(b.session.Agents, n.Agent)
+func (b *builder) place(n *node) {
+	n.visited = true
+	b.nodes = append(b.nodes, n)
 	b.fillThread(&n.Thread, n.conversation)
 	n.describe()
-	if n.parent == nil && n.RunID == "" {
-		b.session.Children = append(b.session.Children, n.Agent)
+	var parent *fleet.Agent
+	if n.parent != nil {
+		parent = n.parent.Agent
 	}
-	if depth < MaxDepth {
+	b.session.AddAgent(n.Agent, parent)
+	if n.Depth < MaxDepth {
 		for _, child := range n.children {
-			b.place(child, depth+1)
+			b.place(child)
 		}
 	}
 }
@@ -221,10 +218,10 @@ func (n *node) describe() {
 	case n.parent == nil && n.RunID != "":
 		n.Kind = fleet.WorkflowAgent
 	}
+	n.SpawnedBy = n.meta.ParentID
 	if n.parent != nil {
-		n.ParentID, n.RunID = n.parent.ID, n.parent.RunID
+		n.SpawnedBy = n.parent.ID
 	}
-	n.SpawnedBy = cmp.Or(n.ParentID, n.meta.ParentID)
 	n.Type, n.Description = cmp.Or(n.meta.Type, spawn.Type), cmp.Or(n.meta.Description, spawn.Description)
 	if n.Type == "" && n.spawn != nil {
 		n.Type = "general-purpose"

@@ -5,18 +5,13 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"unique"
 
 	"fleettop/fleet"
 	"fleettop/fleet/count"
 )
 
-const (
-	// lineLag is how long after a meter's reading the last line of the same response can be dated, in milliseconds.
-	lineLag = 1000
-	// roundingUSD is what sums of prices can differ by and still be the same.
-	roundingUSD = 1e-9
-)
+// lineLag is how long after a meter's reading the last line of the same response can be dated, in milliseconds.
+const lineLag = 1000
 
 // addUnwritten gives each thread what its meters saw beyond its transcript. Only the difference is
 // added, so nothing counts twice, however far either lags the other.
@@ -101,10 +96,10 @@ func (t threadMeter) missingFrom(written []fleet.Charge, elsewhere float64) (mis
 	}
 	var counted float64
 	for i, gap := range gaps {
-		if gap-counted > roundingUSD {
+		if gap-counted > fleet.RoundingUSD {
 			missing = append(missing, fleet.Charge{
 				AtMilli: t.Readings[i].AtMilli, SafeUSD: gap - counted, Unwritten: true,
-				Model: unique.Make(cmp.Or(t.Model, fleet.UnknownKey)), Unpriced: t.Unpriced,
+				Model: cmp.Or(t.Model, fleet.UnknownKey), Unpriced: t.Unpriced,
 			})
 			counted = gap
 		}

@@ -48,7 +48,7 @@ func (b *builder) findWaiting() {
 }
 
 func (b *builder) markWaiting(n *node, call digest.Call) {
-	now := "permission: " + callText(call)
+	now := "permission: " + call.Text()
 	if call.Tool == "AskUserQuestion" {
 		now = "asks you a question"
 	}

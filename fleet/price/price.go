@@ -1,3 +1,4 @@
+// Package price is what each model costs.
 package price
 
 import (

@@ -17,10 +17,7 @@ import (
 )
 
 // Commands returns the shell commands that open one of the sweep's sessions in Claude Code.
-func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
-	if !slices.Contains(v.Sessions, sessionID) {
-		return fleet.WorkerCommands{}, fmt.Errorf("sweep %s has no worker with the session %q", v.ID, sessionID)
-	}
+func (v View) Commands(sessionID string) fleet.SessionCommands {
 	program := safetext.ShellWord(v.Plan.Claude)
 	if found, _ := FindClaude("", "claude"); found == v.Plan.Claude {
 		program = "claude"
@@ -37,7 +34,7 @@ func (v View) Commands(sessionID string) (fleet.WorkerCommands, error) {
 		}
 	}
 	resume := fmt.Sprintf("cd %s && %s --resume %s", safetext.ShellWord(v.Plan.Dir), program, session)
-	return fleet.WorkerCommands{Resume: resume, Fork: resume + " --fork-session"}, nil
+	return fleet.SessionCommands{Resume: resume, Fork: resume + " --fork-session"}
 }
 
 func FindClaude(dir, program string) (string, error) {

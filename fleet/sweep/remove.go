@@ -20,11 +20,11 @@ func (v View) checkAtRest() error {
 }
 
 // AskRemove says what removing the sweep deletes, and names the work that is nowhere else.
-func (v View) AskRemove() (fleet.Confirmation, error) {
+func (v View) AskRemove() (fleet.Plan, error) {
 	if err := v.checkAtRest(); err != nil {
-		return fleet.Confirmation{}, err
+		return fleet.Plan{}, err
 	}
-	ask := fleet.Confirmation{Needed: true, Question: fmt.Sprintf("Delete sweep %s, %q?", v.ID, v.Plan.Name)}
+	ask := fleet.Plan{Ask: true, Question: fmt.Sprintf("Delete sweep %s, %q?", v.ID, v.Plan.Name)}
 	var lost []string
 	if _, err := os.Stat(v.Report); err != nil || filepath.Dir(v.Report) == string(v.Folder) {
 		lost = append(lost, "its results, which no report outside its folder holds")
@@ -41,6 +41,7 @@ func (v View) AskRemove() (fleet.Confirmation, error) {
 		lost = append(lost, work...)
 		ask.Notes = append(ask.Notes, fmt.Sprintf("That deletes its state and its items' branches (%d). Its report and what apply gathered stay.", len(branches)))
 	}
+	ask.Terms = lost
 	if len(lost) > 0 {
 		ask.Notes = append(ask.Notes, humanize.Plural(len(lost), "piece")+" of work will be lost, being nowhere else:")
 	}

@@ -25,7 +25,7 @@ func (v View) CheckRetry(retry fleet.Retry) (fleet.Retry, error) {
 	if err := v.Plan.CheckRetry(retry); err != nil {
 		return retry, err
 	}
-	if err := v.checkEnded(retry.Items); err != nil || v.Plan.Repo == nil {
+	if err := v.CheckEnded(retry.Items); err != nil || v.Plan.Repo == nil {
 		return retry, err
 	}
 	items := make([]fleet.SweepItem, len(retry.Items))
@@ -36,7 +36,7 @@ func (v View) CheckRetry(retry fleet.Retry) (fleet.Retry, error) {
 }
 
 // AskRetry says what a checked retry would send and spend.
-func (v View) AskRetry(retry fleet.Retry) fleet.Confirmation {
+func (v View) AskRetry(retry fleet.Retry) fleet.Plan {
 	var names []string
 	var spent float64
 	for _, index := range retry.Items {
@@ -44,7 +44,7 @@ func (v View) AskRetry(retry fleet.Retry) fleet.Confirmation {
 		spent += v.Jobs[index].Cost().SafeUSD
 	}
 	count := humanize.Plural(len(names), "item")
-	ask := fleet.Confirmation{Needed: true, Question: "Run " + count + " again, afresh?"}
+	ask := fleet.Plan{Ask: true, Question: "Run " + count + " again, afresh?"}
 	add := func(label, text string) {
 		if text != "" {
 			ask.Notes = append(ask.Notes, fmt.Sprintf("%-7s %s", label, text))
@@ -78,14 +78,14 @@ func (v View) AskRetry(retry fleet.Retry) fleet.Confirmation {
 	return ask
 }
 
-// Retry has tell pass a checked retry to the sweep's runner, with new limits if there are any.
-func (v View) Retry(ctx context.Context, retry fleet.Retry, limits *fleet.SweepLimits, tell func(context.Context, View, Request) (string, error)) error {
+// Retry passes a checked retry to the sweep's runner, with new limits if there are any.
+func (v View) Retry(ctx context.Context, retry fleet.Retry, limits *fleet.SweepLimits) error {
 	path := v.Folder.File("retry-" + rand.Text())
 	if err := record.Write(path, retry); err != nil {
 		return err
 	}
 	defer os.Remove(path)
-	_, err := tell(ctx, v, Request{Kind: fleet.ActResume, Retry: path, Limits: limits})
+	_, err := v.Tell(ctx, Request{Kind: fleet.ActResume, Retry: path, Limits: limits})
 	return err
 }
 

@@ -48,11 +48,17 @@ func (v View) Find(names []string) (indexes []int, err error) {
 }
 
 // Work reads an item's whole answer, what verify printed, and its diff.
-func (v View) Work(index int) (work fleet.ItemWork, err error) {
+func (v View) Work(ctx context.Context, index int) (work fleet.ItemWork, err error) {
 	if index < 0 || index >= len(v.Plan.Items) {
 		return work, fmt.Errorf("sweep %s has no item %d", v.ID, index+1)
 	}
 	job := &v.Jobs[index]
+	plan := v.Plan.Overridden(job.Override)
+	main := plan.Workers[plan.MainStep()]
+	work.Override = fleet.Override{Prompt: main.Prompt, Verify: plan.Spec.Verify, Model: main.Model}
+	if session := job.Session().ID; session != "" {
+		work.Commands = v.Commands(session)
+	}
 	if job.Status.Answered() {
 		result, err := v.Result(job)
 		if err != nil {
@@ -66,14 +72,15 @@ func (v View) Work(index int) (work fleet.ItemWork, err error) {
 	if last, err := v.LastAnswer(job); err == nil && last != nil {
 		work.Answer = journal.Readable(last)
 	}
-	if v.Plan.Repo != nil {
+	if err = ctx.Err(); err == nil && v.Plan.Repo != nil {
 		item := v.Item(index)
 		work.Diff, work.Remark, err = v.trees().Diff(&item)
 	}
 	return work, err
 }
 
-func (v View) checkEnded(items []int) error {
+// CheckEnded refuses indexes of which one is no item that has ended.
+func (v View) CheckEnded(items []int) error {
 	for _, index := range items {
 		if index < 0 || index >= len(v.Plan.Items) {
 			return fmt.Errorf("sweep %s has no item %d", v.ID, index+1)
@@ -85,25 +92,23 @@ func (v View) checkEnded(items []int) error {
 	return nil
 }
 
-// Judge records a verdict on items that have ended.
-func (v View) Judge(items []int, verdict fleet.Verdict) error {
-	if err := v.checkEnded(items); err != nil {
-		return err
-	}
-	return v.Review(items, verdict)
-}
-
-// Apply gathers onto one new branch the changes that were accepted and, unless only those are wanted, the successful ones with no verdict.
-func (v View) Apply(ctx context.Context, onlyAccepted bool) (fleet.Applied, error) {
+// ToApply returns the changes that were accepted and, unless only those are wanted, the successful
+// ones with no verdict.
+func (v View) ToApply(onlyAccepted bool) ([]fleet.SweepItem, error) {
 	if v.Plan.Repo == nil {
-		return fleet.Applied{}, errors.New("its workers did not edit, so there is nothing to apply")
+		return nil, errors.New("its workers did not edit, so there is nothing to apply")
 	}
 	items := slices.DeleteFunc(v.Sweep().Items, func(item fleet.SweepItem) bool { return !item.Applies(onlyAccepted) })
 	switch {
 	case len(items) > 0:
-		return v.trees().Apply(ctx, items)
+		return items, nil
 	case onlyAccepted:
-		return fleet.Applied{}, errors.New("no change has been accepted, so there is nothing to apply")
+		return nil, errors.New("no change has been accepted, so there is nothing to apply")
 	}
-	return fleet.Applied{}, errors.New("no item has succeeded with a change that is not rejected, so there is nothing to apply")
+	return nil, errors.New("no item has succeeded with a change that is not rejected, so there is nothing to apply")
+}
+
+// Apply gathers the changes of some items onto one new branch.
+func (v View) Apply(ctx context.Context, items []fleet.SweepItem) (fleet.Applied, error) {
+	return v.trees().Apply(ctx, items)
 }

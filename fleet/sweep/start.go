@@ -16,21 +16,25 @@ import (
 	"fleettop/internal/safetext"
 )
 
-// Start journals a plan, starts its runner, and returns its folder.
-func (s Store) Start(ctx context.Context, plan spec.Plan) (Folder, error) {
-	if len(plan.Items) == 0 {
-		return "", errors.New("the plan has no items yet")
-	}
+// NewFolder returns the folder for a new sweep, which does not exist yet.
+func (s Store) NewFolder() Folder {
 	var id [4]byte
 	_, _ = rand.Read(id[:]) // it cannot fail
-	folder := s.Folder(IDPrefix + hex.EncodeToString(id[:]))
-	if err := journal.Create(folder.JournalPath(), folder.ID(), plan); err != nil {
-		return "", fmt.Errorf("cannot write the sweep's journal: %w", err)
+	return s.Folder(idPrefix + hex.EncodeToString(id[:]))
+}
+
+// Start journals a plan, and starts its runner.
+func (f Folder) Start(ctx context.Context, plan spec.Plan) error {
+	if len(plan.Items) == 0 {
+		return errors.New("the plan has no items yet")
 	}
-	if err := folder.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
-		return "", errors.Join(err, os.RemoveAll(string(folder)))
+	if err := journal.Create(f.JournalPath(), f.ID(), plan); err != nil {
+		return fmt.Errorf("cannot write the sweep's journal: %w", err)
 	}
-	return folder, nil
+	if err := f.launch(ctx, Request{Kind: fleet.ActResume}); err != nil {
+		return errors.Join(err, os.RemoveAll(string(f)))
+	}
+	return nil
 }
 
 // launch waits for the runner's word even if ctx ends, so that the caller always learns of a

@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"fleettop/fleet"
 )
 
 const (
-	IDPrefix      = "sw"
+	idPrefix      = "sw"
 	pipeSuffix    = ".pipe"
 	WorktreesName = "worktrees"
-	// Last stands for the newest sweep.
-	Last = "last"
 )
 
 // Store is the folder that holds every sweep's Folder.
@@ -39,7 +39,7 @@ func (s Store) List() (ids, active []string) {
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), pipeSuffix); ok {
 			active = append(active, id)
-		} else if entry.IsDir() && strings.HasPrefix(id, IDPrefix) {
+		} else if entry.IsDir() && strings.HasPrefix(id, idPrefix) {
 			ids = append(ids, id)
 		}
 	}
@@ -63,24 +63,24 @@ func (s Store) Read(prefix string) (View, error) {
 		_, err := view.Refresh()
 		return view, err
 	}
-	return View{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", "))
+	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", ")))
 }
 
 func (s Store) readByName(name string) (View, error) {
 	views, _ := s.ReadAll() // `sweep ls` names those that cannot be read
-	if name == Last && len(views) > 0 {
+	if name == fleet.LastSweep && len(views) > 0 {
 		return views[0], nil
-	} else if name == Last {
-		return View{}, errors.New("there is no sweep yet")
+	} else if name == fleet.LastSweep {
+		return View{}, fleet.NotFound.With("there is no sweep yet")
 	}
 	views = slices.DeleteFunc(views, func(view View) bool { return !strings.EqualFold(view.Plan.Name, name) })
 	switch len(views) {
 	case 0:
-		return View{}, fmt.Errorf("no sweep has an id that starts with %q, or that name; `fleettop sweep ls` lists them", name)
+		return View{}, fleet.NotFound.With(fmt.Sprintf("no sweep has an id that starts with %q, or that name; `fleettop sweep ls` lists them", name))
 	case 1:
 		return views[0], nil
 	}
-	return View{}, fmt.Errorf("%d sweeps are named %q; give an id from `fleettop sweep ls`", len(views), name)
+	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%d sweeps are named %q; give an id from `fleettop sweep ls`", len(views), name))
 }
 
 // ReadAll returns the sweeps that have run, newest first, and the faults of those that cannot be read.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"fleettop/fleet"
 	"fleettop/fleet/sweep/journal"
 )
 
@@ -50,4 +51,9 @@ func (v View) Follow(ctx context.Context, seen func() bool) error {
 		case <-ticker.C:
 		}
 	}
+}
+
+// Ref names the sweep.
+func (f Folder) Ref() fleet.Ref {
+	return fleet.Ref{Origin: fleet.Origin{Provider: fleet.Claude}, ID: f.ID()}
 }

@@ -25,6 +25,7 @@ type Config struct {
 	Notify  Notify           `toml:"notify"`
 	Prices  map[string]Price `toml:"prices"` // by model name
 	Theme   Theme            `toml:"theme"`
+	Keys    Keys             `toml:"keys"`
 }
 
 // Price overrides what a model costs, in US dollars per million tokens. A rate that is left out
@@ -144,5 +145,5 @@ func knownKeys(key toml.Key) string {
 	case "theme":
 		return "[theme] takes name, ascii and colors"
 	}
-	return "the file takes version, [[rule]], [notify], [prices.MODEL] and [theme]"
+	return "the file takes version, [[rule]], [notify], [prices.MODEL], [theme] and [keys]"
 }

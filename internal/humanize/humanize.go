@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"fleettop/fleet"
 )
 
 // USD writes dollars. A small amount is never rounded down to nothing.
@@ -86,4 +88,15 @@ func Gist(text string, most int) string {
 	}
 	head := most / 4
 	return string(line[:head]) + "…" + string(line[len(line)-(most-head-1):])
+}
+
+// Spend is Cost for a sum of responses.
+func Spend(spend fleet.Spend) string { return Cost(spend.USD, spend.Unpriced, spend.AtLeast) }
+
+// Tokens writes the tokens of a sum of responses, with a trailing "+" when that is a lower bound.
+func Tokens(spend fleet.Spend) string {
+	if spend.AtLeast {
+		return Count(spend.Tokens.Sum()) + "+"
+	}
+	return Count(spend.Tokens.Sum())
 }

@@ -3,6 +3,7 @@ package digest
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"fleettop/fleet"
@@ -128,8 +129,11 @@ type Call struct {
 	Argument string // the one that says most, as it was written
 }
 
-// Summary is the call's main argument on one line.
-func (c Call) Summary() string { return jsontext.String(c.Argument).Line(jsontext.LabelLimit) }
+// Text is the tool's name and the call's main argument, on one line.
+func (c Call) Text() string {
+	argument := jsontext.String(c.Argument).Line(jsontext.LabelLimit)
+	return strings.TrimSpace(c.Tool + " " + strings.TrimPrefix(strings.TrimPrefix(argument, "https://"), "http://"))
+}
 
 // Response is one answer of the API, however many lines it was written as.
 type Response struct {

@@ -43,80 +43,71 @@ func Head(lines []Line, count, width int) []Line {
 	return append(lines[:count-1:count-1], lines[count-1].Add(theme.Muted, " …").Clip(width))
 }
 
-// Fill cuts or pads lines to exactly width by height.
-func Fill(lines []Line, width, height int) []Line {
-	filled := make([]Line, max(height, 0))
-	for i := range filled {
-		if i < len(lines) {
-			filled[i] = lines[i]
-		}
-		filled[i] = filled[i].Fit(width)
-	}
-	return filled
-}
-
-// Beside puts two blocks side by side. The left one must be filled, and at least as tall.
-func Beside(left, right []Line) []Line {
-	for i, line := range right {
-		left[i] = left[i].Then(line)
-	}
-	return left
-}
-
-// Center puts a block in the middle of width by height.
-func Center(lines []Line, width, height int) []Line {
-	return Over(Fill(nil, width, height), lines)
-}
-
-// Over draws top on the middle of a filled block.
-func Over(base, top []Line) []Line {
-	if len(base) == 0 {
-		return base
-	}
-	width, topWidth := base[0].Width(), 0
-	for _, line := range top {
-		topWidth = min(width, max(topWidth, line.Width()))
-	}
-	x, y := (width-topWidth)/2, max(0, (len(base)-len(top))/2)
-	for i, line := range top[:min(len(top), len(base))] {
-		base[y+i] = base[y+i].Cut(0, x).Then(line.Fit(topWidth)).Then(base[y+i].Cut(x+topWidth, width))
-	}
-	return base
-}
-
-// Box is a frame with text set into its edges.
-type Box struct {
-	Title, Corner, Foot Line // top left, top right and bottom left
-	Style               theme.Style
-}
-
-// BoxMargin is the width that a box's frame and padding take.
-const BoxMargin = 4
-
-// Around frames lines, to a total of width cells.
-func (b Box) Around(lines []Line, width int) []Line {
-	framed := []Line{b.edge('╭', '╮', b.Title, b.Corner, width)}
-	for _, line := range lines {
-		framed = append(framed, Text(b.Style, "│ ").Then(line.Fit(width-BoxMargin)).Add(b.Style, " │"))
-	}
-	return append(framed, b.edge('╰', '╯', b.Foot, nil, width))
-}
-
-func (b Box) edge(first, last rune, left, right Line, width int) Line {
-	spaced := func(l Line, room int) Line {
-		if len(l) == 0 || room < 3 {
-			return nil
-		}
-		return Space(1).Then(l.Clip(room - 2)).Then(Space(1))
-	}
-	right = spaced(right, width*2/3)
-	left = spaced(left, width-3-right.Width())
-	rule := Repeat(b.Style, '─', width-2-left.Width()-right.Width())
-	return Repeat(b.Style, first, 1).Then(left).Then(rule).Then(right).Then(Repeat(b.Style, last, 1))
-}
-
 // Rule is a horizontal line that starts with a title.
 func Rule(title Line, width int) Line {
 	title = title.Clip(width - 2).Then(Space(1))
 	return title.Then(Repeat(theme.Border, '─', width-title.Width()))
+}
+
+// Block paints rows as a block of exactly width by height, which Lip Gloss can frame, join and place.
+func Block(t *theme.Theme, rows []Line, width, height int) string {
+	var out strings.Builder
+	for y := range height {
+		if y > 0 {
+			out.WriteByte('\n')
+		}
+		var row Line
+		if y < len(rows) {
+			row = rows[y]
+		}
+		row.Fit(width).paint(&out, t)
+	}
+	return out.String()
+}
+
+// Choices draws options side by side, with the chosen one in brackets.
+func Choices[T ~string](options []T, chosen T) Line {
+	var line Line
+	for _, option := range options {
+		if option == chosen {
+			line = line.Add(theme.Accent|theme.Bold, "["+string(option)+"]")
+		} else {
+			line = line.Add(theme.Muted, " "+string(option)+" ")
+		}
+	}
+	return line
+}
+
+// Checkbox draws a switch.
+func Checkbox(on bool) Line {
+	if on {
+		return Text(theme.Accent|theme.Bold, "[x]")
+	}
+	return Text(theme.Muted, "[ ]")
+}
+
+// TextIf is Text where a condition holds, and otherwise nothing.
+func TextIf(shown bool, style theme.Style, text string) Line {
+	if !shown {
+		return nil
+	}
+	return Text(style, text)
+}
+
+// InMargin puts notes to the left of rows, in a margin of some width.
+func InMargin(notes []Line, width int, rows []Line) []Line {
+	lines := make([]Line, len(rows))
+	for y, row := range rows {
+		var note Line
+		if y < len(notes) {
+			note = notes[y]
+		}
+		lines[y] = note.Fit(width).Then(row)
+	}
+	return lines
+}
+
+// Padded adds empty lines up to a height.
+func Padded(lines []Line, height int) []Line {
+	return append(lines, make([]Line, max(0, height-len(lines)))...)
 }

@@ -20,13 +20,7 @@ func Cells(share float64, width int) int {
 	return 0
 }
 
-// Bar is a share from 0 to 1 on a track of width cells.
-func Bar(style theme.Style, share float64, width int) Line {
-	full := Cells(share, width)
-	return Repeat(style, '■', full).Then(Repeat(theme.Border, '·', width-full))
-}
-
-// Gauge is a Bar whose colour warns as it nears its limit.
+// Gauge is a share from 0 to 1 on a track of width cells, whose colour warns as it nears its limit.
 func Gauge(share float64, width int) Line {
 	style := theme.Good
 	switch {
@@ -35,7 +29,8 @@ func Gauge(share float64, width int) Line {
 	case share >= 0.7:
 		style = theme.Warn
 	}
-	return Bar(style, share, width)
+	full := Cells(share, width)
+	return Repeat(style, '■', full).Then(Repeat(theme.Border, '·', width-full))
 }
 
 // Columns charts values as columns one cell wide, in which top reaches the full height.
@@ -47,7 +42,7 @@ func Columns(style theme.Style, values []float64, top float64, height int) []Lin
 		for i, value := range values {
 			glyphs[i] = eighths[max(0, min(8, Cells(value/top, height*8)-(height-1-row)*8))]
 		}
-		lines[row] = Line{{string(glyphs), len(glyphs), style}}
+		lines[row] = Line{{text: string(glyphs), width: len(glyphs), style: style}}
 	}
 	return lines
 }

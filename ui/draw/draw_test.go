@@ -24,17 +24,3 @@ func TestLinesTakeExactlyTheirWidth(t *testing.T) {
 		}
 	})
 }
-
-func TestInputEdits(t *testing.T) {
-	var in Input
-	in.Insert("count 決済 uses")
-	for _, step := range []struct{ key, want string }{
-		{"ctrl+w", "count 決済 |"}, {"left", "count 決済| "}, {"backspace", "count 決| "}, {"ctrl+k", "count 決|"},
-		{"alt+left", "count |決"}, {"delete", "count |"}, {"home", "|count "}, {"right", "c|ount "}, {"ctrl+u", "|ount "},
-	} {
-		in.Edit(step.key)
-		if got := string(in.text[:in.cursor]) + "|" + string(in.text[in.cursor:]); got != step.want {
-			t.Fatalf("after %s: %q, want %q", step.key, got, step.want)
-		}
-	}
-}

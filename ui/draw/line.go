@@ -1,5 +1,5 @@
-// Package draw lays out styled text in cells. All text reaches the screen through Text, which
-// makes it safe, so no view can let an escape sequence through.
+// Package draw makes rows of styled text: lists, tables and charts. Text from outside reaches the
+// screen through Text, which makes it safe, so no view can let an escape sequence through.
 package draw
 
 import (
@@ -16,9 +16,10 @@ import (
 type Line []span
 
 type span struct {
-	text  string
-	width int
-	style theme.Style
+	text    string
+	width   int
+	style   theme.Style
+	painted bool // its text has its own sequences, and its style means nothing
 }
 
 // longestLine bounds the work on a title or an error of any size; no terminal is this wide.
@@ -30,10 +31,18 @@ func Text(style theme.Style, text string) Line {
 		return nil
 	}
 	if isPlain(text) {
-		return Line{{text, len(text), style}}
+		return Line{{text: text, width: len(text), style: style}}
 	}
 	text = strings.Map(dropJoiner, safetext.Line(text[:min(len(text), longestLine)]))
-	return Line{{text, ansi.StringWidth(text), style}}
+	return Line{{text: text, width: ansi.StringWidth(text), style: style}}
+}
+
+// Painted takes one line from a Bubbles component into a row. What that was given must be safe already.
+func Painted(view string) Line {
+	if view == "" {
+		return nil
+	}
+	return Line{{text: view, width: ansi.StringWidth(view), painted: true}}
 }
 
 func isPlain(text string) bool {
@@ -58,7 +67,7 @@ func Repeat(style theme.Style, glyph rune, count int) Line {
 	if count <= 0 {
 		return nil
 	}
-	return Line{{strings.Repeat(string(glyph), count), count, style}}
+	return Line{{text: strings.Repeat(string(glyph), count), width: count, style: style}}
 }
 
 // Space returns blank cells.
@@ -121,9 +130,15 @@ func (l Line) Cut(from, to int) Line {
 		if start >= end {
 			continue
 		}
-		if end-start < s.width {
-			s.text, s.width = cutCells(s.text, start, end), end-start
+		switch {
+		case end-start == s.width:
+		case s.painted:
+			s.text = ansi.Cut(s.text, start, end)
+			s.text += strings.Repeat(" ", max(0, end-start-ansi.StringWidth(s.text)))
+		default:
+			s.text = cutCells(s.text, start, end)
 		}
+		s.width = end - start
 		cut = append(cut, s)
 	}
 	return cut
@@ -223,16 +238,19 @@ func (l Line) Highlight(text string) Line {
 	}
 }
 
-// Paint turns lines into what a terminal is sent.
-func Paint(lines []Line, t *theme.Theme) string {
+// Paint turns the line into what a terminal is sent.
+func (l Line) Paint(t *theme.Theme) string {
 	var out strings.Builder
-	for i, line := range lines {
-		if i > 0 {
-			out.WriteByte('\n')
-		}
-		for _, s := range line {
-			t.Paint(&out, s.style, s.text)
+	l.paint(&out, t)
+	return out.String()
+}
+
+func (l Line) paint(out *strings.Builder, t *theme.Theme) {
+	for _, s := range l {
+		if s.painted {
+			out.WriteString(s.text)
+		} else {
+			t.Paint(out, s.style, s.text)
 		}
 	}
-	return out.String()
 }

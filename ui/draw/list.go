@@ -62,30 +62,3 @@ func scrollBar(y, top, height, count int) Line {
 	}
 	return Space(1)
 }
-
-// Pager is a window on lines, with no cursor.
-type Pager struct {
-	top    int
-	height int
-}
-
-// Move scrolls.
-func (p *Pager) Move(by int) { p.top = max(0, p.top+by) }
-
-// Page is how many lines a page key scrolls by.
-func (p *Pager) Page() int { return max(1, p.height-1) }
-
-// Draw returns at most height of the lines. When there are more, the last says so.
-func (p *Pager) Draw(lines []Line, height int) []Line {
-	p.height = max(height-1, 0)
-	if len(lines) <= height {
-		p.top = 0
-		return lines
-	}
-	p.top = min(p.top, len(lines)-p.height)
-	end, more := p.top+p.height, "↓ more"
-	if end == len(lines) {
-		more = "↑ more"
-	}
-	return append(lines[p.top:end:end], Text(theme.Accent, more))
-}

@@ -66,3 +66,8 @@ func (t Table[T]) line(cell func(Column[T]) Line) Line {
 	}
 	return line
 }
+
+// Draw fills width by height with the header and, under it, a list of rows.
+func (t Table[T]) Draw(list *List, width, height int, row func(index int) Line) []Line {
+	return append([]Line{Space(1).Then(t.Header())}, list.Draw(width, height-1, row)...)
+}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 
 	"fleettop/fleet"
@@ -13,14 +14,14 @@ const (
 )
 
 func (t *Tree) newRow(node fleet.Node, parent *Row) Row {
-	key := node.ID()
-	return Row{Node: node, Key: key, Parent: parent, live: Live(node), pinned: t.pins[key]}
+	return Row{Node: node, Parent: parent, live: node.Live(), pinned: t.pins[node.Ref()]}
 }
 
 // sessionRow builds a session's whole tree or, where it is folded and no filter needs to look
 // inside, its one row.
-func (t *Tree) sessionRow(session *fleet.Session, sweep *Row) *Row {
-	row := new(t.newRow(fleet.Node{Session: session}, sweep))
+func (t *Tree) sessionRow(node fleet.Node, sweep *Row) *Row {
+	session := node.Session
+	row := new(t.newRow(node, sweep))
 	warned := map[string][]*fleet.Warning{}
 	for i := range session.Warnings {
 		warning := &session.Warnings[i]
@@ -33,24 +34,21 @@ func (t *Tree) sessionRow(session *fleet.Session, sweep *Row) *Row {
 	if t.folded(row) && len(t.settings.Filter) == 0 {
 		return row
 	}
-	slab := make([]Row, 0, len(session.Agents))
-	var adopt func(parent *Row, agents []*fleet.Agent)
-	adopt = func(parent *Row, agents []*fleet.Agent) {
-		parent.children = slices.Grow(parent.children, len(agents))
-		for _, agent := range agents {
-			slab = append(slab, t.newRow(fleet.Node{Session: session, Agent: agent}, parent))
-			child := &slab[len(slab)-1]
-			child.Warnings = warned[agent.ID]
-			adopt(child, agent.Children)
-			parent.children = append(parent.children, child)
-		}
-	}
+	runs := map[string]*Row{}
 	for _, run := range session.Runs {
-		child := new(t.newRow(fleet.Node{Session: session, Run: run}, row))
-		adopt(child, run.Children)
-		row.children = append(row.children, child)
+		runs[run.ID] = new(t.newRow(fleet.Node{Session: session, Run: run}, row))
+		row.children = append(row.children, runs[run.ID])
 	}
-	adopt(row, session.Children)
+	agents := make([]Row, len(session.Agents))
+	for i, agent := range session.Agents {
+		parent := cmp.Or(runs[agent.RunID], row)
+		if agent.ParentIndex >= 0 {
+			parent = &agents[agent.ParentIndex]
+		}
+		agents[i] = t.newRow(fleet.Node{Session: session, Agent: agent}, parent)
+		agents[i].Warnings = warned[agent.ID]
+		parent.children = append(parent.children, &agents[i])
+	}
 	return row
 }
 
@@ -72,7 +70,7 @@ func (t *Tree) prune(row *Row) *Row {
 
 // folded starts with groups, and sessions and sweeps that have ended, closed.
 func (t *Tree) folded(row *Row) bool {
-	if folded, chosen := t.folds[row.Key]; chosen {
+	if folded, chosen := t.folds[row.key()]; chosen {
 		return folded
 	}
 	return row.Group != nil || row.Agent == nil && row.Run == nil && !row.live
@@ -108,7 +106,8 @@ func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
 }
 
 func groupEnded(parent *Row) []*Row {
-	if len(parent.children) < groupBesideLive || !slices.ContainsFunc(parent.children, func(r *Row) bool { return !r.live }) {
+	hasEnded := func(r *Row) bool { return !r.live }
+	if len(parent.children) < groupBesideLive || !slices.ContainsFunc(parent.children, hasEnded) {
 		return parent.children
 	}
 	var kept, ended []*Row
@@ -129,10 +128,10 @@ func groupEnded(parent *Row) []*Row {
 	}
 	group := &Group{Counts: map[string]int{}}
 	for _, row := range ended {
-		group.Spend.Add(Spend(row.Node))
+		group.Spend.Add(row.Spend())
 		group.count(row)
 	}
-	return append(kept, &Row{Node: fleet.Node{Session: parent.Session, Run: parent.Run, Sweep: parent.Sweep}, Group: group, Key: parent.Key + "/ended", children: ended})
+	return append(kept, &Row{Node: parent.Node, Group: group, children: ended})
 }
 
 func (g *Group) count(row *Row) {

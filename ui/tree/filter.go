@@ -3,7 +3,6 @@ package tree
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fleettop/fleet"
@@ -67,14 +66,14 @@ func parseCost(bound string) (func(*Row) bool, error) {
 	if number == "" || number == "." {
 		return nil, nil
 	}
-	limit, err := strconv.ParseFloat(number, 64)
-	if err != nil {
+	limit, ok := fleet.ParseUSD(number)
+	if !ok {
 		return nil, fmt.Errorf("%q is not an amount; write cost>0.5 or cost<2", number)
 	}
 	if strings.Contains(bound, "<") {
-		return func(r *Row) bool { return Spend(r.Node).USD <= limit }, nil
+		return func(r *Row) bool { return r.Spend().USD <= limit }, nil
 	}
-	return func(r *Row) bool { return Spend(r.Node).USD >= limit }, nil
+	return func(r *Row) bool { return r.Spend().USD >= limit }, nil
 }
 
 func fieldNamed(name string) func(*Row) string {
@@ -82,13 +81,13 @@ func fieldNamed(name string) func(*Row) string {
 	case "status":
 		return (*Row).Status
 	case "model":
-		return func(r *Row) string { return Model(r.Node) }
+		return func(r *Row) string { return r.Model() }
 	case "project":
 		return func(r *Row) string { return folder(r.Node) }
 	case "type":
 		return func(r *Row) string { return kind(r.Node) }
 	case "id":
-		return func(r *Row) string { return r.Key }
+		return func(r *Row) string { return r.ID() }
 	case "warning":
 		return warningKinds
 	}
@@ -101,18 +100,18 @@ func parseText(word string) func(*Row) bool {
 		return nil
 	}
 	return func(r *Row) bool {
-		return strings.Contains(strings.ToLower(searchText(r)), word) || len(word) >= shortestID && strings.HasPrefix(r.Key, word)
+		isID := len(word) >= shortestID && strings.HasPrefix(r.ID(), word)
+		return isID || strings.Contains(strings.ToLower(searchText(r)), word)
 	}
 }
 
 // searchText leaves out what a thread is doing now: a parent that is spawning an agent would
 // match that agent's name, and take the cursor that was meant for it.
 func searchText(r *Row) string {
-	text := Name(r.Node) + " " + r.Item
-	if r.Agent == nil && r.Run == nil && r.Session != nil {
-		text += " " + Project(r.Session)
+	if r.IsSession() {
+		return r.Name() + " " + r.Session.Title + " " + r.Session.Project()
 	}
-	return text
+	return r.Name()
 }
 
 func folder(n fleet.Node) string {

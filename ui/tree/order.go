@@ -47,20 +47,20 @@ func first(isFirst bool) int {
 func (o Order) compare(a, b *Row) int {
 	switch o {
 	case ByCost:
-		return cmp.Compare(Spend(b.Node).SafeUSD, Spend(a.Node).SafeUSD)
+		return cmp.Compare(b.Spend().SafeUSD, a.Spend().SafeUSD)
 	case ByTokens:
-		return cmp.Compare(Spend(b.Node).Tokens.Sum(), Spend(a.Node).Tokens.Sum())
+		return cmp.Compare(b.Spend().Tokens.Sum(), a.Spend().Tokens.Sum())
 	case ByActivity:
 		return lastActive(b).Compare(lastActive(a))
 	case ByName:
-		return strings.Compare(cmp.Or(a.Item, Name(a.Node)), cmp.Or(b.Item, Name(b.Node)))
+		return strings.Compare(a.Name(), b.Name())
 	}
 	// Agents come by start, so these are sessions and sweeps. The runaway that someone opens
 	// fleettop for belongs above sessions that sit idle.
 	if a.working() != b.working() {
 		return first(a.working())
 	}
-	return Lifetime(b.Node).Start.Compare(Lifetime(a.Node).Start)
+	return b.Lifetime().Start.Compare(a.Lifetime().Start)
 }
 
 func (r *Row) working() bool { return r.live && (r.Sweep != nil || r.Session.Active > 0) }
@@ -69,5 +69,5 @@ func lastActive(r *Row) time.Time {
 	if thread := r.Thread(); thread != nil {
 		return thread.TreeLastActive
 	}
-	return Lifetime(r.Node).Start
+	return r.Lifetime().Start
 }

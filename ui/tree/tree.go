@@ -22,15 +22,19 @@ type Settings struct {
 // Tree keeps the folds, and the rows of each session for as long as that session is unchanged.
 type Tree struct {
 	settings Settings
-	folds    map[string]bool // by key, where the user differs from the default
-	pins     map[string]bool // by key: listed though it has ended
-	built    map[*fleet.Session][]*Row
+	folds    map[rowKey]bool    // where the user differs from the default
+	pins     map[fleet.Ref]bool // listed though they have ended
+	built    map[fleet.Ref]sessionRows
 	rows     []*Row
 	recent   bool
 }
 
-// New returns a tree of live work, by start.
-func New() *Tree { return &Tree{folds: map[string]bool{}, pins: map[string]bool{}} }
+type sessionRows struct {
+	revision fleet.Revision
+	rows     []*Row
+}
+
+func newTree() *Tree { return &Tree{folds: map[rowKey]bool{}, pins: map[fleet.Ref]bool{}} }
 
 // Settings returns the settings in force.
 func (t *Tree) Settings() Settings { return t.settings }
@@ -45,31 +49,37 @@ func (t *Tree) Set(settings Settings) {
 
 // Fold folds or unfolds a row, from the next call of Rows.
 func (t *Tree) Fold(row *Row, folded bool) {
-	t.folds[row.Key] = folded
-	delete(t.built, row.Session)
+	t.folds[row.key()] = folded
+	if row.Session != nil {
+		delete(t.built, row.Session.Ref())
+	}
 }
 
 // Reveal makes sure that a node is listed from the next call of Rows, unless the filter drops it.
 func (t *Tree) Reveal(node fleet.Node) {
-	t.pins[node.ID()] = true
-	if node.Session == nil {
+	t.pins[node.Ref()] = true
+	session := node.Session
+	if session == nil {
 		return
 	}
-	delete(t.built, node.Session)
-	t.pins[node.Session.ID], t.pins[node.Session.SweepID] = true, true
-	t.folds[node.Session.SweepID] = false
-	if node.Agent != nil || node.Run != nil {
-		t.folds[node.Session.ID] = false
+	unfold := func(ref fleet.Ref) { t.folds[rowKey{Ref: ref}] = false }
+	delete(t.built, session.Ref())
+	t.pins[session.Ref()] = true
+	t.pins[sweepOf(session)] = true
+	unfold(sweepOf(session))
+	if !node.IsSession() {
+		unfold(session.Ref())
 	}
 	if node.Agent != nil {
-		t.folds[node.Agent.RunID] = false
-		parent := node.Agent.ParentID
-		for _, agent := range slices.Backward(node.Session.Agents) {
-			if agent.ID == parent {
-				t.folds[parent], parent = false, agent.ParentID
-			}
+		unfold(fleet.Ref{Origin: session.Origin, ID: node.Agent.RunID})
+		for above := session.Parent(node.Agent); above != nil; above = session.Parent(above) {
+			unfold(fleet.Node{Session: session, Agent: above}.Ref())
 		}
 	}
+}
+
+func sweepOf(worker *fleet.Session) fleet.Ref {
+	return fleet.Ref{Origin: worker.Origin, ID: worker.SweepID}
 }
 
 // ShowsRecent reports whether the last rows were of recent sessions, for want of live ones.
@@ -77,52 +87,53 @@ func (t *Tree) ShowsRecent() bool { return t.recent }
 
 // Rows returns the lines of the tree, which are good until the next call.
 func (t *Tree) Rows(snapshot *fleet.Snapshot) []*Row {
-	built := make(map[*fleet.Session][]*Row, len(t.built))
-	var tops []*Row
 	t.recent = !t.settings.All && !anyLive(snapshot)
-	sweeps := t.sweepRows(snapshot)
-	room := 0
-	if t.recent {
-		room = recentSessions
-	}
-	for _, session := range snapshot.Sessions {
-		if sweep, isWorker := sweeps[session.SweepID]; isWorker {
-			if sweep != nil {
-				sweep.children = append(sweep.children, t.sessionRow(session, sweep))
-			}
-			continue
-		}
-		if !session.Live() {
-			room--
-		}
-		if !session.Live() && !t.settings.All && room < 0 && !t.pins[session.ID] {
-			continue
-		}
-		rows, known := t.built[session]
-		if !known {
-			rows = t.flatten(nil, t.prune(t.sessionRow(session, nil)))
-		}
-		built[session] = rows
-		if len(rows) > 0 {
-			tops = append(tops, rows[0])
-		}
-	}
+	workers := make(map[fleet.Ref][]*fleet.Session, len(snapshot.Sweeps))
 	for _, sweep := range snapshot.Sweeps {
-		if row := t.prune(nameWorkers(sweeps[sweep.ID])); row != nil {
-			tops = append(tops, row)
-		}
+		workers[sweep.Ref()] = nil
 	}
+	tops := t.sessionTops(snapshot, workers)
+	tops = append(tops, t.sweepTops(snapshot, workers)...)
 	t.settings.Order.sort(tops)
-
-	t.built, t.rows = built, t.rows[:0]
+	t.rows = t.rows[:0]
 	for _, top := range tops {
 		if top.Sweep != nil {
 			t.rows = t.flatten(t.rows, top)
 		} else {
-			t.rows = append(t.rows, built[top.Session]...)
+			t.rows = append(t.rows, t.built[top.Ref()].rows...)
 		}
 	}
 	return t.rows
+}
+
+// sessionTops builds the sessions to list, and hands those that work for a known sweep to workers.
+func (t *Tree) sessionTops(snapshot *fleet.Snapshot, workers map[fleet.Ref][]*fleet.Session) (tops []*Row) {
+	before := t.built
+	t.built = make(map[fleet.Ref]sessionRows, len(before))
+	ended := 0
+	for _, session := range snapshot.Sessions {
+		if others, isWorker := workers[sweepOf(session)]; isWorker {
+			workers[sweepOf(session)] = append(others, session)
+			continue
+		}
+		if !session.Live() {
+			ended++
+		}
+		isRecent := t.recent && ended <= recentSessions
+		if !session.Live() && !t.settings.All && !isRecent && !t.pins[session.Ref()] {
+			continue
+		}
+		built, known := before[session.Ref()]
+		if !known || built.revision != session.Revision {
+			top := t.prune(t.sessionRow(fleet.Node{Session: session}, nil))
+			built = sessionRows{session.Revision, t.flatten(nil, top)}
+		}
+		t.built[session.Ref()] = built
+		if len(built.rows) > 0 {
+			tops = append(tops, built.rows[0])
+		}
+	}
+	return tops
 }
 
 func anyLive(snapshot *fleet.Snapshot) bool {
@@ -130,36 +141,24 @@ func anyLive(snapshot *fleet.Snapshot) bool {
 		slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
 }
 
-// sweepRows has every sweep's id, and a row for those to list. A sweep once seen live stays
-// listed, so that its outcome does not vanish as it ends.
-func (t *Tree) sweepRows(snapshot *fleet.Snapshot) map[string]*Row {
-	rows := make(map[string]*Row, len(snapshot.Sweeps))
+// sweepTops builds the sweeps to list. One that was seen live stays listed, so that its outcome does
+// not vanish as it ends.
+func (t *Tree) sweepTops(snapshot *fleet.Snapshot, workers map[fleet.Ref][]*fleet.Session) (tops []*Row) {
 	for i, sweep := range snapshot.Sweeps {
-		node := fleet.Node{Sweep: sweep}
-		if Live(node) {
-			t.pins[sweep.ID] = true
+		if sweep.Live() {
+			t.pins[sweep.Ref()] = true
 		}
-		rows[sweep.ID] = nil
-		if t.settings.All || t.pins[sweep.ID] || t.recent && i < recentSweeps {
-			rows[sweep.ID] = new(t.newRow(node, nil))
+		isRecent := t.recent && i < recentSweeps
+		if !t.settings.All && !isRecent && !t.pins[sweep.Ref()] {
+			continue
 		}
-	}
-	return rows
-}
-
-func nameWorkers(sweep *Row) *Row {
-	if sweep == nil {
-		return nil
-	}
-	workers := make(map[string]*Row, len(sweep.children))
-	for _, worker := range sweep.children {
-		workers[worker.Key] = worker
-	}
-	for i := range sweep.Sweep.Items {
-		if worker := workers[sweep.Sweep.Items[i].SessionID]; worker != nil {
-			worker.Item, worker.Outcome = sweep.Sweep.Items[i].Item, sweep.Sweep.Items[i].Status
+		row := new(t.newRow(fleet.Node{Sweep: sweep}, nil))
+		for _, worker := range sweep.Workers(workers[sweep.Ref()]) {
+			row.children = append(row.children, t.sessionRow(worker, row))
+		}
+		if t.prune(row) != nil {
+			tops = append(tops, row)
 		}
 	}
-	slices.SortFunc(sweep.children, func(a, b *Row) int { return a.Session.Started.Compare(b.Session.Started) })
-	return sweep
+	return tops
 }

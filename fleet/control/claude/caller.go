@@ -102,7 +102,7 @@ func (c Caller) Gone() bool { return proc.Check(c.Process, time.Time{}) == proc.
 
 // Halts returns the halts that a person has put on the session.
 func (c Caller) Halts(sessionID string) []control.Mark {
-	return slices.DeleteFunc(c.Store.List(sessionID, c.Process.PID).OnSession(), func(mark control.Mark) bool {
+	return slices.DeleteFunc(c.Store.List(sessionID, c.Process.PID).Over(nil), func(mark control.Mark) bool {
 		return mark.Kind != fleet.MarkHalt || !slices.ContainsFunc(mark.Orders, control.Order.ByPerson)
 	})
 }

@@ -1,3 +1,4 @@
+// Package coverage says where a limit or a stop does not hold, and what the user can do about it.
 package coverage
 
 import (
@@ -54,7 +55,7 @@ func IgnoredStops(snapshot *fleet.Snapshot) []Gap {
 	var gaps []Gap
 	for session := range snapshot.Live() {
 		ignoring := fleet.Node{Session: session}
-		if at := slices.IndexFunc(session.Agents, func(agent *fleet.Agent) bool { return fleet.Node{Agent: agent}.IgnoresStop() }); at >= 0 {
+		if at := slices.IndexFunc(session.Agents, func(agent *fleet.Agent) bool { return fleet.Node{Session: session, Agent: agent}.IgnoresStop() }); at >= 0 {
 			ignoring.Agent = session.Agents[at]
 		}
 		if ignoring.IgnoresStop() {

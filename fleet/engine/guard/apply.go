@@ -153,7 +153,7 @@ func (g *guard) letGo(placed map[placedOrder]bool, stale func(placedOrder) bool)
 }
 
 // marksOf returns what a reached limit calls for, and the agents and runs that this is to stop.
-func marksOf(l *limit.Limit) (marks []control.Mark, stopping []string) {
+func marksOf(l *limit.Limit) (marks []control.Mark, stopping []fleet.Ref) {
 	order := control.Order{Limit: l.Key, Reason: l.Reason()}
 	for _, node := range l.Nodes {
 		switch l.Then {
@@ -204,7 +204,7 @@ func outcomeOf(l *limit.Limit, stopping int) string {
 	return outcome
 }
 
-func (g *guard) announce(l *limit.Limit, stopping []string, fault error) {
+func (g *guard) announce(l *limit.Limit, stopping []fleet.Ref, fault error) {
 	reason, outcome := l.Fact, outcomeOf(l, len(stopping))
 	if fault != nil {
 		outcome, stopping = "failed: "+fault.Error(), nil

@@ -93,11 +93,14 @@ func Run(ctx context.Context, opts local.Options, ready func()) error {
 // follow runs the engine, and signals each new snapshot.
 func (g *guard) follow(ctx context.Context) <-chan struct{} {
 	changed := make(chan struct{}, 1)
-	go func() { g.installer.Fault("follow the sessions", g.engine.Run(ctx)) }()
+	go g.engine.Run(ctx)
 	go func() {
-		var last *fleet.Snapshot
-		for ctx.Err() == nil {
-			last, _ = g.engine.Next(ctx, last) // only the context's end fails it
+		for seen := fleet.Revision(0); ; {
+			snapshot, err := g.engine.Await(ctx, seen)
+			if err != nil {
+				return
+			}
+			seen = snapshot.Revision
 			select {
 			case changed <- struct{}{}:
 			default:

@@ -12,7 +12,6 @@ import (
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
-	"fleettop/fleet/limit"
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
@@ -77,7 +76,7 @@ func spendingSession(id string, costs ...float64) *fleet.Session {
 		agent := &fleet.Agent{Status: fleet.Running, Account: id}
 		agent.ID, agent.Started, agent.Tree.SafeUSD = id+string(rune('a'+i)), time.Now(), cost
 		agent.Charges = []fleet.Charge{{AtMilli: time.Now().UnixMilli(), SafeUSD: cost, Unpriced: true}}
-		session.Agents, session.Children = append(session.Agents, agent), append(session.Children, agent)
+		session.AddAgent(agent, nil)
 		session.Tree.SafeUSD += cost
 	}
 	return session
@@ -115,7 +114,7 @@ func TestGuardWaitsForASessionToLoadAndAnnouncesOnce(t *testing.T) {
 
 func TestGuardLiftsAllButTheKillsAndThePersonsOwnMarks(t *testing.T) {
 	r, session := newGuardRig(t, ""), spendingSession("s", 9)
-	budget := control.Budget{Budget: limit.Budget{Target: "s", USD: 5, Then: fleet.ThenKill}, Owner: control.OwnerOf(session)}
+	budget := fleet.Budget{Target: "s", USD: 5, Then: fleet.ThenKill, Owner: session.Owner()}
 	r.check(r.installer.SetBudget(budget))
 	r.check(r.installer.Place(control.MarksOn(fleet.Node{Session: session}, fleet.MarkFreeze, control.Order{Reason: "By hand."})...))
 	r.expect("freeze s, halt s, kill sa", session)

@@ -25,7 +25,7 @@ type sweepWatch struct {
 // holdSweeps applies the reached limits to the sweeps and workers that they cover. Their runners do the stopping.
 func (g *guard) holdSweeps(ctx context.Context, snapshot *fleet.Snapshot, limits []limit.Limit) {
 	maps.DeleteFunc(g.sweeps.killed, func(id string, _ bool) bool {
-		node, err := snapshot.Find(id)
+		node, err := snapshot.Find(fleet.Ref{ID: id})
 		return err != nil || node.Stopped()
 	})
 	for i := range limits {
@@ -50,7 +50,7 @@ func (g *guard) unheldSweeps(snapshot *fleet.Snapshot, l *limit.Limit) []sweep.V
 		return nil
 	}
 	g.sweeps.searched = time.Now()
-	return sweep.Active(g.engine.Sweeps(), g.roots)
+	return sweep.Active(g.engine.Options().Sweeps(), g.roots)
 }
 
 func (g *guard) holdSweep(ctx context.Context, view sweep.View, l *limit.Limit) {
@@ -71,7 +71,7 @@ func (g *guard) killWorkers(ctx context.Context, l *limit.Limit) {
 		if !isWorker(node) || g.sweeps.killed[node.ID()] {
 			continue
 		}
-		view, err := g.engine.Sweeps().Read(node.Session.SweepID)
+		view, err := g.engine.Options().Sweeps().Read(node.Session.SweepID)
 		g.installer.Fault("read a sweep", err)
 		if g.sweeps.killed == nil {
 			g.sweeps.killed = map[string]bool{}
@@ -90,7 +90,7 @@ func (g *guard) resumeSweeps(ctx context.Context) {
 		if slices.ContainsFunc(g.memory.Paused, func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }) {
 			continue
 		}
-		view, err := cmp.Or(sweep.Store(pause.Store), g.engine.Sweeps()).Read(pause.Sweep)
+		view, err := cmp.Or(sweep.Store(pause.Store), g.engine.Options().Sweeps()).Read(pause.Sweep)
 		if err == nil && view.Status == fleet.SweepPaused && !view.Piloted {
 			g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActResume}, "guard")
 		}

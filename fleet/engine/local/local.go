@@ -1,3 +1,5 @@
+// Package local says what of this machine an engine works with: its Claude folders, fleettop's own
+// folders, the settings of each session, and the installed Claude Code.
 package local
 
 import (
@@ -6,20 +8,42 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
+	"fleettop/fleet/sweep"
 	"fleettop/internal/config"
 	"fleettop/internal/xdg"
 )
 
-func ControlDirs(opts Options) xdg.Dirs {
-	if opts.Guard {
-		return opts.Dirs
+// ControlDirs are the folders that the sessions obey. It looks each time, since another fleettop,
+// with other folders, can install the hook while this one runs.
+func (o Options) ControlDirs() xdg.Dirs {
+	if o.Guard {
+		return o.Dirs
 	}
-	return install.Locate(opts.Dirs, opts.Roots)
+	return install.Locate(o.Dirs, o.Roots)
 }
 
-func GuardSetup(installer install.Installer, roots []string) control.Setup {
-	return control.Setup{ConfigDir: installer.Dirs().Config, CacheDir: installer.Dirs().Cache, Roots: roots}
+// Installer returns the store in those folders, with its installer.
+func (o Options) Installer() install.Installer { return install.New(o.ControlDirs()) }
+
+// InstallerWithOwnConfig lets `hooks install` choose the config whose rules hold, if this environment has one.
+func (o Options) InstallerWithOwnConfig() install.Installer {
+	dirs := o.ControlDirs()
+	if _, err := os.Stat(config.Path(o.Dirs.Config)); err == nil && !o.ByAgent {
+		dirs.Config = o.Dirs.Config
+	}
+	return install.New(dirs)
 }
+
+// ConfigPath is the config that is in force.
+func (o Options) ConfigPath() string { return config.Path(o.ControlDirs().Config) }
+
+// GuardSetup is what a guard for these Claude folders is started with.
+func (o Options) GuardSetup(installer install.Installer) control.Setup {
+	return control.Setup{ConfigDir: installer.Dirs().Config, CacheDir: installer.Dirs().Cache, Roots: o.Roots}
+}
+
+// Sweeps returns the store of sweeps.
+func (o Options) Sweeps() sweep.Store { return sweep.NewStore(o.Dirs.State) }
 
 // OtherConfig warns of a config in this environment that is not the one in force.
 func OtherConfig(own, inForce xdg.Dirs) []fleet.Problem {

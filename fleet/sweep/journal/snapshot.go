@@ -22,6 +22,7 @@ func (s *State) Sweep() *fleet.Sweep {
 		ToGo: s.ToGo(), Piloted: s.Piloted, ResetsAt: s.ResetsAt, Edits: s.Plan.Repo != nil,
 		Abandoned: s.Abandoned,
 	}
+	sweep.Provider = fleet.Claude
 	if s.Exited {
 		sweep.Ended = s.Latest
 	}

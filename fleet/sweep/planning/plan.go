@@ -82,7 +82,7 @@ func (defaults Defaults) Plan(ctx context.Context, s spec.Spec) (spec.Plan, erro
 	}
 	var worktrees string
 	if plan.Repo != nil {
-		worktrees = defaults.Store.Folder(sweep.IDPrefix).WorktreesPath()
+		worktrees = defaults.Store.NewFolder().WorktreesPath()
 	}
 	if err := confine.CheckSandbox(plan, worktrees); err != nil {
 		return spec.Plan{}, err

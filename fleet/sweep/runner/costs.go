@@ -43,7 +43,7 @@ func (m CostReader) Cost(plan spec.Plan, sessionID string, reportedUSD float64, 
 	spend := model.SessionSpend(files, meters, m.prices)
 	if saved := spend.Tokens.Sum() > 0; reportedUSD > 0 && (usesWeb || !saved) {
 		listed := model.SessionSpend(files, meters, price.NewList(nil))
-		if missing := reportedUSD - listed.SafeUSD; missing > roundingUSD {
+		if missing := reportedUSD - listed.SafeUSD; missing > leastMissing {
 			spend.USD += missing
 			spend.SafeUSD += missing
 			// It counts for the sweep even if it cannot be stored for the day.
@@ -53,4 +53,5 @@ func (m CostReader) Cost(plan spec.Plan, sessionID string, reportedUSD float64, 
 	return spec.Cost{ID: sessionID, USD: spend.USD, SafeUSD: spend.SafeUSD, Unpriced: spend.Unpriced}
 }
 
-const roundingUSD = 1e-6
+// leastMissing is the smallest gap to Claude Code's own total that is not its rounding.
+const leastMissing = 1e-6

@@ -3,11 +3,12 @@ package spec
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"fleettop/fleet"
 )
 
 // Kind is how a field is typed in.
@@ -43,7 +44,7 @@ type Field struct {
 // Help says in a line what the field is for.
 func (f Field) Help() string { return strings.ReplaceAll(f.Usage, "`", "") }
 
-// Set changes the value, or returns an *Error and leaves it as it was.
+// Set changes the value, or returns an error from Errorf and leaves it as it was.
 func (f Field) Set(s *Spec, value string) error {
 	if err := f.parse(s, strings.TrimSpace(value)); err != nil {
 		return Errorf(f.Name, "%w", err)
@@ -51,19 +52,10 @@ func (f Field) Set(s *Spec, value string) error {
 	return nil
 }
 
-// Error is a fault in one field, so that a form can point at it.
-type Error struct {
-	Field string
-	Err   error
-}
-
-// Errorf returns an *Error.
+// Errorf returns an error of the kind Invalid, in one field.
 func Errorf(field, format string, args ...any) error {
-	return &Error{field, fmt.Errorf(format, args...)}
+	return &fleet.Error{Kind: fleet.Invalid, Field: field, Message: field + ": " + fmt.Errorf(format, args...).Error()}
 }
-
-func (e *Error) Error() string { return e.Field + ": " + e.Err.Error() }
-func (e *Error) Unwrap() error { return e.Err }
 
 func (f Field) basic() Field     { f.Basic = true; return f }
 func (f Field) notInFile() Field { f.NotInFile = true; return f }
@@ -129,8 +121,8 @@ func dollars(name, usage string, at func(*Spec) *float64) Field {
 		if strings.EqualFold(v, "none") {
 			return 0, nil
 		}
-		usd, err := strconv.ParseFloat(strings.TrimPrefix(v, "$"), 64)
-		if err != nil || !(usd > 0) || math.IsInf(usd, 0) {
+		usd, ok := fleet.ParseUSD(v)
+		if !ok || usd == 0 {
 			return 0, fmt.Errorf("%q is not an amount above zero; write dollars as in 2.50, or none for no limit", v)
 		}
 		return usd, nil

@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"slices"
 	"time"
 
 	"fleettop/fleet"
@@ -104,4 +105,9 @@ func (s Spec) Chain() []Step {
 		chain[i] = step.Step
 	}
 	return chain
+}
+
+// PlanningRunsProgram reports whether it takes the items command, or Claude Code itself, to plan the sweep.
+func (s Spec) PlanningRunsProgram() bool {
+	return s.ItemsCommand != "" || slices.ContainsFunc(s.Chain(), Step.Custom)
 }

@@ -96,7 +96,7 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
 	}
-	var fault *Error
+	var fault *fleet.Error
 	if err := parse(t, "glob = '*'").Validate(); !errors.As(err, &fault) || fault.Field != "prompt" {
 		t.Errorf("%v does not point at the prompt", err)
 	}

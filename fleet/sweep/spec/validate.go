@@ -9,7 +9,7 @@ import (
 // itemSources are the fields of which exactly one gives the items.
 func itemSources() []string { return []string{"glob", "items-from", "items-command", "items", "plan"} }
 
-// Validate finds the faults that need no look at the disk. Its error wraps an *Error.
+// Validate finds the faults that need no look at the disk. Its error names the field.
 func (s Spec) Validate() error {
 	var sources []string
 	for _, field := range Fields() {

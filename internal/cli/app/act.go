@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -14,44 +15,61 @@ import (
 	"fleettop/internal/cli/output"
 )
 
+// Take plans an action, has approve look at the plan, and does that plan. One that the fleet has
+// outdated meanwhile is planned and approved again.
+func Take(
+	ctx context.Context, source fleet.Source, action fleet.Action, approve func(fleet.Plan) error,
+) (outcome fleet.Outcome, err error) {
+	const mostTries = 3
+	for range mostTries {
+		var plan fleet.Plan
+		if plan, err = source.Plan(ctx, action); err != nil {
+			return outcome, err
+		}
+		if err := approve(plan); err != nil {
+			return outcome, err
+		}
+		if outcome, err = source.Do(ctx, plan); !errors.Is(err, fleet.Outdated) {
+			break
+		}
+	}
+	return outcome, err
+}
+
+// Act confirms an action, takes it, and says what it did.
+func (a *App) Act(cmd *cobra.Command, source fleet.Source, action fleet.Action) (fleet.Outcome, error) {
+	action.By = fleet.ByCLI
+	var consent []string
+	outcome, err := Take(cmd.Context(), source, action, func(plan fleet.Plan) error {
+		consent = plan.Consent
+		if !plan.Ask {
+			return nil
+		}
+		return a.Confirm(strings.Join(slices.Concat(plan.Consent, plan.Notes, []string{plan.Question}), "\n"))
+	})
+	if a.Yes && (err == nil || outcome.Message != "") {
+		output.Say(cmd.ErrOrStderr(), consent...)
+	}
+	output.Say(cmd.ErrOrStderr(), outcome.Message, outcome.Hint)
+	return outcome, err
+}
+
+// LoadAndAct is Act on as much of the fleet as a scope holds, or on all of it if a target is not there.
 func (a *App) LoadAndAct(cmd *cobra.Command, scope local.Scope, action fleet.Action) error {
-	e, err := a.LoadToAct(cmd.Context(), scope, action.IDs...)
+	e, _, err := a.Load(cmd.Context(), scope, action.Targets...)
 	if err == nil {
 		_, err = a.Act(cmd, e, action)
 	}
 	return err
 }
 
-func (a *App) LoadToAct(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, error) {
-	e, _, err := a.Load(ctx, scope, ids...)
-	return e, err
-}
-
-// Act confirms an action, takes it, and says what it did.
-func (a *App) Act(cmd *cobra.Command, e *engine.Engine, action fleet.Action) (fleet.Outcome, error) {
-	action.By = "cli"
-	confirmation, err := e.Confirm(action)
-	if err != nil {
-		return fleet.Outcome{}, err
+// Watch keeps an engine up to date until the function that it returns is called.
+func Watch(ctx context.Context, e *engine.Engine) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { e.Run(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
 	}
-	if confirmation.Needed {
-		lines := slices.Concat(confirmation.Consent, confirmation.Notes, []string{confirmation.Question})
-		if err := a.Confirm(strings.Join(lines, "\n")); err != nil {
-			return fleet.Outcome{}, err
-		}
-	}
-	outcome, err := e.Do(cmd.Context(), action)
-	if a.Yes && (err == nil || outcome.Message != "") {
-		output.Say(cmd.ErrOrStderr(), confirmation.Consent...)
-	}
-	output.Say(cmd.ErrOrStderr(), outcome.Message)
-	return outcome, err
-}
-
-func ProblemError(problem fleet.Problem) error { return errors.New(problem.What + "; " + problem.Fix) }
-
-// ConfirmWithNotes prints the notes even if --yes has answered the question.
-func (a *App) ConfirmWithNotes(cmd *cobra.Command, ask fleet.Confirmation) error {
-	output.Say(cmd.ErrOrStderr(), ask.Notes...)
-	return a.Confirm(ask.Question)
 }

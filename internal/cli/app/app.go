@@ -1,3 +1,4 @@
+// Package app is what every command shares: the global flags, loading the fleet, asking and acting.
 package app
 
 import (
@@ -72,18 +73,19 @@ func (a *App) Read(ctx context.Context, scope local.Scope) (*engine.Engine, erro
 	return e, err
 }
 
-// Load returns an engine that has read scope, or everything if one of ids is not in scope.
+// Load returns an engine that has read scope, or everything if one of refs is not in scope.
 // It fails if no Claude folder can be read.
-func (a *App) Load(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
+func (a *App) Load(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*engine.Engine, *fleet.Snapshot, error) {
 	e, err := a.Read(ctx, scope)
 	if err != nil {
 		return nil, nil, err
 	}
 	snapshot := e.Snapshot()
-	for _, id := range ids {
-		node, err := snapshot.Find(id)
+	for _, ref := range refs {
+		node, err := snapshot.Find(ref)
+		isDay := strings.EqualFold(ref.ID, fleet.BudgetDay)
 		ended := node.Session != nil && !node.Session.Live() && scope != local.LiveTrees // a scope gets only the live figures right
-		if (ended || errors.Is(err, fleet.ErrUnknownID)) && scope != local.Everything {
+		if (ended || errors.Is(err, fleet.NotFound) && !isDay) && scope != local.Everything {
 			return a.Load(ctx, local.Everything)
 		}
 	}
@@ -91,10 +93,10 @@ func (a *App) Load(ctx context.Context, scope local.Scope, ids ...string) (*engi
 }
 
 // LoadWhole is load for a command that shows figures: a sweep's workers can be in any project.
-func (a *App) LoadWhole(ctx context.Context, scope local.Scope, ids ...string) (*engine.Engine, *fleet.Snapshot, error) {
-	e, snapshot, err := a.Load(ctx, scope, ids...)
-	if err == nil && len(ids) > 0 && scope != local.Everything {
-		if node, _ := snapshot.Find(ids[0]); node.Sweep != nil {
+func (a *App) LoadWhole(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*engine.Engine, *fleet.Snapshot, error) {
+	e, snapshot, err := a.Load(ctx, scope, refs...)
+	if err == nil && len(refs) > 0 && scope != local.Everything {
+		if node, _ := snapshot.Find(refs[0]); node.Sweep != nil {
 			return a.Load(ctx, local.Everything)
 		}
 	}
@@ -124,11 +126,12 @@ func (a *App) CompleteIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobr
 	if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil {
 		for node := range snapshot.Nodes() {
 			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
-				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.ID()), safetext.Line(node.Label())))
+				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.Ref().String()), safetext.Line(node.Label())))
 			}
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
+// IsTerminal reports whether a file is one.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -25,6 +25,7 @@ func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
 	settings, _ := config.Load(opts.Dirs.Config)
 	look.ReadOnly = opts.ReadOnly
 	look.Quiet = settings.Notify.Terminal != nil && !*settings.Notify.Terminal
+	look.Keys = settings.Keys.ByName()
 	look.Theme = theme.Choice(settings.Theme)
 	if os.Getenv("TMUX") != "" {
 		look.Tmux = tmux{}
@@ -40,14 +41,12 @@ func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
 				err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
 			}
 		}()
-		if err := e.Run(running); running.Err() == nil {
-			return err
-		}
+		e.Run(running)
 		return nil
 	})
 	group.Go(func() error {
 		defer quit()
-		return ui.Run(running, e, look)
+		return ui.Run(running, e, e, look)
 	})
 	return group.Wait()
 }

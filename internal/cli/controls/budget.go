@@ -23,7 +23,8 @@ func budgetCommand(a *app.App) *cobra.Command {
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			action := fleet.Action{Kind: fleet.ActBudget, IDs: args[:1], Then: fleet.BudgetAction(strings.ToLower(then))}
+			action := fleet.ActBudget.On(fleet.ParseRef(args[0]))
+			action.Then = fleet.BudgetAction(strings.ToLower(then))
 			if cmd.Flags().Changed("then") && !slices.Contains(fleet.BudgetActions(), action.Then) {
 				return app.WrongUsage(fmt.Sprintf("--then is %q; use kill, pause, freeze or warn", then))
 			}
@@ -31,16 +32,11 @@ func budgetCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return app.UsageError{Cause: err}
 			}
-			action.USD, action.More = amount.USD, amount.More
-			scope, ids := local.LiveProjects, action.IDs
+			action.Amount = amount
 			if strings.EqualFold(args[0], fleet.BudgetDay) {
-				scope, ids = local.Today, nil
+				return a.LoadAndAct(cmd, local.Today, action)
 			}
-			e, err := a.LoadToAct(cmd.Context(), scope, ids...)
-			if err == nil {
-				_, err = a.Act(cmd, e, action)
-			}
-			return err
+			return a.LoadAndAct(cmd, local.LiveProjects, action)
 		},
 	}
 	cmd.Flags().StringVar(&then, "then", "",

@@ -1,3 +1,4 @@
+// Package controls is the commands that stop, hold and limit agents.
 package controls
 
 import (
@@ -8,6 +9,7 @@ import (
 	"fleettop/internal/cli/app"
 )
 
+// Commands returns them all.
 func Commands(a *app.App) []*cobra.Command {
 	return []*cobra.Command{
 		killCommand(a),
@@ -33,7 +35,7 @@ func markCommand(a *app.App, kind fleet.ActionKind, short, long string) *cobra.C
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			return a.LoadAndAct(cmd, local.LiveTrees, fleet.Action{Kind: kind, IDs: ids})
+			return a.LoadAndAct(cmd, local.LiveTrees, kind.On(fleet.ParseRefs(ids)...))
 		},
 	}
 }
@@ -46,7 +48,8 @@ func liftCommand(a *app.App, kind fleet.ActionKind, short, long string) *cobra.C
 		Long:              short + ". " + long,
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			if action.IDs = ids; action.All == (len(ids) > 0) {
+			action.Targets = fleet.ParseRefs(ids)
+			if action.All == (len(ids) > 0) {
 				return app.WrongUsage("give either the ids to " + string(kind) + " or --all")
 			}
 			return a.LoadAndAct(cmd, local.LiveProjects, action) // a lift must know whether a budget is spent

@@ -20,11 +20,11 @@ func hooksCommand(a *app.App) *cobra.Command {
 		}}
 	}
 	status := func(cmd *cobra.Command, _ []string) error {
-		e, err := a.LoadToAct(cmd.Context(), local.LiveTrees)
+		e, snapshot, err := a.Load(cmd.Context(), local.LiveTrees)
 		if err != nil {
 			return err
 		}
-		return app.PrintFindings(e.InstallFindings())
+		return app.PrintFindings(engine.InstallFindings(e.Options(), snapshot))
 	}
 	cmd := &cobra.Command{Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs, RunE: status}
 	cmd.AddCommand(

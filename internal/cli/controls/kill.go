@@ -30,7 +30,8 @@ func killCommand(a *app.App) *cobra.Command {
 			"the main thread free. It waits up to 30 s to see the stops; the kill stands either way.",
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			action.IDs, action.Kind = ids, fleet.ActKill
+			action.Kind = fleet.ActKill
+			action.Targets = fleet.ParseRefs(ids)
 			switch {
 			case all == (len(ids) > 0):
 				return app.WrongUsage("give either the ids to kill or --all")
@@ -63,7 +64,7 @@ func haltCommand(a *app.App) *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			return stop(a, cmd, fleet.Action{Kind: fleet.ActHalt, IDs: ids}, !noWait)
+			return stop(a, cmd, fleet.ActHalt.On(fleet.ParseRefs(ids)...), !noWait)
 		},
 	}
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return without waiting to see the stops")
@@ -72,52 +73,52 @@ func haltCommand(a *app.App) *cobra.Command {
 
 // stop takes an action that stops things, and can wait to see that they do.
 func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error {
-	e, err := a.LoadToAct(cmd.Context(), local.LiveTrees, action.IDs...)
+	e, before, err := a.Load(cmd.Context(), local.LiveTrees, action.Targets...)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(cmd.Context())
-	defer cancel()
 	if wait || !a.Yes { // the fleet also changes while the user thinks
-		go func() { _ = e.Run(ctx) }()
+		defer app.Watch(cmd.Context(), e)()
 	}
-	before := e.Snapshot()
 	outcome, err := a.Act(cmd, e, action)
-	output.Say(cmd.ErrOrStderr(), outcome.Hint)
 	if len(outcome.Stopping) > 0 && wait {
-		err = errors.Join(err, awaitStops(ctx, cmd, e, outcome))
+		err = errors.Join(err, awaitStops(cmd, e, outcome))
 		mentionShells(cmd, e, before)
 	}
 	return err
 }
 
-func awaitStops(ctx context.Context, cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) error {
-	ids, began := outcome.Stopping, time.Now()
-	ctx, cancel := context.WithTimeout(ctx, stopPatience)
+func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), stopPatience)
 	defer cancel()
+	began := time.Now()
+	stops := fleet.NewStops(outcome.Stopping)
 	for snapshot := e.Snapshot(); ; {
-		stops := engine.StopsOf(snapshot, ids)
-		if len(stops.Awaited) == 0 {
-			output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d stopped in %.1f s", len(ids), time.Since(began).Seconds()))
+		progress := stops.Check(snapshot)
+		if len(progress.Awaited) == 0 {
+			took := time.Since(began).Seconds()
+			output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d stopped in %.1f s", progress.Total, took))
 			return nil
 		}
-		if len(stops.Ignored) > 0 {
-			return app.ProblemError(coverage.DidNotTake(stops.Ignored[0]))
+		if len(progress.Ignored) > 0 {
+			problem := coverage.DidNotTake(progress.Ignored[0])
+			return errors.New(problem.What + "; " + problem.Fix)
 		}
 		var err error
-		if snapshot, err = e.Next(ctx, snapshot); err != nil {
-			return fmt.Errorf("%d not yet seen to stop, among them %s. The stop stands: a thread in a long reply, command or "+
-				"permission prompt stops when that ends. `fleettop shells` can end a command, and `fleettop kill --process SESSION` "+
-				"a whole session. %s", len(stops.Awaited), stops.Awaited[0].Label(), outcome.Hint)
+		if snapshot, err = fleet.Next(ctx, e, snapshot); err != nil {
+			return fmt.Errorf("%d not yet seen to stop, among them %s. The stop stands: a thread in a long reply, "+
+				"command or permission prompt stops when that ends. `fleettop shells` can end a command, and "+
+				"`fleettop kill --process SESSION` a whole session. %s",
+				len(progress.Awaited), progress.Awaited[0].Label(), outcome.Hint)
 		}
 	}
 }
 
 // mentionShells points at the commands that ended agents have left running.
 func mentionShells(cmd *cobra.Command, e *engine.Engine, before *fleet.Snapshot) {
-	shells, _ := e.Shells("")
+	shells, _ := e.Shells(cmd.Context(), fleet.Ref{})
 	shells = slices.DeleteFunc(shells, func(shell fleet.Shell) bool {
-		node, err := before.Find(shell.SessionID)
+		node, err := before.Find(fleet.Ref{ID: shell.SessionID})
 		return !shell.LeftOver || err != nil || !node.Session.Live()
 	})
 	if len(shells) > 0 {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fleettop/fleet/engine"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
 )
 
 func logCommand(a *app.App) *cobra.Command {
@@ -23,7 +23,7 @@ func logCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			store := engine.New(opts).Installer().Store
+			store := opts.Installer().Store
 			if debug {
 				output.Say(cmd.OutOrStdout(), store.DebugLines(int(count))...)
 				return nil
@@ -31,7 +31,7 @@ func logCommand(a *app.App) *cobra.Command {
 			entries := store.Log(int(count))
 			if asJSON {
 				for _, entry := range entries {
-					if err := output.JSON(cmd.OutOrStdout(), entry, false); err != nil {
+					if err := output.JSON(cmd.OutOrStdout(), schema.LogEntry(entry), false); err != nil {
 						return err
 					}
 				}

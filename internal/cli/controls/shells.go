@@ -29,18 +29,18 @@ func shellsCommand(a *app.App) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			e, err := a.LoadToAct(cmd.Context(), local.Everything) // a shell can outlive its session
+			e, _, err := a.Load(cmd.Context(), local.Everything) // a shell can outlive its session
 			if err != nil {
 				return err
 			}
-			shells, err := e.Shells(cmp.Or(ids...))
+			shells, err := e.Shells(cmd.Context(), fleet.ParseRef(cmp.Or(ids...)))
 			switch {
 			case err != nil:
 				return err
 			case len(end) > 0:
 				return endShells(a, cmd, e, shells, end)
 			case asJSON:
-				return output.JSON(cmd.OutOrStdout(), schema.Shells{Schema: 1, Shells: schema.NeverNull(shells)}, true)
+				return output.JSON(cmd.OutOrStdout(), schema.NewShells(shells), true)
 			case len(shells) == 0:
 				output.Say(cmd.ErrOrStderr(), "no shell is running")
 				return nil

@@ -29,7 +29,7 @@ func CapsCommand(a *app.App) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			e, snapshot, err := a.Load(cmd.Context(), local.LiveProjects, ids...)
+			e, snapshot, err := a.Load(cmd.Context(), local.LiveProjects, fleet.ParseRefs(ids)...)
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ func CapsCommand(a *app.App) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				chosen = selection{{Session: &fleet.Session{Cwd: dir, Caps: e.CapsIn(cmd.Context(), dir)}}}
+				chosen = selection{{Session: &fleet.Session{Cwd: dir, Caps: e.Options().CapsIn(cmd.Context(), dir)}}}
 			}
 			if asJSON {
 				return output.JSON(os.Stdout, newCapsReport(chosen), app.IsTerminal(os.Stdout))
@@ -89,7 +89,7 @@ func printCaps(chosen selection) error {
 		if limit := s.Caps.BudgetUSD; limit.Limit != nil {
 			t.Add("  budget", humanize.USD(s.Caps.BudgetUsed), humanize.USD(*limit.Limit), limit.Source)
 		} else {
-			t.Add("  budget", output.CostText(s.Tree), "no cap", limit.Source)
+			t.Add("  budget", humanize.Spend(s.Tree), "no cap", limit.Source)
 		}
 		model := s.Caps.AgentModel
 		if model.Forced {
@@ -98,7 +98,7 @@ func printCaps(chosen selection) error {
 		t.Add("  agents' model", "", cmp.Or(model.Model, "inherited"), model.Source)
 		for _, run := range s.Runs {
 			row(output.Shorten(run.Name, nameWidth/2)+": concurrency", run.Running, run.Concurrency)
-			row(output.Shorten(run.Name, nameWidth/2)+": in all", len(run.Children), run.Total)
+			row(output.Shorten(run.Name, nameWidth/2)+": in all", run.Spawned, run.Total)
 		}
 		if s.RefusedSpawns > 0 {
 			t.Add("  refused spawns", strconv.Itoa(s.RefusedSpawns), "", "")
@@ -140,8 +140,8 @@ func capsSetCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			messages, err := e.SetCap(cmd.Context(), dir, chosen, args[1])
-			output.Say(os.Stderr, messages...)
+			setting := fleet.CapSetting{Dir: dir, Name: chosen.Name, Value: args[1]}
+			_, err = a.Act(cmd, e, fleet.Action{Kind: fleet.ActSetCap, Cap: setting})
 			return err
 		},
 	}

@@ -22,14 +22,14 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		}
 	}
 	named := func(id string) string {
-		if other, err := snapshot.Find(id); err == nil {
+		if other, err := snapshot.Find(fleet.Ref{ID: id}); err == nil {
 			return id + " " + other.Label()
 		}
 		return id
 	}
-	field("ID", named(thread.ID))
+	field("ID", node.ID()+" "+node.Label())
 	if agent := node.Agent; agent != nil {
-		field("Status", string(agent.Status))
+		field("Status", node.Status())
 		field("Error", agent.Error)
 		field("Spawned by", named(cmp.Or(agent.ParentID, agent.RunID, agent.SessionID)))
 		field("Session", named(session.ID))
@@ -37,7 +37,7 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		field("Defined in", details.DefinitionFile)
 		field("Phase", agent.Phase)
 	} else {
-		field("Status", string(session.Status))
+		field("Status", node.Status())
 		field("Folder", session.Cwd)
 		field("Version", session.Version)
 		field("Agents", gaugesText(session))
@@ -55,7 +55,7 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		field("Cache hits", fmt.Sprintf("%d%% of the tokens sent", 100*tokens.CacheRead/max(tokens.Prompt(), 1)))
 		field("Context", fmt.Sprintf("%s of %s (%d%%)", humanize.Count(thread.ContextUsed), humanize.Count(thread.ContextWindow), 100*thread.ContextUsed/max(thread.ContextWindow, 1)))
 	}
-	field("Cost", output.CostText(thread.Own)+" its own, "+output.CostText(thread.Tree)+" with all under it")
+	field("Cost", humanize.Spend(thread.Own)+" its own, "+humanize.Spend(thread.Tree)+" with all under it")
 	field("Tools allowed", strings.Join(details.ToolsAllowed, ", "))
 	var used []string
 	for _, tool := range details.ToolsUsed {
@@ -66,8 +66,8 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		field("Warning", warning.Seen+". "+warning.Advice)
 	}
 	field("File", strings.Join(thread.Files, "\n"))
-	field("Resume", details.ResumeCommand)
-	field("Fork", details.ForkCommand)
+	field("Resume", details.Commands.Resume)
+	field("Fork", details.Commands.Fork)
 	field("Prompt", details.Prompt)
 	field("Result", details.Result)
 	return t.Print(w)

@@ -12,27 +12,27 @@ import (
 // differ turns a run of snapshots into events. What ended before since is history, and gives none.
 type differ struct {
 	since, logged time.Time
-	sessions      map[string]*fleet.Session
+	sessions      map[fleet.Ref]*fleet.Session
 	sweeps        map[string]schema.SweepProgress
 	events        []schema.Event
 }
 
 func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 	d.events = nil
-	sessions := map[string]*fleet.Session{}
+	sessions := map[fleet.Ref]*fleet.Session{}
 	for _, session := range snapshot.Sessions {
-		before := d.sessions[session.ID]
+		before := d.sessions[session.Ref()]
 		if before == nil && !session.Live() && session.TreeLastActive.Before(d.since) {
 			continue
 		}
-		sessions[session.ID] = session
-		if session != before {
+		sessions[session.Ref()] = session
+		if before == nil || session.Revision != before.Revision {
 			d.compareSession(snapshot, cmp.Or(before, &fleet.Session{}), session)
 		}
 	}
-	for id, gone := range d.sessions {
-		if sessions[id] == nil && gone.Live() { // its files were deleted, or it ended before its first prompt
-			ended := &fleet.Session{Thread: fleet.Thread{ID: id}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version, Status: fleet.SessionEnded}
+	for ref, gone := range d.sessions {
+		if sessions[ref] == nil && gone.Live() { // its files were deleted, or it ended before its first prompt
+			ended := &fleet.Session{Thread: fleet.Thread{ID: ref.ID}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version, Status: fleet.SessionEnded}
 			d.compareSession(snapshot, gone, ended)
 		}
 	}
@@ -93,7 +93,7 @@ func (d *differ) newWarnings(eventType string, known, some []fleet.Warning) {
 	}
 	for _, w := range some {
 		if !seen[identity(w)] {
-			d.events = append(d.events, schema.Event{Type: eventType, ID: w.SessionID, Warning: &w})
+			d.events = append(d.events, schema.Event{Type: eventType, ID: w.SessionID, Warning: new(schema.Warning(w))})
 		}
 	}
 }

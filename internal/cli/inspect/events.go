@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
@@ -31,7 +32,7 @@ func events(a *app.App, ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	go func() { _ = e.Run(ctx) }()
+	defer app.Watch(ctx, e)()
 	out := bufio.NewWriter(os.Stdout)
 	changes := differ{since: snapshot.At, logged: snapshot.At}
 	for first := true; ; first = false {
@@ -46,9 +47,12 @@ func events(a *app.App, ctx context.Context) error {
 		if err = cmp.Or(err, out.Flush()); err != nil {
 			return err
 		}
-		snapshot, _ = e.Next(ctx, snapshot)
+		next, err := fleet.Next(ctx, e, snapshot)
 		if ctx.Err() != nil {
 			return nil
+		} else if err != nil {
+			return err
 		}
+		snapshot = next
 	}
 }

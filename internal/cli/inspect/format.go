@@ -9,7 +9,6 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
-	"fleettop/internal/cli/output"
 	"fleettop/internal/humanize"
 )
 
@@ -24,7 +23,7 @@ func placeholders() []placeholder {
 		return func(_ *fleet.Snapshot, chosen selection) string {
 			total := 0
 			for _, node := range chosen {
-				for _, agent := range agentsUnder(node) {
+				for _, agent := range node.Agents() {
 					if matches(agent) {
 						total++
 					}
@@ -42,16 +41,16 @@ func placeholders() []placeholder {
 		}},
 		{"warnings", "warnings", func(_ *fleet.Snapshot, chosen selection) string { return strconv.Itoa(len(chosen.warnings())) }},
 		{"tokens", "tokens of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return humanize.Count(chosen.total().Tokens.Sum()) }},
-		{"cost", "cost of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return output.CostText(chosen.total()) }},
+		{"cost", "cost of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return humanize.Spend(chosen.total()) }},
 		{"rate", "cost of the last minute in the sessions listed", func(snapshot *fleet.Snapshot, chosen selection) string {
 			var sum fleet.Spend
 			for _, node := range chosen {
 				sum.Add(node.Session.SpendSince(snapshot.At.Add(-time.Minute)))
 			}
-			return output.CostText(sum)
+			return humanize.Spend(sum)
 		}},
 		{"today", "cost since local midnight, in all sessions", func(snapshot *fleet.Snapshot, _ selection) string {
-			return output.CostText(snapshot.SpendSince(fleet.Midnight(snapshot.At)))
+			return humanize.Spend(snapshot.SpendSince(fleet.Midnight(snapshot.At)))
 		}},
 	}
 }

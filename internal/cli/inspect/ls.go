@@ -1,9 +1,11 @@
+// Package inspect is the commands that print what the fleet is and has spent.
 package inspect
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +51,7 @@ func List(a *app.App, ctx context.Context, ids []string, opts ListOptions) error
 	if opts.all {
 		scope = local.Everything
 	}
-	_, snapshot, err := a.LoadWhole(ctx, scope, ids...)
+	_, snapshot, err := a.LoadWhole(ctx, scope, fleet.ParseRefs(ids)...)
 	if err != nil {
 		return err
 	}
@@ -84,30 +86,12 @@ func noteGaps(snapshot *fleet.Snapshot) {
 	}
 }
 
+// NewListing is the JSON of what was chosen.
 func NewListing(snapshot *fleet.Snapshot, chosen selection) schema.Listing {
-	total := chosen.total()
-	l := schema.Listing{
-		Schema: schema.Version, CostUSD: total.USD, Tokens: total.Tokens, AtLeast: total.AtLeast,
-		DamagedLines: snapshot.DamagedLines(), UnpricedModels: schema.NeverNull(snapshot.Unpriced),
-		Sessions: make([]schema.Session, 0, len(chosen)), Agents: make([]schema.Agent, 0, chosen.agentCount()),
-		Workflows: []schema.Workflow{}, Warnings: schema.NeverNull(chosen.warnings()), Budgets: []schema.Budget{}, Quota: []schema.Quota{},
-	}
+	listing := schema.NewListing(snapshot, chosen.total(), chosen.warnings())
+	listing.Agents = slices.Grow(listing.Agents, chosen.agentCount())
 	for _, node := range chosen {
-		l.Sessions = append(l.Sessions, schema.NewSession(node.Session))
-		for _, run := range node.Session.Runs {
-			if node.Agent == nil && (node.Run == nil || node.Run == run) {
-				l.Workflows = append(l.Workflows, schema.NewWorkflow(run))
-			}
-		}
-		for _, agent := range agentsUnder(node) {
-			l.Agents = append(l.Agents, schema.NewAgent(agent))
-		}
+		listing.Add(node)
 	}
-	for _, b := range snapshot.Control.Budgets {
-		l.Budgets = append(l.Budgets, schema.Budget{Target: b.Target, LimitUSD: b.LimitUSD, SpentUSD: b.SpentUSD, Then: b.Then, Source: b.Source, Fired: b.Fired})
-	}
-	for _, q := range snapshot.Control.Quota {
-		l.Quota = append(l.Quota, schema.Quota{Kind: q.Kind, PercentUsed: q.PercentUsed, ResetsAt: q.ResetsAt.UTC()})
-	}
-	return l
+	return listing
 }

@@ -13,7 +13,7 @@ type selection []fleet.Node
 func Choose(snapshot *fleet.Snapshot, ids []string, all bool) (selection, error) {
 	keep := func(s *fleet.Session) bool { return all || s.Live() }
 	if len(ids) > 0 {
-		node, err := snapshot.Find(ids[0])
+		node, err := snapshot.Find(fleet.ParseRef(ids[0]))
 		if err != nil {
 			return nil, err
 		} else if node.Sweep == nil {
@@ -30,25 +30,10 @@ func Choose(snapshot *fleet.Snapshot, ids []string, all bool) (selection, error)
 	return chosen, nil
 }
 
-// agentsUnder returns the agents that a node covers, parents first.
-func agentsUnder(node fleet.Node) []*fleet.Agent {
-	switch {
-	case node.Agent != nil:
-		return slices.Collect(node.Agent.Subtree())
-	case node.Run != nil:
-		return slices.DeleteFunc(slices.Clone(node.Session.Agents), func(a *fleet.Agent) bool { return a.RunID != node.Run.ID })
-	}
-	return node.Session.Agents
-}
-
 func (s selection) total() fleet.Spend {
 	var sum fleet.Spend
 	for _, node := range s {
-		if node.Run != nil {
-			sum.Add(node.Run.Tree)
-		} else {
-			sum.Add(node.Thread().Tree)
-		}
+		sum.Add(node.Spend())
 	}
 	return sum
 }
@@ -56,7 +41,7 @@ func (s selection) total() fleet.Spend {
 func (s selection) agentCount() int {
 	count := 0
 	for _, node := range s {
-		count += len(agentsUnder(node))
+		count += len(node.Agents())
 	}
 	return count
 }
@@ -66,7 +51,7 @@ func (s selection) warnings() []fleet.Warning {
 	for _, node := range s {
 		covered := map[string]bool{}
 		if len(node.Session.Warnings) > 0 {
-			for _, agent := range agentsUnder(node) {
+			for _, agent := range node.Agents() {
 				covered[agent.ID] = true
 			}
 		}

@@ -44,26 +44,25 @@ func show(a *app.App, ctx context.Context, id string, opts showOptions) error {
 	if opts.tail < 0 {
 		return app.WrongUsage("--tail takes a number from 0")
 	}
-	e, snapshot, err := a.Load(ctx, local.LiveProjects, id)
+	e, snapshot, err := a.Load(ctx, local.LiveProjects, fleet.ParseRef(id))
 	if err != nil {
 		return err
 	}
-	node, err := snapshot.Find(id)
+	node, err := snapshot.Find(fleet.ParseRef(id))
 	if err != nil {
 		return err
 	}
-	thread := node.Thread()
-	if thread == nil {
+	if node.Thread() == nil {
 		return List(a, ctx, []string{id}, ListOptions{json: opts.json})
 	}
-	details, err := e.Details(thread.ID)
+	details, err := e.Details(ctx, node.Ref())
 	if err != nil {
 		return err
 	}
 	const pageSize = 500
-	query := fleet.TranscriptQuery{ID: thread.ID, Cursor: fleet.TranscriptEnd, Backward: true, Limit: opts.tail}
+	query := fleet.TranscriptQuery{Thread: node.Ref(), Cursor: fleet.TranscriptEnd, Backward: true, Limit: opts.tail}
 	if opts.full {
-		query = fleet.TranscriptQuery{ID: thread.ID, Limit: pageSize}
+		query = fleet.TranscriptQuery{Thread: node.Ref(), Limit: pageSize}
 	}
 	var page fleet.TranscriptPage
 	if query.Limit > 0 {
@@ -72,7 +71,7 @@ func show(a *app.App, ctx context.Context, id string, opts showOptions) error {
 		}
 	}
 	if opts.json {
-		return output.JSON(os.Stdout, schema.NewShown(snapshot, node, details, page), app.IsTerminal(os.Stdout))
+		return output.JSON(os.Stdout, schema.NewShown(node, details, page), app.IsTerminal(os.Stdout))
 	}
 
 	out := bufio.NewWriter(os.Stdout)

@@ -39,12 +39,12 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 	for _, budget := range snapshot.Control.Budgets {
 		if budget.Fired {
 			p.Add(fleet.ShortID(budget.Target), fmt.Sprintf("spent: %s of %s, then %s (%s)",
-				humanize.USD(budget.SpentUSD), humanize.USD(budget.LimitUSD), budget.Then, budget.Source))
+				humanize.USD(budget.Used), humanize.USD(budget.Max), budget.Then, budget.By))
 		}
 	}
 	total := chosen.total()
 	p.Add("", fmt.Sprintf("%s, %s, %s tokens, %s", humanize.Plural(len(chosen), "session"),
-		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), output.CostText(total)))
+		humanize.Plural(chosen.agentCount(), "agent"), humanize.Count(total.Tokens.Sum()), humanize.Spend(total)))
 	return p.Print(w)
 }
 
@@ -61,55 +61,80 @@ func (p *treePrinter) nodes(chosen selection, sweeps []*fleet.Sweep) {
 	}
 	for _, node := range chosen {
 		switch sweep := sweepOf[node.Session.SweepID]; {
-		case node.Agent != nil:
-			p.agent(node.Agent, "", "")
-		case node.Run != nil:
-			p.run(node.Run, "", "")
+		case !node.IsSession():
+			p.branch(node, "", "")
 		case sweep == nil:
-			p.session(node.Session)
+			p.session(node)
 		case workers[sweep][0] == node.Session:
-			p.sweep(sweep, workers[sweep])
+			p.row(fleet.Node{Sweep: sweep}, "sweep ")
+			p.branches(sweep.Workers(workers[sweep]), "")
 		}
 	}
 }
 
-func (p *treePrinter) sweep(s *fleet.Sweep, workers []*fleet.Session) {
-	progress := fmt.Sprintf("%d/%d done, %d failed", s.Done(), len(s.Items), s.Failed)
-	p.Add(s.ID, output.Shorten("sweep "+s.Name, nameWidth), string(s.Status), "", "", "", humanize.Cost(s.CostUSD, s.Unpriced, false), p.age(s.Started), progress)
-	for i, worker := range workers {
-		branch, trunk := branches("", i == len(workers)-1)
-		p.thread(fleet.ShortID(worker.ID), branch+worker.Title, string(worker.Status), &worker.Thread, worker.Now)
-		p.below(worker, trunk)
-	}
-}
-
-func (p *treePrinter) thread(id, name, status string, t *fleet.Thread, now string) {
-	p.Add(id, output.Shorten(name, nameWidth), status, output.Shorten(fleet.ShortModel(t.Model), nameWidth/2), humanize.Count(t.Own.Tokens.Sum()),
-		output.CostText(t.Own), output.CostText(t.Tree), p.age(t.Started), output.Shorten(now, nowWidth))
-}
-
-func (p *treePrinter) age(started time.Time) string {
-	if started.IsZero() {
-		return ""
-	}
-	return humanize.Duration(p.now.Sub(started))
-}
-
-func (p *treePrinter) session(s *fleet.Session) {
-	p.thread(fleet.ShortID(s.ID), filepath.Base(s.Cwd)+" · "+s.Title, string(s.Status), &s.Thread, s.Now)
+func (p *treePrinter) session(node fleet.Node) {
+	s := node.Session
+	p.row(node, filepath.Base(s.Cwd)+" · ")
 	if s.Live() || len(s.Agents) > 0 || s.ForkedFrom != "" {
 		p.Add("", gaugesText(s))
 	}
-	p.below(s, "")
+	p.branches(node.Children(), "")
 }
 
-// below adds a session's workflow runs and agents.
-func (p *treePrinter) below(s *fleet.Session, indent string) {
-	for i, run := range s.Runs {
-		branch, trunk := branches(indent, i == len(s.Runs)-1 && len(s.Children) == 0)
-		p.run(run, branch, trunk)
+func (p *treePrinter) branches(nodes []fleet.Node, indent string) {
+	for i, node := range nodes {
+		twig, trunk := "├ ", "│ "
+		if i == len(nodes)-1 {
+			twig, trunk = "└ ", "  "
+		}
+		if node.Agent != nil && node.Agent.Depth >= deepestFan {
+			twig += strconv.Itoa(node.Agent.Depth) + ": "
+			trunk = ""
+		}
+		p.branch(node, indent+twig, indent+trunk)
 	}
-	p.agents(s.Children, indent)
+}
+
+// branch adds a node after a prefix, and all under it after an indent.
+func (p *treePrinter) branch(node fleet.Node, prefix, indent string) {
+	if node.Run != nil {
+		prefix += "workflow "
+	}
+	p.row(node, prefix)
+	p.branches(node.Children(), indent)
+}
+
+func (p *treePrinter) row(node fleet.Node, prefix string) {
+	var model, tokens, ownCost, age string
+	if thread := node.Thread(); thread != nil {
+		model = output.Shorten(node.Model(), nameWidth/2)
+		tokens = humanize.Count(thread.Own.Tokens.Sum())
+		ownCost = humanize.Spend(thread.Own)
+	}
+	if length, known := node.Age(p.now); known {
+		age = humanize.Duration(length)
+	}
+	name := output.Shorten(prefix+node.Name(), nameWidth)
+	doing := output.Shorten(nowText(node), nowWidth)
+	id := node.ID()
+	if node.IsSession() {
+		id = fleet.ShortID(id)
+	}
+	p.Add(id, name, node.Status(), model, tokens, ownCost, humanize.Spend(node.Spend()), age, doing)
+}
+
+func nowText(node fleet.Node) string {
+	switch sweep, run, agent := node.Sweep, node.Run, node.Agent; {
+	case sweep != nil:
+		return fmt.Sprintf("%d/%d done, %d failed", sweep.Done(), len(sweep.Items), sweep.Failed)
+	case run != nil:
+		return "running " + againstCap(run.Running, run.Concurrency) + " · spawned " + againstCap(run.Spawned, run.Total)
+	case agent != nil && agent.KillIgnored:
+		return "the kill did not take; " + cmp.Or(agent.Now, agent.Error)
+	case agent != nil:
+		return cmp.Or(agent.Now, agent.Error)
+	}
+	return node.Session.Now
 }
 
 func gaugesText(s *fleet.Session) string {
@@ -142,37 +167,4 @@ func againstCap(used int, limit fleet.Cap) string {
 		return strconv.Itoa(used)
 	}
 	return fmt.Sprintf("%d/%.0f", used, *limit.Limit)
-}
-
-// branches returns what goes before a node's name, and before those of all under it.
-func branches(indent string, last bool) (branch, trunk string) {
-	if last {
-		return indent + "└ ", indent + "  "
-	}
-	return indent + "├ ", indent + "│ "
-}
-
-func (p *treePrinter) run(r *fleet.Run, branch, trunk string) {
-	now := "running " + againstCap(r.Running, r.Concurrency) + " · spawned " + againstCap(len(r.Children), r.Total)
-	p.Add(r.ID, output.Shorten(branch+"workflow "+r.Name, nameWidth), string(r.Status), "", "", "", output.CostText(r.Tree), p.age(r.Started), now)
-	p.agents(r.Children, trunk)
-}
-
-func (p *treePrinter) agents(agents []*fleet.Agent, indent string) {
-	for i, a := range agents {
-		branch, trunk := branches(indent, i == len(agents)-1)
-		if a.Depth >= deepestFan {
-			branch, trunk = branch+strconv.Itoa(a.Depth)+": ", indent
-		}
-		p.agent(a, branch, trunk)
-	}
-}
-
-func (p *treePrinter) agent(a *fleet.Agent, branch, trunk string) {
-	now := cmp.Or(a.Now, a.Error)
-	if a.KillIgnored {
-		now = "the kill did not take; " + now
-	}
-	p.thread(a.ID, branch+a.Description, string(a.Status), &a.Thread, now)
-	p.agents(a.Children, trunk)
 }

@@ -1,3 +1,4 @@
+// Package output prints tables, messages and JSON, so that no text in them is taken for a command.
 package output
 
 import (
@@ -8,8 +9,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"fleettop/fleet"
-	"fleettop/internal/humanize"
 	"fleettop/internal/safetext"
 )
 
@@ -19,6 +18,7 @@ type Table struct {
 	rows  [][]string
 }
 
+// Add adds a row.
 func (t *Table) Add(cells ...string) {
 	for i, cell := range cells {
 		cells[i] = safetext.Line(cell)
@@ -53,12 +53,10 @@ func (t *Table) Print(w io.Writer) error {
 	return out.Flush()
 }
 
-func CostText(spend fleet.Spend) string {
-	return humanize.Cost(spend.USD, spend.Unpriced, spend.AtLeast)
-}
-
+// Shorten makes text safe and cuts it to a width.
 func Shorten(text string, width int) string { return ansi.Truncate(safetext.Line(text), width, "…") }
 
+// Say prints each message that is not empty.
 func Say(w io.Writer, messages ...string) {
 	for _, message := range messages {
 		if message != "" {

@@ -6,7 +6,7 @@ import (
 	"fleettop/fleet"
 )
 
-// Event is one line of events. docs/json.md describes it, and scripts depend on its names.
+// Event is one line of events.
 type Event struct {
 	Schema   int            `json:"schema"`
 	At       time.Time      `json:"at"`
@@ -18,7 +18,7 @@ type Event struct {
 	Agent    *Agent         `json:"agent,omitempty"`
 	Workflow *Workflow      `json:"workflow,omitempty"`
 	Sweep    *SweepProgress `json:"sweep,omitempty"`
-	Warning  *fleet.Warning `json:"warning,omitempty"`
+	Warning  *Warning       `json:"warning,omitempty"`
 	Spend    *Spend         `json:"spend,omitempty"`
 	Action   *Action        `json:"action,omitempty"`
 }

@@ -6,32 +6,32 @@ import (
 	"fleettop/fleet"
 )
 
-// Listing is the JSON of ls. docs/json.md describes it, and scripts depend on its names.
+// Listing is the JSON of ls.
 type Listing struct {
-	Schema         int             `json:"schema"`
-	CostUSD        float64         `json:"cost_usd"`
-	Tokens         fleet.Tokens    `json:"tokens"`
-	AtLeast        bool            `json:"at_least"`
-	DamagedLines   int             `json:"damaged_lines"`
-	UnpricedModels []string        `json:"unpriced_models"`
-	Sessions       []Session       `json:"sessions"`
-	Agents         []Agent         `json:"agents"`
-	Workflows      []Workflow      `json:"workflows"`
-	Warnings       []fleet.Warning `json:"warnings"`
-	Budgets        []Budget        `json:"budgets"`
-	Quota          []Quota         `json:"quota"`
+	Schema         int        `json:"schema"`
+	CostUSD        float64    `json:"cost_usd"`
+	Tokens         Tokens     `json:"tokens"`
+	AtLeast        bool       `json:"at_least"`
+	DamagedLines   int        `json:"damaged_lines"`
+	UnpricedModels []string   `json:"unpriced_models"`
+	Sessions       []Session  `json:"sessions"`
+	Agents         []Agent    `json:"agents"`
+	Workflows      []Workflow `json:"workflows"`
+	Warnings       []Warning  `json:"warnings"`
+	Budgets        []Budget   `json:"budgets"`
+	Quota          []Quota    `json:"quota"`
 }
 
 type Thread struct {
-	Model        string       `json:"model"`
-	Now          string       `json:"now"`
-	Tokens       fleet.Tokens `json:"tokens"`
-	CostUSD      float64      `json:"cost_usd"`
-	TreeCostUSD  float64      `json:"tree_cost_usd"`
-	AtLeast      bool         `json:"at_least"`
-	Unpriced     bool         `json:"unpriced"`
-	StartedAt    *time.Time   `json:"started_at"`
-	LastActiveAt *time.Time   `json:"last_active_at"`
+	Model        string     `json:"model"`
+	Now          string     `json:"now"`
+	Tokens       Tokens     `json:"tokens"`
+	CostUSD      float64    `json:"cost_usd"`
+	TreeCostUSD  float64    `json:"tree_cost_usd"`
+	AtLeast      bool       `json:"at_least"`
+	Unpriced     bool       `json:"unpriced"`
+	StartedAt    *time.Time `json:"started_at"`
+	LastActiveAt *time.Time `json:"last_active_at"`
 }
 
 type Session struct {
@@ -58,11 +58,11 @@ type Session struct {
 }
 
 type Caps struct {
-	Concurrency fleet.Cap           `json:"concurrency"`
-	Depth       fleet.Cap           `json:"depth"`
-	PerSession  fleet.Cap           `json:"per_session"`
-	BudgetUSD   fleet.Cap           `json:"budget_usd"`
-	AgentModel  fleet.ModelOverride `json:"agent_model"`
+	Concurrency Cap           `json:"concurrency"`
+	Depth       Cap           `json:"depth"`
+	PerSession  Cap           `json:"per_session"`
+	BudgetUSD   Cap           `json:"budget_usd"`
+	AgentModel  ModelOverride `json:"agent_model"`
 }
 
 type Agent struct {
@@ -84,17 +84,17 @@ type Agent struct {
 }
 
 type Workflow struct {
-	ID          string        `json:"id"`
-	SessionID   string        `json:"session_id"`
-	Name        string        `json:"name"`
-	Status      fleet.Status  `json:"status"`
-	Running     int           `json:"running"`
-	Spawned     int           `json:"spawned"`
-	TreeCostUSD float64       `json:"tree_cost_usd"`
-	Phases      []fleet.Phase `json:"phases"`
+	ID          string       `json:"id"`
+	SessionID   string       `json:"session_id"`
+	Name        string       `json:"name"`
+	Status      fleet.Status `json:"status"`
+	Running     int          `json:"running"`
+	Spawned     int          `json:"spawned"`
+	TreeCostUSD float64      `json:"tree_cost_usd"`
+	Phases      []Phase      `json:"phases"`
 	Caps        struct {
-		Concurrency fleet.Cap `json:"concurrency"`
-		Total       fleet.Cap `json:"total"`
+		Concurrency Cap `json:"concurrency"`
+		Total       Cap `json:"total"`
 	} `json:"caps"`
 }
 
@@ -115,13 +115,13 @@ type Quota struct {
 
 func newThread(t *fleet.Thread) Thread {
 	return Thread{
-		Model: t.Model, Now: t.Now, Tokens: t.Own.Tokens, CostUSD: t.Own.USD, TreeCostUSD: t.Tree.USD,
+		Model: t.Model, Now: t.Now, Tokens: Tokens(t.Own.Tokens), CostUSD: t.Own.USD, TreeCostUSD: t.Tree.USD,
 		AtLeast: t.Own.AtLeast, Unpriced: t.Tree.Unpriced, StartedAt: timeOrNull(t.Started), LastActiveAt: timeOrNull(t.LastActive),
 	}
 }
 
 func NewCaps(c fleet.Caps) Caps {
-	return Caps{c.Concurrency, c.Depth, c.PerSession, c.BudgetUSD, c.AgentModel}
+	return Caps{Cap(c.Concurrency), Cap(c.Depth), Cap(c.PerSession), Cap(c.BudgetUSD), ModelOverride(c.AgentModel)}
 }
 
 func NewSession(s *fleet.Session) Session {
@@ -148,9 +148,45 @@ func NewAgent(a *fleet.Agent) Agent {
 
 func NewWorkflow(r *fleet.Run) Workflow {
 	workflow := Workflow{
-		ID: r.ID, SessionID: r.SessionID, Name: r.Name, Status: r.Status, Running: r.Running, Spawned: len(r.Children),
-		TreeCostUSD: r.Tree.USD, Phases: NeverNull(r.Phases),
+		ID: r.ID, SessionID: r.SessionID, Name: r.Name, Status: r.Status, Running: r.Running, Spawned: r.Spawned,
+		TreeCostUSD: r.Tree.USD, Phases: each(r.Phases, func(p fleet.Phase) Phase { return Phase(p) }),
 	}
-	workflow.Caps.Concurrency, workflow.Caps.Total = r.Concurrency, r.Total
+	workflow.Caps.Concurrency = Cap(r.Concurrency)
+	workflow.Caps.Total = Cap(r.Total)
 	return workflow
+}
+
+// NewListing returns a listing that has no session yet.
+func NewListing(snapshot *fleet.Snapshot, total fleet.Spend, warnings []fleet.Warning) Listing {
+	return Listing{
+		Schema:         Version,
+		CostUSD:        total.USD,
+		Tokens:         Tokens(total.Tokens),
+		AtLeast:        total.AtLeast,
+		DamagedLines:   snapshot.DamagedLines(),
+		UnpricedModels: NeverNull(snapshot.Unpriced),
+		Sessions:       []Session{},
+		Agents:         []Agent{},
+		Workflows:      []Workflow{},
+		Warnings:       each(warnings, func(w fleet.Warning) Warning { return Warning(w) }),
+		Budgets: each(snapshot.Control.Budgets, func(b fleet.Limit) Budget {
+			return Budget{b.Target, b.Max, b.Used, b.Then, b.By, b.Fired}
+		}),
+		Quota: each(snapshot.Control.Quota, func(q fleet.QuotaWindow) Quota {
+			return Quota{q.Kind, q.PercentUsed, q.ResetsAt.UTC()}
+		}),
+	}
+}
+
+// Add lists a node with its session, and with all that it covers.
+func (l *Listing) Add(node fleet.Node) {
+	l.Sessions = append(l.Sessions, NewSession(node.Session))
+	for _, run := range node.Session.Runs {
+		if node.IsSession() || node.Run == run {
+			l.Workflows = append(l.Workflows, NewWorkflow(run))
+		}
+	}
+	for _, agent := range node.Agents() {
+		l.Agents = append(l.Agents, NewAgent(agent))
+	}
 }

@@ -22,15 +22,15 @@ type usageRow struct {
 }
 
 type Spend struct {
-	CostUSD   float64      `json:"cost_usd"`
-	Tokens    fleet.Tokens `json:"tokens"`
-	Responses int          `json:"responses"`
-	AtLeast   bool         `json:"at_least"`
-	Unpriced  bool         `json:"unpriced"`
+	CostUSD   float64 `json:"cost_usd"`
+	Tokens    Tokens  `json:"tokens"`
+	Responses int     `json:"responses"`
+	AtLeast   bool    `json:"at_least"`
+	Unpriced  bool    `json:"unpriced"`
 }
 
 func NewSpend(s fleet.Spend) Spend {
-	return Spend{s.USD, s.Tokens, s.Responses, s.AtLeast, s.Unpriced}
+	return Spend{s.USD, Tokens(s.Tokens), s.Responses, s.AtLeast, s.Unpriced}
 }
 
 func NewUsageReport(snapshot *fleet.Snapshot, by fleet.Grouping, since time.Time) UsageReport {

@@ -69,7 +69,7 @@ func (f *follower) run(e *engine.Engine, view sweep.View) error {
 	err := view.Follow(ctx, progress)
 	if ctx.Err() != nil {
 		ctx := context.WithoutCancel(ctx)
-		if _, err = e.TellSweep(ctx, view, sweep.Request{Kind: fleet.ActKill}); err == nil {
+		if _, err = take(ctx, e, view, fleet.Action{Kind: fleet.ActKill}, unasked); err == nil {
 			err = view.Follow(ctx, progress)
 		}
 	}
@@ -83,7 +83,7 @@ func (f *follower) run(e *engine.Engine, view sweep.View) error {
 	if !view.Exited { // the review has set it going
 		return f.run(e, view)
 	}
-	if _, err := e.TellSweep(ctx, view, sweep.Request{Kind: fleet.ActResume}); err != nil {
+	if _, err := take(ctx, e, view, fleet.Action{Kind: fleet.ActResume}, unasked); err != nil {
 		output.Say(f.cmd.ErrOrStderr(), err.Error())
 		return f.finish(view)
 	}
@@ -103,7 +103,7 @@ func (f *follower) goesOn(view sweep.View) bool {
 		if answer != "r" && answer != "review" {
 			return app.IsYes(answer)
 		}
-		if err := review(f.app, f.cmd.Context(), view.ID); err != nil {
+		if err := review(f.app, f.cmd.Context(), view.Folder.Ref()); err != nil {
 			output.Say(out, err.Error())
 		}
 		if _, err := view.Refresh(); err != nil {

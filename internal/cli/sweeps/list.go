@@ -25,7 +25,7 @@ func listCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		views, unread := e.Sweeps().ReadAll()
+		views, unread := e.Options().Sweeps().ReadAll()
 		switch {
 		case *asJSON:
 			err = writeOutcomes(cmd.OutOrStdout(), views)

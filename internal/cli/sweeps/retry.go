@@ -49,14 +49,8 @@ func retryCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ask, err := e.ConfirmRetry(view.ID, retry)
-		if err != nil {
-			return err
-		}
-		if err := a.ConfirmWithNotes(cmd, ask); err != nil {
-			return err
-		}
-		if err := e.RetryItems(cmd.Context(), view.ID, retry, raised); err != nil {
+		action := fleet.Action{Kind: fleet.ActRetry, Retry: retry, Limits: raised}
+		if _, err := take(cmd.Context(), e, view, action, asked(a, cmd)); err != nil {
 			return err
 		}
 		follow.only = retry.Items

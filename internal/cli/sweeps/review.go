@@ -19,6 +19,7 @@ import (
 	"fleettop/fleet/sweep/journal"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/humanize"
 	"fleettop/internal/safetext"
 	"fleettop/ui"
@@ -26,18 +27,18 @@ import (
 
 func reviewCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "review ID", Short: "Open the UI on a sweep's items, to accept, reject or retry each"}
-	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error { return review(a, cmd.Context(), view.ID) })
+	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error { return review(a, cmd.Context(), view.Folder.Ref()) })
 }
 
-func review(a *app.App, ctx context.Context, id string) error {
+func review(a *app.App, ctx context.Context, ref fleet.Ref) error {
 	opts, err := a.Options()
 	if err != nil {
 		return err
 	}
 	if !app.IsTerminal(os.Stdout) {
-		return fmt.Errorf("the review needs a terminal; `fleettop sweep diff %s` prints the changes", id)
+		return fmt.Errorf("the review needs a terminal; `fleettop sweep diff %s` prints the changes", ref)
 	}
-	return app.RunUI(ctx, opts, ui.Options{Review: id})
+	return app.RunUI(ctx, opts, ui.Options{Review: ref})
 }
 
 func diffCommand(a *app.App) *cobra.Command {
@@ -59,8 +60,8 @@ func diffCommand(a *app.App) *cobra.Command {
 		out := bufio.NewWriter(cmd.OutOrStdout())
 		coloured := app.IsTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
 		for _, index := range items {
-			work, err := view.Work(index)
-			if err := errors.Join(err, cmd.Context().Err()); err != nil {
+			work, err := view.Work(cmd.Context(), index)
+			if err != nil {
 				return errors.Join(err, out.Flush())
 			}
 			writeDiff(out, view.Item(index), work, coloured)
@@ -104,11 +105,9 @@ func writeDiff(w io.Writer, item fleet.SweepItem, work fleet.ItemWork, coloured 
 func verdictCommand(a *app.App, verb string, verdict fleet.Verdict) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " ID ITEM...", Short: "Mark items of a sweep as " + string(verdict) + ", for apply"}
 	return onItems(a, cmd, cobra.MinimumNArgs(2), func(e *engine.Engine, view sweep.View, items []int) error {
-		if err := e.JudgeItems(view.ID, items, verdict); err != nil {
-			return err
-		}
-		output.Say(cmd.ErrOrStderr(), fmt.Sprint(verdict, " ", humanize.Plural(len(items), "item")))
-		return nil
+		outcome, err := take(cmd.Context(), e, view, fleet.Action{Kind: fleet.ActJudge, Items: items, Verdict: verdict}, unasked)
+		output.Say(cmd.ErrOrStderr(), outcome.Message)
+		return err
 	})
 }
 
@@ -122,12 +121,14 @@ func applyCommand(a *app.App) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print the branch, its items and those left out as JSON")
 	onlyAccepted := cmd.Flags().Bool("accepted", false, "take only the items that are accepted")
 	return onSweep(a, cmd, func(e *engine.Engine, view sweep.View) error {
-		applied, err := e.ApplySweep(cmd.Context(), view.ID, *onlyAccepted)
+		action := fleet.Action{Kind: fleet.ActApply, OnlyAccepted: *onlyAccepted}
+		outcome, err := take(cmd.Context(), e, view, action, unasked)
 		if err != nil {
 			return err
 		}
+		applied := *outcome.Applied
 		if *asJSON {
-			err = output.JSON(cmd.OutOrStdout(), applied, true)
+			err = output.JSON(cmd.OutOrStdout(), schema.NewApplied(applied), true)
 		} else {
 			writeApplied(cmd.OutOrStdout(), applied)
 		}
@@ -167,34 +168,22 @@ func removeCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var ids []string
+			var views []sweep.View
 			for _, name := range names { // all are found first, as `last` moves
-				view, err := e.Sweeps().Read(name)
+				view, err := e.Options().Sweeps().Read(name)
 				if err != nil {
 					return err
-				} else if !slices.Contains(ids, view.ID) {
-					ids = append(ids, view.ID)
+				}
+				if !slices.ContainsFunc(views, func(other sweep.View) bool { return other.ID == view.ID }) {
+					views = append(views, view)
 				}
 			}
-			for _, id := range ids {
-				err = errors.Join(err, removeSweep(a, cmd, e, id))
+			for _, view := range views {
+				outcome, fault := take(cmd.Context(), e, view, fleet.Action{Kind: fleet.ActRemove}, asked(a, cmd))
+				output.Say(cmd.ErrOrStderr(), outcome.Message)
+				err = errors.Join(err, fault)
 			}
 			return err
 		},
 	}
-}
-
-func removeSweep(a *app.App, cmd *cobra.Command, e *engine.Engine, id string) error {
-	ask, err := e.ConfirmRemoval(id)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(cmd.Context().Err(), a.ConfirmWithNotes(cmd, ask)); err != nil {
-		return err
-	}
-	if err := e.RemoveSweep(cmd.Context(), id); err != nil {
-		return err
-	}
-	output.Say(cmd.ErrOrStderr(), "deleted sweep "+id)
-	return nil
 }

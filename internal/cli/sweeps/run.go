@@ -60,11 +60,11 @@ func runCommand(a *app.App) *cobra.Command {
 		if plan, err = confirmPlan(a, cmd, e, plan); err != nil {
 			return err
 		}
-		id, err := e.StartSweep(cmd.Context(), plan)
+		started, err := e.StartSweep(cmd.Context(), plan)
 		if err != nil {
 			return err
 		}
-		return follow.run(e, e.Sweeps().Folder(id).View())
+		return follow.run(e, e.Options().Sweeps().Folder(started.ID).View())
 	}
 	return cmd
 }
@@ -72,7 +72,7 @@ func runCommand(a *app.App) *cobra.Command {
 func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []string) (s spec.Spec, err error) {
 	s = spec.Default()
 	if len(args) == 1 {
-		if s, err = e.LoadSweepSpec(args[0]); err != nil && flags.spec.Glob != "" {
+		if s, err = e.LoadSpec(cmd.Context(), args[0]); err != nil && flags.spec.Glob != "" {
 			return s, app.WrongUsage(fmt.Sprintf("%v\nIf the shell made that name from the glob, put quotes round the glob", err))
 		} else if err != nil {
 			return s, err
@@ -133,35 +133,36 @@ func resumeCommand(a *app.App) *cobra.Command {
 	failed := cmd.Flags().Bool("failed", false, "also run the failed items again")
 	follow := newFollower(a, cmd)
 	return onSweep(a, cmd, func(e *engine.Engine, view sweep.View) error {
-		request := sweep.Request{Kind: fleet.ActResume}
+		action := fleet.Action{Kind: fleet.ActResume}
 		if *failed {
-			request.Kind = fleet.ActRetryFailed
+			action.Kind = fleet.ActRetryFailed
 		}
 		var err error
-		if request.Limits, err = limits.overLimits(view.Limits); err != nil {
+		if action.Limits, err = limits.overLimits(view.Limits); err != nil {
 			return err
 		}
 		if view.Exited && view.Status == fleet.SweepCompleted && (!*failed || view.Successful()) && !a.ReadOnly {
 			return follow.finish(view)
 		}
+		approve := approveFailed(a, cmd)
 		if !*failed {
+			approve = unasked
 			follow.skipFailures(view, nil)
-		} else if err := confirmFailed(a, cmd, view, request); err != nil {
-			return err
 		}
-		if _, err := e.TellSweep(cmd.Context(), view, request); err != nil {
+		if _, err := take(cmd.Context(), e, view, action, approve); err != nil {
 			return err
 		}
 		return follow.run(e, view)
 	})
 }
 
-// confirmFailed shows what `sweep resume --failed` would send. A script has said all that it wants, and is not asked.
-func confirmFailed(a *app.App, cmd *cobra.Command, view sweep.View, request sweep.Request) error {
-	question, notes := view.AskResume(request)
-	output.Say(cmd.ErrOrStderr(), notes...)
-	if !app.IsTerminal(os.Stdin) || !app.IsTerminal(os.Stdout) || a.ReadOnly {
+// approveFailed shows what `sweep resume --failed` would send. A script has said all that it wants, and is not asked.
+func approveFailed(a *app.App, cmd *cobra.Command) func(fleet.Plan) error {
+	return func(plan fleet.Plan) error {
+		if app.IsTerminal(os.Stdin) && app.IsTerminal(os.Stdout) {
+			return asked(a, cmd)(plan)
+		}
+		output.Say(cmd.ErrOrStderr(), plan.Notes...)
 		return nil
 	}
-	return a.Confirm(question)
 }

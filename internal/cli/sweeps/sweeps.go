@@ -1,6 +1,8 @@
+// Package sweeps is the commands under `fleettop sweep`.
 package sweeps
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"fleettop/internal/safetext"
 )
 
+// Commands returns `sweep`, with the rest under it.
 func Commands(a *app.App) []*cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
@@ -51,7 +54,7 @@ func onItems(a *app.App, cmd *cobra.Command, args cobra.PositionalArgs, run func
 		if err != nil {
 			return err
 		}
-		view, err := e.Sweeps().Read(words[0])
+		view, err := e.Options().Sweeps().Read(words[0])
 		if err != nil {
 			return err
 		}
@@ -73,7 +76,7 @@ func completeItems(a *app.App) cobra.CompletionFunc {
 		if err != nil || cmd.ValidateArgs(append(words, prefix)) != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		view, err := e.Sweeps().Read(words[0])
+		view, err := e.Options().Sweeps().Read(words[0])
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
@@ -86,7 +89,7 @@ func completeSweeps(a *app.App) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var ids []cobra.Completion
 		if e, err := sweepEngine(a); err == nil {
-			views, _ := e.Sweeps().ReadAll()
+			views, _ := e.Options().Sweeps().ReadAll()
 			for _, view := range views {
 				if strings.HasPrefix(view.ID, prefix) {
 					ids = append(ids, cobra.CompletionWithDesc(view.ID, safetext.Line(view.Plan.Name)))
@@ -104,7 +107,7 @@ func stopCommand(a *app.App) *cobra.Command {
 		Long:  "Stop a sweep and its workers, and wait until they are gone. It keeps its results and can be resumed.",
 	}
 	return onSweep(a, cmd, func(e *engine.Engine, view sweep.View) error {
-		if _, err := e.TellSweep(cmd.Context(), view, sweep.Request{Kind: fleet.ActKill}); err != nil {
+		if _, err := take(cmd.Context(), e, view, fleet.Action{Kind: fleet.ActKill}, unasked); err != nil {
 			return err
 		}
 		if err := view.Follow(cmd.Context(), func() bool { return false }); err != nil {
@@ -113,4 +116,27 @@ func stopCommand(a *app.App) *cobra.Command {
 		output.Say(cmd.ErrOrStderr(), sweepEnding(view)...)
 		return nil
 	})
+}
+
+// take is app.Take for an action on a sweep.
+func take(
+	ctx context.Context, source fleet.Source, view sweep.View, action fleet.Action, approve func(fleet.Plan) error,
+) (fleet.Outcome, error) {
+	action.Targets = []fleet.Ref{view.Folder.Ref()}
+	action.By = fleet.ByUser
+	return app.Take(ctx, source, action, approve)
+}
+
+// unasked approves the plan of a command that has said all that it wants.
+func unasked(fleet.Plan) error { return nil }
+
+// asked prints a plan's notes, even if --yes has answered its question.
+func asked(a *app.App, cmd *cobra.Command) func(fleet.Plan) error {
+	return func(plan fleet.Plan) error {
+		output.Say(cmd.ErrOrStderr(), plan.Notes...)
+		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
+		return a.Confirm(plan.Question)
+	}
 }

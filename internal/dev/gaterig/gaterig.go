@@ -19,7 +19,7 @@ type Rig struct {
 	Dirs  xdg.Dirs
 	T     testing.TB
 	Root  string
-	Owner control.Owner
+	Owner fleet.Owner
 }
 
 func New(t testing.TB) Rig {
@@ -29,7 +29,7 @@ func New(t testing.TB) Rig {
 	r := Rig{T: t, Root: dir + "/claude"}
 	r.Dirs = xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}
 	r.Store = control.Open(r.Dirs.State)
-	r.Owner = control.Owner{Session: "s1", Transcript: r.Root + "/projects/p/s1.jsonl", Process: self}
+	r.Owner = fleet.Owner{Session: "s1", Transcript: r.Root + "/projects/p/s1.jsonl", Process: self}
 	r.Write(r.Owner.Transcript, "")
 	for agent, meta := range map[string]string{
 		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`, "agent-leaf": `{"parentAgentId":"mid"}`,

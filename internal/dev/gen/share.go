@@ -40,7 +40,7 @@ func writeShare(root *cobra.Command, dir, version string) error {
 	for _, group := range ui.Keys() {
 		root.Long += "\n### " + group.Title + "\n"
 		for _, key := range group.Keys {
-			root.Long += "\n" + keyCodes(key.Label) + "\n: " + key.Help + "\n"
+			root.Long += "\n" + keyCodes(key) + "\n: " + key.Help + "\n"
 		}
 	}
 	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "fleettop " + version, Manual: "fleettop manual"}, man)

@@ -8,20 +8,28 @@ import (
 
 // Listing is the part of ls --json that tests look at. It is written out here so that they check its field names.
 type Listing struct {
-	Tokens   fleet.Tokens `json:"tokens"`
-	CostUSD  float64      `json:"cost_usd"`
-	Damaged  int          `json:"damaged_lines"`
-	Unpriced []string     `json:"unpriced_models"`
+	Tokens   Tokens   `json:"tokens"`
+	CostUSD  float64  `json:"cost_usd"`
+	Damaged  int      `json:"damaged_lines"`
+	Unpriced []string `json:"unpriced_models"`
 	Sessions []ListedSession
 	Agents   []ListedAgent
 	Warnings []struct{ Kind fleet.WarningKind }
+}
+
+// Tokens is the counts in a Listing.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
 }
 
 // ListedSession is a session in a Listing.
 type ListedSession struct {
 	ID, Title, Status string
 	PID, Running      int
-	Tokens            fleet.Tokens
+	Tokens            Tokens
 	Refused           int `json:"refused_spawns"`
 }
 
@@ -33,7 +41,7 @@ type ListedAgent struct {
 	RunID                 string `json:"workflow_id"`
 	Depth                 int
 	Status                fleet.Status
-	Tokens                fleet.Tokens
+	Tokens                Tokens
 	AtLeast               bool `json:"at_least"`
 }
 

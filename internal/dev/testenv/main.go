@@ -46,7 +46,7 @@ func withSharedDir(run func() int) int {
 // Checkout is the root of the source tree.
 func Checkout() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
+	return filepath.Join(file, "..", "..", "..", "..")
 }
 
 // Binary is the path of fleettop, built once for the package's tests.

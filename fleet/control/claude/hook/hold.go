@@ -88,7 +88,7 @@ func (h hook) keepKilled(request limit.Request, decision limit.Decision) {
 	}
 	h.Store.Fault("mark a late agent as killed", h.Store.Place(control.Mark{
 		Kind: fleet.MarkKill, Target: request.Thread(), Stop: []string{request.Thread()},
-		Owner:  control.Owner{Session: request.Session, Transcript: h.call.Transcript, Process: h.Process},
+		Owner:  fleet.Owner{Session: request.Session, Transcript: h.call.Transcript, Process: h.Process},
 		Orders: []control.Order{{Reason: decision.Reason}},
 	}))
 }

@@ -8,7 +8,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/hook"
-	"fleettop/fleet/limit"
 	"fleettop/internal/dev/gaterig"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/record"
@@ -37,7 +36,7 @@ func TestTheInstallationNamesTheFoldersWhateverTheEnvironment(t *testing.T) {
 func TestPointingAClaudeFolderElsewhereTakesItsBudgetsAlong(t *testing.T) {
 	r, other := gaterig.New(t), New(xdg.Dirs{State: t.TempDir(), Config: t.TempDir()})
 	testenv.Check(t, installerOf(r).Install(r.Root))
-	testenv.Check(t, r.SetBudget(control.Budget{Budget: limit.Budget{Target: fleet.BudgetDay, USD: 4}}))
+	testenv.Check(t, r.SetBudget(fleet.Budget{Target: fleet.BudgetDay, USD: 4}))
 	testenv.Check(t, other.Install(r.Root))
 	if state := other.Reader("").Read(); len(state.Budgets) != 1 || !other.Guarded() {
 		t.Errorf("the budgets are %+v", state.Budgets)

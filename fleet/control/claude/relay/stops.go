@@ -15,7 +15,9 @@ import (
 // reason of a halt that is new.
 func (r *relay) dueStops() (tasks []string, halt string) {
 	marks, _ := r.marks.Read(r.Store)
-	marks = slices.DeleteFunc(marks, func(mark control.Mark) bool { return mark.Owner.Process.PID != r.Process.PID || !mark.Owner.Alive() })
+	marks = slices.DeleteFunc(marks, func(mark control.Mark) bool {
+		return mark.Owner.Process.PID != r.Process.PID || !control.Running(mark.Owner)
+	})
 	if len(marks) == 0 {
 		return nil, ""
 	}

@@ -1,0 +1,32 @@
+package fleet
+
+import "context"
+
+// Source is a fleet as the UI and the commands reach it. All that passes through it is plain values,
+// so it need not be on this machine. Any call may be slow, and ends early with its context.
+type Source interface {
+	// Changes waits until the fleet is past a revision, and returns what has changed. After an
+	// error it can be called again.
+	Changes(ctx context.Context, since Revision) (Changes, error)
+
+	// Plan says what an action would do and what to ask first, or why it cannot be taken. It changes nothing.
+	Plan(ctx context.Context, action Action) (Plan, error)
+	// Do carries out a plan. If it would now do something else, it does nothing, and the error is Outdated.
+	Do(ctx context.Context, plan Plan) (Outcome, error)
+
+	Details(ctx context.Context, ref Ref) (Details, error)
+	Transcript(ctx context.Context, query TranscriptQuery) (TranscriptPage, error)
+	// Shells lists the commands under a node that still run or, for the zero Ref, all of them.
+	Shells(ctx context.Context, ref Ref) ([]Shell, error)
+	// ItemWork reads what a reviewer needs of the item of a sweep at an index.
+	ItemWork(ctx context.Context, sweep Ref, index int) (ItemWork, error)
+}
+
+// Next waits for a snapshot that is later than last.
+func Next(ctx context.Context, source Source, last *Snapshot) (*Snapshot, error) {
+	changes, err := source.Changes(ctx, last.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return last.With(changes), nil
+}
