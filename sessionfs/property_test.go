@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,7 @@ func describe(t rapid.TB, snapshot *fleet.Snapshot) string {
 		Sessions: snapshot.Sessions, Total: snapshot.Total, Unpriced: snapshot.Unpriced, Damage: snapshot.Damage,
 	}, "", " ")
 	must(t, err)
+	text = regexp.MustCompile(`"Revision": \d+`).ReplaceAll(text, nil)
 	return strings.ReplaceAll(string(text), "[]", "null") + fmt.Sprint(snapshot.Usage(fleet.ByModel, time.Time{}, time.UTC))
 }
 

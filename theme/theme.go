@@ -73,6 +73,13 @@ func (t *Theme) Glyphs(frame string) string {
 	return frame
 }
 
+// Faded returns a block all in the colour of borders, to stand behind a dialog.
+func (t *Theme) Faded(block string) string {
+	var out strings.Builder
+	t.Paint(&out, Border, ansi.Strip(block))
+	return out.String()
+}
+
 // Paint writes one line of text in a style. A frame has thousands of such pieces, so it only wraps
 // each in the sequence that Lip Gloss would.
 func (t *Theme) Paint(out *strings.Builder, style Style, text string) {

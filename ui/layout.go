@@ -2,9 +2,9 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"fleettop/theme"
 	"fleettop/ui/draw"
@@ -63,11 +63,12 @@ func (m *Model) drawDialogOver(s kit.Scene, behind string) string {
 	room := s.Sized(min(frame.Width+kit.BoxMargin, s.Width-sideGaps), s.Height)
 	box := kit.Box{Style: frame.Style, Title: draw.Text(frame.Style|theme.Bold, frame.Title)}
 	box.Foot = s.Hints(m.bindings(), room.Inside().Width-1)
-	front := lipgloss.NewStyle().Padding(0, 1).Render(box.Around(room, dialog.Draw(room.Inside())))
+	front := box.Around(room, dialog.Draw(room.Inside()))
+	front = " " + strings.ReplaceAll(front, "\n", " \n ") + " "
 
-	faded := lipgloss.NewLayer(s.Theme.Style(theme.Border).Render(ansi.Strip(behind)))
+	faded := lipgloss.NewLayer(s.Theme.Faded(behind))
 	over := lipgloss.NewLayer(front).Z(1)
-	over.X((s.Width - lipgloss.Width(front)) / 2).Y(max(0, s.Height-lipgloss.Height(front)) / 2)
+	over.X((s.Width - over.Width()) / 2).Y(max(0, s.Height-over.Height()) / 2)
 	return s.Fit(lipgloss.NewCompositor(faded, over).Render())
 }
 

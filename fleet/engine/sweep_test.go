@@ -108,6 +108,8 @@ func TestReadOnlyAllowsNothingOfASweep(t *testing.T) {
 func TestAPlanThatNoLongerHoldsIsNotDone(t *testing.T) {
 	opts, writer, path := pastSweep(t)
 	e := New(opts)
+	_, err := e.Load(t.Context())
+	testenv.Check(t, err)
 	remove, err := e.Plan(t.Context(), fleet.ActRemove.On(fleet.Ref{ID: "sw"}))
 	if err != nil || !remove.Ask || remove.Action.Targets[0].ID != "sw01" {
 		t.Fatalf("planned %+v, %v", remove, err)

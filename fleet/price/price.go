@@ -59,9 +59,9 @@ func NewList(overrides map[string]config.Price) *List {
 			p.byModel[name] = &row.Rates
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(overrides)) {
-		name := priceKey(name)
-		if changed, ok := overridden(p.byModel[name], overrides[name]); ok {
+	for _, written := range slices.Sorted(maps.Keys(overrides)) {
+		name := priceKey(written)
+		if changed, ok := overridden(p.byModel[name], overrides[written]); ok {
 			p.byModel[name] = &changed
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Keys gives the UI's commands other keys. A command's name may have dots, which TOML reads as tables.
+// Keys gives the UI's commands other keys.
 type Keys struct{ byName map[string][]string }
 
 // ByName returns each command's keys.

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"slices"
 
 	"fleettop/fleet"
@@ -14,7 +13,7 @@ const (
 )
 
 func (t *Tree) newRow(node fleet.Node, parent *Row) Row {
-	return Row{Node: node, Parent: parent, live: node.Live(), pinned: t.pins[node.Ref()]}
+	return Row{Node: node, Parent: parent, live: node.Live(), pinned: t.pins.has(node)}
 }
 
 // sessionRow builds a session's whole tree or, where it is folded and no filter needs to look
@@ -34,6 +33,7 @@ func (t *Tree) sessionRow(node fleet.Node, sweep *Row) *Row {
 	if t.folded(row) && len(t.settings.Filter) == 0 {
 		return row
 	}
+	const usualChildren = 8
 	runs := map[string]*Row{}
 	for _, run := range session.Runs {
 		runs[run.ID] = new(t.newRow(fleet.Node{Session: session, Run: run}, row))
@@ -41,12 +41,15 @@ func (t *Tree) sessionRow(node fleet.Node, sweep *Row) *Row {
 	}
 	agents := make([]Row, len(session.Agents))
 	for i, agent := range session.Agents {
-		parent := cmp.Or(runs[agent.RunID], row)
+		parent := row
 		if agent.ParentIndex >= 0 {
 			parent = &agents[agent.ParentIndex]
+		} else if run := runs[agent.RunID]; run != nil {
+			parent = run
 		}
 		agents[i] = t.newRow(fleet.Node{Session: session, Agent: agent}, parent)
 		agents[i].Warnings = warned[agent.ID]
+		agents[i].children = make([]*Row, 0, min(agent.Descendants, usualChildren))
 		parent.children = append(parent.children, &agents[i])
 	}
 	return row

@@ -2,6 +2,8 @@
 package tree
 
 import (
+	"slices"
+
 	"fleettop/fleet"
 )
 
@@ -35,3 +37,17 @@ type rowKey struct {
 }
 
 func (r *Row) key() rowKey { return rowKey{r.Ref(), r.Group != nil} }
+
+// nodeSet is by id, which is quicker to look up for every row than a whole Ref.
+type nodeSet map[string][]fleet.Ref
+
+func (s nodeSet) add(ref fleet.Ref) {
+	if !slices.Contains(s[ref.ID], ref) {
+		s[ref.ID] = append(s[ref.ID], ref)
+	}
+}
+
+func (s nodeSet) has(node fleet.Node) bool {
+	refs := s[node.ID()]
+	return refs != nil && slices.Contains(refs, node.Ref())
+}

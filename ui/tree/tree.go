@@ -22,8 +22,8 @@ type Settings struct {
 // Tree keeps the folds, and the rows of each session for as long as that session is unchanged.
 type Tree struct {
 	settings Settings
-	folds    map[rowKey]bool    // where the user differs from the default
-	pins     map[fleet.Ref]bool // listed though they have ended
+	folds    map[rowKey]bool // where the user differs from the default
+	pins     nodeSet         // listed though they have ended
 	built    map[fleet.Ref]sessionRows
 	rows     []*Row
 	recent   bool
@@ -34,7 +34,7 @@ type sessionRows struct {
 	rows     []*Row
 }
 
-func newTree() *Tree { return &Tree{folds: map[rowKey]bool{}, pins: map[fleet.Ref]bool{}} }
+func newTree() *Tree { return &Tree{folds: map[rowKey]bool{}, pins: nodeSet{}} }
 
 // Settings returns the settings in force.
 func (t *Tree) Settings() Settings { return t.settings }
@@ -57,15 +57,15 @@ func (t *Tree) Fold(row *Row, folded bool) {
 
 // Reveal makes sure that a node is listed from the next call of Rows, unless the filter drops it.
 func (t *Tree) Reveal(node fleet.Node) {
-	t.pins[node.Ref()] = true
+	t.pins.add(node.Ref())
 	session := node.Session
 	if session == nil {
 		return
 	}
 	unfold := func(ref fleet.Ref) { t.folds[rowKey{Ref: ref}] = false }
 	delete(t.built, session.Ref())
-	t.pins[session.Ref()] = true
-	t.pins[sweepOf(session)] = true
+	t.pins.add(session.Ref())
+	t.pins.add(sweepOf(session))
 	unfold(sweepOf(session))
 	if !node.IsSession() {
 		unfold(session.Ref())
@@ -120,7 +120,7 @@ func (t *Tree) sessionTops(snapshot *fleet.Snapshot, workers map[fleet.Ref][]*fl
 			ended++
 		}
 		isRecent := t.recent && ended <= recentSessions
-		if !session.Live() && !t.settings.All && !isRecent && !t.pins[session.Ref()] {
+		if !session.Live() && !t.settings.All && !isRecent && !t.pins.has(fleet.Node{Session: session}) {
 			continue
 		}
 		built, known := before[session.Ref()]
@@ -146,10 +146,10 @@ func anyLive(snapshot *fleet.Snapshot) bool {
 func (t *Tree) sweepTops(snapshot *fleet.Snapshot, workers map[fleet.Ref][]*fleet.Session) (tops []*Row) {
 	for i, sweep := range snapshot.Sweeps {
 		if sweep.Live() {
-			t.pins[sweep.Ref()] = true
+			t.pins.add(sweep.Ref())
 		}
 		isRecent := t.recent && i < recentSweeps
-		if !t.settings.All && !isRecent && !t.pins[sweep.Ref()] {
+		if !t.settings.All && !isRecent && !t.pins.has(fleet.Node{Sweep: sweep}) {
 			continue
 		}
 		row := new(t.newRow(fleet.Node{Sweep: sweep}, nil))
