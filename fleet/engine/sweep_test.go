@@ -110,6 +110,7 @@ func TestAPlanThatNoLongerHoldsIsNotDone(t *testing.T) {
 	e := New(opts)
 	_, err := e.Load(t.Context())
 	testenv.Check(t, err)
+	testenv.Check(t, writer.Append(journal.Event{Type: journal.Exited}))
 	remove, err := e.Plan(t.Context(), fleet.ActRemove.On(fleet.Ref{ID: "sw"}))
 	if err != nil || !remove.Ask || remove.Action.Targets[0].ID != "sw01" {
 		t.Fatalf("planned %+v, %v", remove, err)

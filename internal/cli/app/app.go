@@ -125,8 +125,12 @@ func (a *App) CompleteIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobr
 	var ids []cobra.Completion
 	if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil {
 		for node := range snapshot.Nodes() {
-			if strings.HasPrefix(node.ID(), prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
-				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(node.Ref().String()), safetext.Line(node.Label())))
+			id := node.ID()
+			if strings.Contains(prefix, "/") {
+				id = node.Ref().String()
+			}
+			if strings.HasPrefix(id, prefix) && (prefix != "" || node.Sweep != nil || node.Session.Live()) {
+				ids = append(ids, cobra.CompletionWithDesc(safetext.Line(id), safetext.Line(node.Label())))
 			}
 		}
 	}
