@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/fleet/sweep/report"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 )
@@ -30,10 +30,10 @@ func TestSweepExamplesWork(t *testing.T) {
 	c.Commit()
 	c.Write("src/components/Büton.jsx", "class Button {}\n")
 	c.Commit()
-	checks := map[string]func(report.Outcome) bool{
-		"audit.toml":     func(o report.Outcome) bool { return *o.Count == 6 && *o.Summary == "fine" },
-		"migration.toml": func(o report.Outcome) bool { return o.Items[0].Diff == "1 file +1 -0" },
-		"review.toml": func(o report.Outcome) bool {
+	checks := map[string]func(schema.Sweep) bool{
+		"audit.toml":     func(o schema.Sweep) bool { return *o.Count == 6 && *o.Summary == "fine" },
+		"migration.toml": func(o schema.Sweep) bool { return o.Items[0].Diff == "1 file +1 -0" },
+		"review.toml": func(o schema.Sweep) bool {
 			return o.Items[0].Item == "src/components/Büton.jsx" && o.Totals["bugs"] == "1"
 		},
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"fleettop/fleet"
-	"fleettop/fleet/sweep/report"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 )
@@ -49,7 +49,7 @@ func sweepNumbers(n int) string {
 }
 
 // sweepOutcome runs a command with --json, which must exit with a status.
-func sweepOutcome(t testing.TB, e *testenv.Env, status int, args ...string) (outcome report.Outcome) {
+func sweepOutcome(t testing.TB, e *testenv.Env, status int, args ...string) (outcome schema.Sweep) {
 	t.Helper()
 	result := e.Run("fleettop", append(args, "--json")...)
 	if err := json.Unmarshal([]byte(result.Stdout), &outcome); err != nil || result.Code != status {
@@ -58,16 +58,16 @@ func sweepOutcome(t testing.TB, e *testenv.Env, status int, args ...string) (out
 	return outcome
 }
 
-func sweepNow(e *testenv.Env, id string) report.Outcome {
-	return testenv.JSON[report.Outcome](e, "sweep", "report", id, "--json")
+func sweepNow(e *testenv.Env, id string) schema.Sweep {
+	return testenv.JSON[schema.Sweep](e, "sweep", "report", id, "--json")
 }
 
-func sweepList(e *testenv.Env) []report.Outcome {
-	return testenv.JSON[struct{ Sweeps []report.Outcome }](e, "sweep", "ls", "--json").Sweeps
+func sweepList(e *testenv.Env) []schema.Sweep {
+	return testenv.JSON[struct{ Sweeps []schema.Sweep }](e, "sweep", "ls", "--json").Sweeps
 }
 
 // sweepAwait waits until a sweep has a status and a report.
-func sweepAwait(t *testing.T, e *testenv.Env, id string, status fleet.SweepStatus) (outcome report.Outcome) {
+func sweepAwait(t *testing.T, e *testenv.Env, id string, status fleet.SweepStatus) (outcome schema.Sweep) {
 	t.Helper()
 	testenv.WaitFor(t, "the sweep to be "+string(status), func() bool {
 		outcome = sweepNow(e, id)
@@ -76,7 +76,7 @@ func sweepAwait(t *testing.T, e *testenv.Env, id string, status fleet.SweepStatu
 	return outcome
 }
 
-func sweepWantStatuses(t *testing.T, outcome report.Outcome, want string) {
+func sweepWantStatuses(t *testing.T, outcome schema.Sweep, want string) {
 	t.Helper()
 	got := string(outcome.Status) + ":"
 	for _, item := range outcome.Items {
@@ -98,7 +98,7 @@ func sweepWantText(t *testing.T, text string, parts ...string) {
 }
 
 // sweepWantCost holds a sweep's cost to what the API served, at Sonnet's price.
-func sweepWantCost(t *testing.T, outcome report.Outcome, log scriptedapi.Log) {
+func sweepWantCost(t *testing.T, outcome schema.Sweep, log scriptedapi.Log) {
 	t.Helper()
 	served := log.Usage()
 	if want := (2*float64(served.Input) + 10*float64(served.Output)) / 1e6; want == 0 || math.Abs(outcome.CostUSD-want) > 1e-9 {

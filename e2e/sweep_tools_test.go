@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleettop/fleet/sweep/report"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 )
@@ -56,7 +56,7 @@ func TestSweepWorkersGetExactlyThePlansTools(t *testing.T) {
 		} {
 			args := sweepArgs("a", strings.Fields(test.flags)...)
 			before := len(c.API.All())
-			planned := testenv.JSON[report.Preview](c.Env, append(args, "--dry-run", "--json")...).Steps[0].Tools
+			planned := testenv.JSON[schema.Preview](c.Env, append(args, "--dry-run", "--json")...).Steps[0].Tools
 			if slices.Sort(planned); strings.Join(planned, " ") != test.tools || len(c.API.All()) != before {
 				t.Errorf("%s: planned %v with %d requests, want %s with none", test.flags, planned, len(c.API.All())-before, test.tools)
 			}

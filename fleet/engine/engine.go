@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/action"
 	"fleettop/fleet/engine/local"
 )
 
 // Engine is a fleet.Source and a spec.Launcher. Load and Run must not overlap; the other methods are
 // safe to call from any goroutine at any time.
 type Engine struct {
-	*Service
+	*action.Service
 	opts     local.Options
 	follower *follower
 	upkeep   *upkeep
@@ -33,7 +34,7 @@ type publication struct {
 // New returns an engine that has read nothing yet.
 func New(opts local.Options) *Engine {
 	e := &Engine{opts: opts, refresh: make(chan struct{}, 1), metered: make(chan struct{}, 1)}
-	e.Service = NewService(opts, e)
+	e.Service = action.NewService(opts, e)
 	e.follower = newFollower(e)
 	e.upkeep = newUpkeep(opts)
 	first := &fleet.Snapshot{At: time.Now(), Loading: true, Revision: 1}

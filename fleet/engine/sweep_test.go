@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/action"
 	"fleettop/fleet/engine/local"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/journal"
@@ -99,7 +100,7 @@ func TestReadOnlyAllowsNothingOfASweep(t *testing.T) {
 	_, apply := e.Plan(ctx, fleet.ActApply.On(fleet.Ref{ID: "sw"}))
 	_, tell := e.Do(ctx, fleet.Plan{Action: fleet.ActResume.On(fleet.Ref{ID: "sw"})})
 	for i, err := range []error{plan, propose, start, save, apply, tell} {
-		if !errors.Is(err, ErrReadOnly) {
+		if !errors.Is(err, action.ErrReadOnly) {
 			t.Errorf("action %d gave %v", i, err)
 		}
 	}

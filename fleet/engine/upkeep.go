@@ -8,6 +8,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude/install"
+	"fleettop/fleet/engine/action"
 	"fleettop/fleet/engine/local"
 )
 
@@ -84,7 +85,7 @@ func (u *upkeep) markUnmarked(store control.Store, session *fleet.Session) {
 			continue
 		}
 		u.late[top.ID()] = true
-		kill := control.PlanKill(top, control.Order{Reason: killedByUser})
+		kill := control.PlanKill(top, control.Order{Reason: action.KilledByUser})
 		store.Fault("mark a late agent as killed", store.Place(kill.Marks...))
 	}
 }

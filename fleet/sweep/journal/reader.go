@@ -123,3 +123,11 @@ func (r *Reader) eventAt(at Span) (event Event, err error) {
 	err = json.NewDecoder(io.NewSectionReader(file, at.Offset, int64(at.Length))).Decode(&event)
 	return event, err
 }
+
+// Answer returns the result of a job that has one, and otherwise nil.
+func (r *Reader) Answer(job *Job) (Result, error) {
+	if job == nil || !job.Status.Answered() {
+		return nil, nil
+	}
+	return r.Result(job)
+}

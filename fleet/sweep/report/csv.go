@@ -22,7 +22,7 @@ func CSV(w io.Writer, j *journal.Reader) error {
 	_ = out.Write(header) // Error reports it
 	for i, item := range j.Plan.Items {
 		job := &j.Jobs[i]
-		result, err := resultOf(j, job)
+		result, err := j.Answer(job)
 		if err != nil {
 			return err
 		}

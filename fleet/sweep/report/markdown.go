@@ -50,7 +50,7 @@ func (m *markdown) row(cells ...string) { m.printf("| %s |\n", strings.Join(cell
 
 func (m *markdown) result(job *journal.Job) (result journal.Result) {
 	if m.err == nil {
-		result, m.err = resultOf(m.Reader, job)
+		result, m.err = m.Reader.Answer(job)
 	}
 	return result
 }

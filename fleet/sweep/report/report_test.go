@@ -10,6 +10,7 @@ import (
 
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/cli/schema"
 )
 
 func sweepOf(t *testing.T, schema string, items []string, events ...journal.Event) *journal.Reader {
@@ -58,7 +59,7 @@ func TestReportAddsUpExactlyAndKeepsItemOrder(t *testing.T) {
 		success(0, `{"count":-1,"hours":0.1,"details":"7"}`))
 	wantInOrder(t, j, "Total count: 9007199254740992**", "Total hours: 0.3**", "2 succeeded and 1 failed; 1 not finished",
 		"### b\n\n```text\nAPI Error: 400 *bad*\n```", "| Item | hours | count | details | Cost |", "| a | 0.1 | -1 | 7 |", "| d |", "### d", long, "- Item c")
-	if outcome, err := NewOutcome(j); err != nil || *outcome.Count != 9007199254740992 || len(outcome.Totals) != 2 || outcome.Items[1].Result != nil {
+	if outcome, err := schema.NewSweep(j); err != nil || *outcome.Count != 9007199254740992 || len(outcome.Totals) != 2 || outcome.Items[1].Result != nil {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
 }

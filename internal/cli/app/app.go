@@ -16,6 +16,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/safetext"
 	"fleettop/internal/xdg"
@@ -108,7 +109,7 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 	var faults []error
 	for _, root := range snapshot.Roots {
 		if root.Error != "" {
-			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, engine.RootFix))
+			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, doctor.RootFix))
 		}
 	}
 	if len(faults) == len(snapshot.Roots) {

@@ -3,12 +3,12 @@ package app
 import (
 	"os"
 
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/doctor"
 	"fleettop/internal/cli/output"
 )
 
 // PrintFindings prints each finding with its fix, and fails if one is a fault.
-func PrintFindings(findings []engine.Finding) error {
+func PrintFindings(findings []doctor.Finding) error {
 	t := output.Table{Align: "lll"}
 	var failed error
 	for _, finding := range findings {

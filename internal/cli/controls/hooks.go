@@ -5,6 +5,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
@@ -24,7 +25,7 @@ func hooksCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return app.PrintFindings(engine.InstallFindings(e.Options(), snapshot))
+		return app.PrintFindings(doctor.InstallFindings(e.Options(), snapshot))
 	}
 	cmd := &cobra.Command{Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs, RunE: status}
 	cmd.AddCommand(

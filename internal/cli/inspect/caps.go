@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/action"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
@@ -112,14 +112,14 @@ func printCaps(chosen selection) error {
 
 func capsSetCommand(a *app.App) *cobra.Command {
 	var names []string
-	for _, c := range engine.SettableCaps() {
+	for _, c := range action.SettableCaps() {
 		names = append(names, c.Name)
 	}
 	return &cobra.Command{
 		Use:   "set NAME VALUE",
 		Short: "Write a cap into this project's local settings",
 		Long: "Write " + strings.Join(names, ", ") + " into .claude/settings.local.json at the top of this git repository, or in this\n" +
-			"folder if it is not in one. The value " + engine.CapUnset + " takes the setting out again.",
+			"folder if it is not in one. The value " + action.CapUnset + " takes the setting out again.",
 		Example:   "  fleettop caps set concurrency 8\n  fleettop caps set model haiku",
 		Args:      cobra.ExactArgs(2),
 		ValidArgs: names,
@@ -128,7 +128,7 @@ func capsSetCommand(a *app.App) *cobra.Command {
 			if index < 0 {
 				return app.WrongUsage(fmt.Sprintf("the caps that can be set are %s, not %q", strings.Join(names, ", "), args[0]))
 			}
-			chosen := engine.SettableCaps()[index]
+			chosen := action.SettableCaps()[index]
 			if err := chosen.Check(args[1]); err != nil {
 				return app.UsageError{Cause: err}
 			}

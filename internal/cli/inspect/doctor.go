@@ -3,7 +3,7 @@ package inspect
 import (
 	"github.com/spf13/cobra"
 
-	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 )
@@ -20,7 +20,7 @@ func DoctorCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return app.PrintFindings(engine.Findings(cmd.Context(), e.Options(), e.Snapshot()))
+			return app.PrintFindings(doctor.Findings(cmd.Context(), e.Options(), e.Snapshot()))
 		},
 	}
 }

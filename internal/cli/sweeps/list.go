@@ -14,6 +14,7 @@ import (
 	"fleettop/fleet/sweep/report"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/humanize"
 )
 
@@ -40,12 +41,9 @@ func listCommand(a *app.App) *cobra.Command {
 }
 
 func writeOutcomes(w io.Writer, views []sweep.View) (err error) {
-	list := struct {
-		Schema int              `json:"schema"`
-		Sweeps []report.Outcome `json:"sweeps"`
-	}{1, make([]report.Outcome, len(views))}
+	list := schema.Sweeps{Schema: schema.Version, Sweeps: make([]schema.Sweep, len(views))}
 	for i, view := range views {
-		if list.Sweeps[i], err = report.NewOutcome(view.Reader); err != nil {
+		if list.Sweeps[i], err = schema.NewSweep(view.Reader); err != nil {
 			return err
 		}
 	}
@@ -85,7 +83,7 @@ func reportCommand(a *app.App) *cobra.Command {
 }
 
 func writeOutcome(w io.Writer, view sweep.View) error {
-	outcome, err := report.NewOutcome(view.Reader)
+	outcome, err := schema.NewSweep(view.Reader)
 	if err != nil {
 		return err
 	}

@@ -12,12 +12,13 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine"
+	"fleettop/fleet/engine/action"
 	"fleettop/fleet/sweep"
 	"fleettop/fleet/sweep/planning"
-	"fleettop/fleet/sweep/report"
 	"fleettop/fleet/sweep/spec"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
+	"fleettop/internal/cli/schema"
 	"fleettop/internal/safetext"
 )
 
@@ -52,7 +53,7 @@ func runCommand(a *app.App) *cobra.Command {
 		case err != nil:
 			return err
 		case *dryRun && follow.json:
-			return output.JSON(cmd.OutOrStdout(), report.NewPreview(plan), true)
+			return output.JSON(cmd.OutOrStdout(), schema.NewPreview(plan), true)
 		case *dryRun:
 			output.Say(cmd.OutOrStdout(), planText(plan, true))
 			return nil
@@ -94,7 +95,7 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 func confirmPlan(a *app.App, cmd *cobra.Command, e *engine.Engine, plan spec.Plan) (spec.Plan, error) {
 	output.Say(cmd.ErrOrStderr(), planText(plan, plan.Proposal != nil))
 	if a.ReadOnly {
-		return plan, engine.ErrReadOnly
+		return plan, action.ErrReadOnly
 	} else if !plan.NeedsItems() {
 		return plan, a.Confirm("Start the sweep?")
 	}

@@ -1,5 +1,4 @@
-// Package report writes what came of a sweep: as Markdown, JSON or CSV.
-package report
+package schema
 
 import (
 	"encoding/json"
@@ -9,8 +8,8 @@ import (
 	"fleettop/fleet/sweep/journal"
 )
 
-// Outcome is a sweep as `--json` prints it.
-type Outcome struct {
+// Sweep is a sweep as `--json` prints it.
+type Sweep struct {
 	Schema    int                    `json:"schema"`
 	ID        string                 `json:"id"`
 	Name      string                 `json:"name"`
@@ -30,11 +29,11 @@ type Outcome struct {
 	Projected *float64               `json:"projected_cost_usd"`
 	Report    *string                `json:"report"`
 	Summary   *string                `json:"summary"`
-	Items     []Item                 `json:"items"`
+	Items     []SweepItem            `json:"items"`
 }
 
-// Item is one item of an Outcome.
-type Item struct {
+// SweepItem is one item of an Sweep.
+type SweepItem struct {
 	Item       string           `json:"item"`
 	Status     fleet.ItemStatus `json:"status"`
 	Wave       int              `json:"wave"`
@@ -51,48 +50,39 @@ type Item struct {
 	Review     *string          `json:"review"`
 }
 
-// NewOutcome reads every result of a sweep.
-func NewOutcome(j *journal.Reader) (Outcome, error) {
+// NewSweep reads every result of a sweep.
+func NewSweep(j *journal.Reader) (Sweep, error) {
 	s := j.Sweep()
-	out := Outcome{
-		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: orNull(s.Reason), Started: s.Started, ResetsAt: s.ResetsAt,
+	out := Sweep{
+		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: OrNull(s.Reason), Started: s.Started, ResetsAt: s.ResetsAt,
 		Total: len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count, Totals: j.Totals().Numbers(),
-		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: orNull(s.Report), Items: make([]Item, len(s.Items)),
+		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: OrNull(s.Report), Items: make([]SweepItem, len(s.Items)),
 	}
 	if s.ToGo != nil {
 		out.Projected = new(j.Cost().SafeUSD + s.ToGo.USD)
 	}
 	for i, item := range s.Items {
-		result, err := resultOf(j, &j.Jobs[i])
+		result, err := j.Answer(&j.Jobs[i])
 		if err != nil {
-			return Outcome{}, err
+			return Sweep{}, err
 		}
 		last, err := j.LastAnswer(&j.Jobs[i])
 		if err != nil {
-			return Outcome{}, err
+			return Sweep{}, err
 		}
-		out.Items[i] = Item{
-			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts, SessionID: orNull(item.SessionID),
-			CostUSD: item.CostUSD, Result: result, Error: orNull(item.Error), Branch: item.Branch, Diff: item.Diff, LastAnswer: last,
-			Files: append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...), Review: orNull(string(item.Review)),
+		out.Items[i] = SweepItem{
+			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts, SessionID: OrNull(item.SessionID),
+			CostUSD: item.CostUSD, Result: result, Error: OrNull(item.Error), Branch: item.Branch, Diff: item.Diff, LastAnswer: last,
+			Files: append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...), Review: OrNull(string(item.Review)),
 		}
 	}
-	summary, err := resultOf(j, j.Summary())
-	out.Summary = orNull(journal.Text(summary))
+	summary, err := j.Answer(j.Summary())
+	out.Summary = OrNull(journal.Text(summary))
 	return out, err
 }
 
-// resultOf returns the result of a job that has one, and otherwise nil.
-func resultOf(j *journal.Reader, job *journal.Job) (journal.Result, error) {
-	if job == nil || !job.Status.Answered() {
-		return nil, nil
-	}
-	return j.Result(job)
-}
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
+// Sweeps is what sweep ls prints.
+type Sweeps struct {
+	Schema int     `json:"schema"`
+	Sweeps []Sweep `json:"sweeps"`
 }

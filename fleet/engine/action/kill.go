@@ -1,4 +1,4 @@
-package engine
+package action
 
 import (
 	"context"
@@ -12,7 +12,8 @@ import (
 	"fleettop/internal/lists"
 )
 
-const killedByUser = "The user killed it."
+// KilledByUser is the reason that an agent is given.
+const KilledByUser = "The user killed it."
 
 func sizeOf(kill control.KillPlan) string {
 	if kill.Runs > 0 {
@@ -30,7 +31,7 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 	if !session.Live() {
 		return step{}, fmt.Errorf("there is nothing to kill: the session of %s has ended", node.Label())
 	}
-	kill := control.PlanKill(node, control.Order{Reason: killedByUser})
+	kill := control.PlanKill(node, control.Order{Reason: KilledByUser})
 	freeze := p.action.Freeze || p.action.Kind == fleet.ActKillAll
 	idle := node.IsSession() && len(kill.Stopping) == 0
 	var question, frozen string

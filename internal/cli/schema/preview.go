@@ -1,4 +1,4 @@
-package report
+package schema
 
 import "fleettop/fleet/sweep/spec"
 

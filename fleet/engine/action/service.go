@@ -1,4 +1,5 @@
-package engine
+// Package action plans and takes every action on this machine, through one gate.
+package action
 
 import (
 	"cmp"

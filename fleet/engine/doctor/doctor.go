@@ -1,4 +1,5 @@
-package engine
+// Package doctor checks all that watching and control depend on, and says how to mend it.
+package doctor
 
 import (
 	"context"
