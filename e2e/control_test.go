@@ -98,7 +98,10 @@ func (r *controlRig) clear() {
 	old := r.sessionID()
 	r.session.Submit("/clear")
 	registration := filepath.Join(r.ClaudeDir, "sessions", fmt.Sprint(r.session.PID(), ".json"))
-	testenv.WaitFor(r.t, "a new session", func() bool { return !strings.Contains(r.Read(registration), old) })
+	testenv.WaitFor(r.t, "a new session", func() bool {
+		now := r.Read(registration)
+		return strings.Contains(now, "sessionId") && !strings.Contains(now, old)
+	})
 }
 
 // calls returns the requests of the agents whose prompt starts with prefix.

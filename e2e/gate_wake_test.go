@@ -22,7 +22,7 @@ func TestGateKillAllEndsTheMainThreadsCommandAndStarvesALoopOfPrintRuns(t *testi
 	})
 	testenv.WaitFor(t, "both commands", func() bool { return controlExists(rig.Path("began")) && controlExists(rig.Path("statuses")) })
 	rig.do("kill", "--all")
-	testenv.WaitFor(t, "the command to end", func() bool { return !strings.Contains(rig.Run("fleettop", "shells").Stdout, "sleep 600") })
+	testenv.WaitFor(t, "the command to end", func() bool { return !strings.Contains(rig.MustRun("fleettop", "shells"), "sleep 600") })
 	sent := len(rig.API.Turns())
 	testenv.WaitFor(t, "three refused runs", func() bool { return strings.Count(rig.Read("statuses"), "143") >= 3 })
 	if more := len(rig.API.Turns()) - sent; more > 0 {

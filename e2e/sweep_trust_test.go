@@ -180,10 +180,16 @@ func TestSweepOverATableReportsItsFindingsAsOne(t *testing.T) {
 
 func TestSweepEndsAtCtrlCWhileItWaitsForItsList(t *testing.T) {
 	e := testenv.New(t)
-	e.MustRun("mkfifo", "list")
-	for _, source := range []string{"--items-from=-", "--items-from=list", "--items-command=sleep 600"} {
-		term := e.Terminal(80, 24, "fleettop", "sweep", "run", "--prompt={item}", source)
-		time.Sleep(300 * time.Millisecond) // it shows nothing while it waits
+	for _, source := range []string{"--items-from=- <list", "--items-from=list", "--items-command='cat list'"} {
+		e.MustRun("sh", "-c", "rm -f list && mkfifo list")
+		list, err := os.OpenFile(e.Path("list"), os.O_RDWR, 0)
+		testenv.Check(t, err)
+		term := e.Terminal(80, 24, "sh", "-c", "exec fleettop sweep run --prompt={item} "+source)
+		// It shows nothing while it waits. This is more than a pipe holds, so the write ends only once it reads.
+		testenv.Check(t, list.SetWriteDeadline(time.Now().Add(testenv.Patience)))
+		_, err = list.WriteString(strings.Repeat(strings.Repeat("i", 999)+"\n", 200))
+		testenv.Check(t, err)
+		defer list.Close()
 		term.Press("ctrl+c")
 		if result := term.Wait(); result.Code == 0 {
 			t.Errorf("%s: %v", source, result)

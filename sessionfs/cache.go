@@ -12,8 +12,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -27,22 +25,6 @@ import (
 // cache keeps each project's digests between runs. It is disposable: every file is checked
 // against its stamp before its digest is used, and a cache that fails any check is ignored.
 type cache struct{ dir string }
-
-// buildID tells this program from other builds, whose digests may mean something else.
-var buildID = sync.OnceValue(func() string {
-	const format = 1
-	var size int64
-	if path, err := os.Executable(); err == nil {
-		if info, err := os.Stat(path); err == nil {
-			size = info.Size()
-		}
-	}
-	version := ""
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
-	}
-	return fmt.Sprintf("fleettop cache %d %s %d", format, version, size)
-})
 
 // wholeProject stands in for a session's id, for the cache of all of a project.
 const wholeProject = ""

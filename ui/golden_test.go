@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,25 +61,26 @@ var tours = []struct{ name, keys string }{
 }
 
 func TestGoldenFrames(t *testing.T) {
-	for _, size := range [][2]int{{80, 24}, {160, 50}} {
-		check := func(name string, source *fakeFleet, opts Options, keys string) {
-			name = fmt.Sprintf("%s-%dx%d", name, size[0], size[1])
-			t.Run(name, func(t *testing.T) {
-				onScreen(t, size[0], size[1], source, opts, func(s *screen) {
-					s.press(keys)
-					s.wait(time.Second / 4)
-					s.matchesGolden(name)
-				})
+	check := func(name string, width, height int, source *fakeFleet, opts Options, keys string) {
+		name = fmt.Sprintf("%s-%dx%d", name, width, height)
+		t.Run(name, func(t *testing.T) {
+			onScreen(t, width, height, source, opts, func(s *screen) {
+				s.press(keys)
+				s.wait(time.Second / 4)
+				s.matchesGolden(name)
 			})
-		}
-		for _, tour := range tours {
-			check(tour.name, busySource(), Options{}, tour.keys)
-		}
-		check("ascii-demo", busySource(), Options{Demo: true, Theme: theme.Choice{Name: "ascii"}}, "")
-		check("recent-read-only", &fakeFleet{snapshot: snapshotOf(history()...)}, Options{ReadOnly: true}, "")
-		check("empty", &fakeFleet{snapshot: snapshotOf()}, Options{}, "")
-		check("deep-chain", &fakeFleet{snapshot: deepChain(79)}, Options{}, "G")
+		})
 	}
+	for _, tour := range tours {
+		check(tour.name, 80, 24, busySource(), Options{}, tour.keys)
+		if slices.Contains([]string{"fleet", "details", "help", "timeline"}, tour.name) { // which a wide screen changes
+			check(tour.name, 160, 50, busySource(), Options{}, tour.keys)
+		}
+	}
+	check("ascii-demo", 80, 24, busySource(), Options{Demo: true, Theme: theme.Choice{Name: "ascii"}}, "")
+	check("recent-read-only", 80, 24, &fakeFleet{snapshot: snapshotOf(history()...)}, Options{ReadOnly: true}, "")
+	check("empty", 80, 24, &fakeFleet{snapshot: snapshotOf()}, Options{}, "")
+	check("deep-chain", 80, 24, &fakeFleet{snapshot: deepChain(79)}, Options{}, "G")
 }
 
 func deepChain(depth int) *fleet.Snapshot {

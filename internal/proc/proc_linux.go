@@ -44,12 +44,12 @@ func checkable(id fleet.ProcessID, startedAt time.Time) bool {
 	return err == nil && !slices.ContainsFunc(all, func(info Info) bool { return info.Start == id.Start && nested(info.PID) })
 }
 
-// nested reports whether a process is in a pid namespace below this one.
+// nested reports whether a process is in a pid namespace below this one. One that has ended is in none.
 func nested(pid int) bool {
 	status, _ := os.ReadFile(file(pid, "status"))
 	_, rest, _ := strings.Cut(string(status), "\nNSpid:")
 	pids, _, _ := strings.Cut(rest, "\n")
-	return len(strings.Fields(pids)) != 1
+	return len(strings.Fields(pids)) > 1
 }
 
 // startTime turns ticks since boot into a time.

@@ -1,25 +1,43 @@
 package proc
 
 import (
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 )
 
 func TestARecordWithNoNamespace(t *testing.T) {
-	var here, elsewhere Liveness
-	// A process that another test starts in a namespace within the same tick rightly makes it unknown.
-	for range 5 {
-		cmd, id := sleeper(t)
-		id.Domain = ""
-		if got := Check(id, time.Now()); got != Alive {
-			t.Fatalf("a running process is %v", got)
-		}
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		if here, elsewhere = Check(id, time.Now()), Check(id, time.Now().Add(-time.Hour)); here == Gone && elsewhere == Unknown {
-			return
-		}
-		time.Sleep(tick)
+	cmd, id := sleeper(t)
+	id.Domain = ""
+	if got := Check(id, time.Now()); got != Alive {
+		t.Fatalf("a running process is %v", got)
 	}
-	t.Errorf("a record from this boot is %v, and one from another %v", here, elsewhere)
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
+	if nested(id.PID) {
+		t.Error("a process that has ended is taken to be in a container")
+	}
+	id.Start = quietTickBefore(t, id.Start)
+	if got := Check(id, time.Now()); got != Gone {
+		t.Errorf("a record from this boot is %v", got)
+	}
+	if got := Check(id, time.Now().Add(-time.Hour)); got != Unknown {
+		t.Errorf("a record from another boot is %v", got)
+	}
+}
+
+// quietTickBefore returns a past tick in which no running process began, since one that another
+// test starts in a namespace could rightly be the record's.
+func quietTickBefore(t *testing.T, start string) string {
+	all, err := List()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ticks, _ := strconv.Atoi(start); ; ticks-- {
+		earlier := strconv.Itoa(ticks - 1)
+		if !slices.ContainsFunc(all, func(info Info) bool { return info.Start == earlier }) {
+			return earlier
+		}
+	}
 }

@@ -45,7 +45,7 @@ type openJob struct {
 	killed  bool
 	attempt int
 	faults  int
-	need    float64 // the least loan worth giving it
+	need    float64 // the least share worth giving it
 	used    time.Duration
 }
 

@@ -91,7 +91,7 @@ func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefor
 		return t.append(journal.Event{Type: journal.Started, Session: spec.Cost{ID: request.SessionID}, Process: process, Attempt: t.attempt})
 	}
 	ended := make(chan worker.Outcome)
-	go func() { ended <- worker.Run(ctx, request) }()
+	go func() { ended <- t.runWorker(ctx, request) }()
 	var unwritten error
 	for running, took := true, time.Duration(0); running; {
 		select {

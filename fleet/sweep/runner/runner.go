@@ -14,6 +14,7 @@ import (
 	"fleettop/fleet/sweep/confine"
 	"fleettop/fleet/sweep/journal"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/fleet/sweep/worker"
 	"fleettop/fleet/sweep/worktree"
 	"fleettop/internal/detach"
 	"fleettop/internal/humanize"
@@ -28,7 +29,8 @@ type runner struct {
 	clock   workClock
 	trees   *worktree.Set // nil unless the sweep edits
 	// fence gives the copy of fleettop that workers' fences run, as `go run` leaves none.
-	fence func() (string, error)
+	fence     func() (string, error)
+	runWorker func(context.Context, worker.Request) worker.Outcome
 }
 
 // Run is the runner's process: it runs the sweep in a folder until that ends or ctx does. It
@@ -45,7 +47,7 @@ func Run(ctx context.Context, folder sweep.Folder, first sweep.Request, costs Co
 		return err
 	}
 	defer writer.Close()
-	r := &runner{folder: folder, journal: writer, costs: costs}
+	r := &runner{folder: folder, journal: writer, costs: costs, runWorker: worker.Run}
 	writer.View(func(j *journal.Reader) { r.plan = j.Plan })
 	r.fence = sync.OnceValues(func() (string, error) { return r.binary(), detach.Keep(r.binary()) })
 	if r.plan.Repo != nil {

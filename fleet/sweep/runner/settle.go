@@ -63,7 +63,7 @@ func (l *loop) judge(t *workerRun, open *openJob, job *journal.Job) (failure str
 	case l.allowance(t.index, job) == exhausted:
 		return fmt.Sprintf("reached its item budget of %s", humanize.USD(l.limits.ItemBudget)), true, 0
 	case outcome.Ending == worker.OutOfMoney:
-		// The stop dropped a request's work, so the next loan must buy more than that request.
+		// The stop dropped a request's work, so the next share must buy more than that request.
 		open.need = 2 * max(t.spent, t.lease.USD)
 	case outcome.Ending == worker.Passing, outcome.Ending == worker.Throttled:
 		l.breaker.Fault(t.index)

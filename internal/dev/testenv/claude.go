@@ -54,9 +54,16 @@ func NewClaude(t testing.TB, version Version, script scriptedapi.Script) *Claude
 
 // EachVersion runs a test once for each pinned release.
 func EachVersion(t *testing.T, test func(*testing.T, Version)) {
+	NeedClaude(t)
 	for _, version := range []Version{Current, Old} {
 		t.Run(version.Number, func(t *testing.T) { test(t, version) })
 	}
+}
+
+// NeedClaude skips a test whose subtests would all be skipped, so that it does not count as passed.
+func NeedClaude(t testing.TB) {
+	t.Helper()
+	Need(t, Current.variable, "Claude Code "+Current.Number)
 }
 
 // Interactive starts a session on a terminal and waits for its prompt.

@@ -3,12 +3,14 @@ package testenv
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 )
 
 // requireVar turns each skip for a missing tool into a failure.
@@ -36,24 +38,30 @@ func Need(t testing.TB, variable, what string) string {
 
 func skippedList() string { return filepath.Join(sharedDir, "skipped") }
 
-// reportSkipped names the skipped tests. Without -v, go test discards all that a passing
-// package prints, so the list goes to go test's own standard error, or else to the terminal.
+// reportSkipped says in one line what was skipped. Without -v, go test discards all that a passing
+// package prints, so the line goes to go test's own standard error, or else to the terminal.
 func reportSkipped() {
 	list, err := os.ReadFile(skippedList())
 	if err != nil || testing.Verbose() {
 		return
 	}
-	names := slices.Compact(slices.Sorted(strings.FieldsSeq(string(list))))
-	for _, path := range []string{fmt.Sprintf("/proc/%d/fd/2", os.Getppid()), "/dev/tty"} {
-		// In a regular file, go test's next line would overwrite the list.
-		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+	tests := len(slices.Compact(slices.Sorted(strings.FieldsSeq(string(list)))))
+	line := fmt.Sprintf("Skipped %d end-to-end tests that need more than Go; -v names them, and .ci/run runs them.", tests)
+	goTest := strconv.Itoa(os.Getppid())
+	for _, path := range []string{"/proc/" + goTest + "/fd/2", "/dev/tty"} {
+		out, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
 			continue
 		}
-		if out, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
-			fmt.Fprintf(out, "Skipped all or part of %d end-to-end tests that need more than Go; .ci/run runs them:\n%s\n",
-				len(names), ansi.Wordwrap(strings.Join(names, ", "), 120, ""))
-			out.Close()
+		defer out.Close()
+		if term.IsTerminal(out.Fd()) { // any later, it would land on the shell's prompt
+			fmt.Fprintln(out, line)
 			return
 		}
+		const afterItEnds = `while grep -qs '^State:.[^Z]' "/proc/$1/status"; do sleep 0.05; done; echo "$2"`
+		last := exec.Command("sh", "-c", afterItEnds, "sh", goTest, line)
+		last.Stdout = out
+		_ = last.Start()
+		return
 	}
 }

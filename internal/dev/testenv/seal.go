@@ -10,7 +10,7 @@ import (
 
 // MainSealed is Main inside new network and process namespaces, where the system permits them.
 // There the tests reach only loopback and can signal only their own processes, and the kernel
-// ends whatever they leave running. Afterwards it names the tests that were skipped.
+// ends whatever they leave running. Afterwards it counts the tests that were skipped.
 func MainSealed(m *testing.M) {
 	flag.Parse()
 	if os.Getenv(sharedDirVar) != "" {

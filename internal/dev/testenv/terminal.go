@@ -70,10 +70,12 @@ func (t *Terminal) WaitText(text string) string {
 	return t.WaitScreen("the screen to show "+text, func(screen string) bool { return strings.Contains(screen, text) })
 }
 
-// WaitGone waits until the text is not on the screen.
+// WaitGone waits until the screen shows something, and not the text.
 func (t *Terminal) WaitGone(text string) {
 	t.env.t.Helper()
-	t.WaitScreen("the screen to lose "+text, func(screen string) bool { return !strings.Contains(screen, text) })
+	t.WaitScreen("the screen to lose "+text, func(screen string) bool {
+		return strings.TrimSpace(screen) != "" && !strings.Contains(screen, text)
+	})
 }
 
 // WaitMatch waits until the screen matches a regular expression, and returns the match and its groups.
