@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
@@ -12,16 +13,21 @@ import (
 
 // SetStatus records that this process is running the session.
 func (s *Session) SetStatus(status fleet.SessionStatus) {
-	self, err := proc.Of(os.Getpid())
-	s.err = cmp.Or(s.err, err)
 	if s.started.IsZero() {
 		s.started = s.Now() // an agent last heard of before this would count as orphaned
 	}
+	s.Register(os.Getpid(), s.started, status)
+}
+
+// Register records that any process is running the session.
+func (s *Session) Register(pid int, started time.Time, status fleet.SessionStatus) {
+	self, err := proc.Of(pid)
+	s.err = cmp.Or(s.err, err)
 	waitingFor := ""
 	if status == fleet.SessionWaiting {
 		waitingFor = "permission prompt"
 	}
-	rewrite(s, s.processFile(), struct {
+	rewrite(s, s.processFile(pid), struct {
 		PID        int                 `json:"pid"`
 		SessionID  string              `json:"sessionId"`
 		Cwd        string              `json:"cwd"`
@@ -33,15 +39,16 @@ func (s *Session) SetStatus(status fleet.SessionStatus) {
 		Status     fleet.SessionStatus `json:"status"`
 		UpdatedAt  int64               `json:"statusUpdatedAt"`
 		WaitingFor string              `json:"waitingFor,omitempty"`
+		Tmux       string              `json:"tmux,omitempty"`
 	}{
-		self.PID, s.ID, s.Cwd, s.started.UnixMilli(), self.Start, Version, "interactive",
-		self.Domain, status, s.Now().UnixMilli(), waitingFor,
+		self.PID, s.ID, s.Cwd, started.UnixMilli(), self.Start, s.Version, "interactive",
+		self.Domain, status, s.Now().UnixMilli(), waitingFor, s.Tmux,
 	})
 }
 
 // Exit takes away the record of SetStatus.
-func (s *Session) Exit() { os.Remove(s.processFile()) }
+func (s *Session) Exit() { os.Remove(s.processFile(os.Getpid())) }
 
-func (s *Session) processFile() string {
-	return filepath.Join(s.root, "sessions", strconv.Itoa(os.Getpid())+".json")
+func (s *Session) processFile(pid int) string {
+	return filepath.Join(s.root, "sessions", strconv.Itoa(pid)+".json")
 }

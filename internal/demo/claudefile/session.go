@@ -1,5 +1,5 @@
 // Package claudefile writes transcripts and their side files as Claude Code 2.1.358 does,
-// for the demo, its stand-in worker and the benchmarks.
+// for the demo, its stand-in worker, the benchmarks and the tests.
 package claudefile
 
 import (
@@ -21,10 +21,12 @@ const Version = "2.1.358"
 
 // Session writes the files of one session. It is not safe for concurrent use.
 type Session struct {
-	ID   string
-	Cwd  string
-	Main *Thread
-	Now  func() time.Time // stamps each record
+	ID      string
+	Cwd     string
+	Version string
+	Tmux    string // its pane, if it runs in one
+	Main    *Thread
+	Now     func() time.Time // stamps each record
 
 	root    string
 	base    string // the main transcript's path without .jsonl, which is also the session's folder
@@ -42,7 +44,12 @@ func NewSession(root, cwd, id string) *Session {
 	}, cwd)
 	const longestName = 200
 	project = project[:min(len(project), longestName)]
-	s := &Session{ID: id, Cwd: cwd, Now: time.Now, root: root, base: filepath.Join(root, "projects", project, id)}
+	return NewSessionIn(root, project, cwd, id)
+}
+
+// NewSessionIn is NewSession with a name for the project's folder.
+func NewSessionIn(root, project, cwd, id string) *Session {
+	s := &Session{ID: id, Cwd: cwd, Version: Version, Now: time.Now, root: root, base: filepath.Join(root, "projects", project, id)}
 	s.Main = &Thread{session: s, Path: s.base + ".jsonl"}
 	return s
 }

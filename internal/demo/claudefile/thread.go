@@ -12,11 +12,23 @@ type Thread struct {
 }
 
 func (t *Thread) add(r Record) Record {
+	r = t.stamp(r)
+	appendLine(t.session, t.Path, r)
+	return r
+}
+
+// Raw writes a record that has no method of its own. fields are the members of a JSON object.
+func (t *Thread) Raw(kind, fields string) {
+	common := JSON(t.stamp(Record{Type: kind}))
+	appendLine(t.session, t.Path, json.RawMessage("{"+fields+","+string(common[1:])))
+}
+
+// stamp adds what every record has.
+func (t *Thread) stamp(r Record) Record {
 	s := t.session
 	r.ParentUUID, r.UUID, r.Timestamp = t.last, NewUUID(), s.timestamp()
 	r.IsSidechain, r.AgentID = t.AgentID != "", t.AgentID
-	r.Cwd, r.SessionID, r.Version = s.Cwd, s.ID, Version
-	appendLine(s, t.Path, r)
+	r.Cwd, r.SessionID, r.Version = s.Cwd, s.ID, s.Version
 	t.last = new(r.UUID) // a pointer into r would keep every earlier record alive
 	return r
 }

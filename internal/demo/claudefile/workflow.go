@@ -73,7 +73,7 @@ func (w *Workflow) Launch() {
 // Start starts one of the run's agents.
 func (w *Workflow) Start(phase, label, prompt string) *Thread {
 	w.agents++
-	agent := w.session.newAgent(w.dir(), agentMeta{
+	agent := w.session.newAgent(w.dir(), newAgentID(), agentMeta{
 		Type: "workflow-subagent", Description: label, Phase: phase, Depth: 1, Shape: "foreground", InWorkflow: true,
 	}, prompt)
 	w.journal(journalEntry{Type: "started", AgentID: agent.AgentID, Label: label, Phase: phase})
