@@ -8,7 +8,8 @@ import (
 	"fleettop/internal/dev/testenv"
 )
 
-// The benchmark drives the commands and the UI by their text, so it could rot unseen. This checks only that each row gets a figure.
+// The benchmark drives the commands and the UI by their text, so it could rot unseen. This checks only that each
+// row gets a figure.
 func TestTheBenchmarkMeasuresEveryRow(t *testing.T) {
 	testenv.Need(t, "FLEETTOP_TEST_BENCH", "a yes")
 	e, _ := testenv.NewDemo(t)

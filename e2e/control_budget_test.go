@@ -56,7 +56,9 @@ func (r *controlRig) guard() (fleet.ProcessID, bool) {
 
 func (r *controlRig) awaitLog(text string) {
 	r.t.Helper()
-	testenv.WaitFor(r.t, fmt.Sprintf("%q in the log", text), func() bool { return strings.Contains(r.MustRun("fleettop", "log"), text) })
+	testenv.WaitFor(r.t, fmt.Sprintf("%q in the log", text), func() bool {
+		return strings.Contains(r.MustRun("fleettop", "log"), text)
+	})
 }
 
 func TestControlSessionBudgetHoldsWithNoUI(t *testing.T) {
@@ -69,7 +71,8 @@ func TestControlSessionBudgetHoldsWithNoUI(t *testing.T) {
 		rig.do("budget", rig.sessionID(), fmt.Sprint(budget))
 		rig.awaitStatus("killed", ids...)
 		over := rig.spent() - budget
-		t.Logf("measured: %d requests over the budget, %.2f for each of %d agents", over, float64(over)/workers, workers)
+		t.Logf("measured: %d requests over the budget, %.2f for each of %d agents",
+			over, float64(over)/workers, workers)
 		if over < -1 || over > 2 {
 			t.Errorf("spent $%d on a budget of $%d", rig.spent(), budget)
 		}
@@ -80,7 +83,8 @@ func TestControlSessionBudgetHoldsWithNoUI(t *testing.T) {
 		if sent := rig.API.Turns().Since(asked); len(sent) > 0 {
 			t.Errorf("%d requests were sent on a spent budget", len(sent))
 		}
-		if result := rig.Run("fleettop", "unfreeze", rig.sessionID()); result.Code != 1 || !strings.Contains(result.Stderr, "fleettop budget") {
+		result := rig.Run("fleettop", "unfreeze", rig.sessionID())
+		if result.Code != 1 || !strings.Contains(result.Stderr, "fleettop budget") {
 			t.Errorf("unfreeze on a spent budget gave %v", result)
 		}
 
@@ -95,7 +99,8 @@ func TestControlSubtreeBudgetPausesAndSparesTheRest(t *testing.T) {
 	rig := controlStartPriced(t, controlByHook, "", append(controlSpawn("worker", 1), controlBystander)...)
 	id := rig.agents("worker", 1)[0]
 	rig.awaitMore("worker", 2)
-	if result := rig.Run("fleettop", "budget", id, "0.5"); result.Code != 1 || !strings.Contains(result.Stderr, "already spent") {
+	result := rig.Run("fleettop", "budget", id, "0.5")
+	if result.Code != 1 || !strings.Contains(result.Stderr, "already spent") {
 		t.Errorf("a budget that is already spent gave %v", result)
 	}
 	rig.do("budget", id, fmt.Sprint(rig.spent()+3), "--then", "pause")
@@ -152,12 +157,16 @@ func TestControlDayBudgetHoldsASessionStartedLater(t *testing.T) {
 }
 
 func TestControlRuleOutlastsATypoAndNotifies(t *testing.T) {
-	const rule = "[[rule]]\nname = 'cap'\nsession_usd = 30\n[notify]\ncommand = 'echo \"$FLEETTOP_EVENT $FLEETTOP_MESSAGE\" >> ~/notified'\n"
+	const rule = "[[rule]]\nname = 'cap'\nsession_usd = 30\n[notify]\n" +
+		"command = 'echo \"$FLEETTOP_EVENT $FLEETTOP_MESSAGE\" >> ~/notified'\n"
 	rig := controlStartPriced(t, controlByPlugin, "", controlSpawn("worker", 2)...)
 	ids := rig.agents("worker", 2)
 	rig.Write(rig.Config, rule) // no fleettop runs: the hook must notice it
 	var first fleet.ProcessID
-	testenv.WaitFor(t, "the hook to start the guard", func() (running bool) { first, running = rig.guard(); return running })
+	testenv.WaitFor(t, "the hook to start the guard", func() (running bool) {
+		first, running = rig.guard()
+		return running
+	})
 	rig.Write(rig.Config, strings.Replace(rule, "session_usd", "sesion_usd", 1))
 	testenv.Check(t, proc.Signal(first, time.Time{}, syscall.SIGKILL))
 
@@ -167,8 +176,11 @@ func TestControlRuleOutlastsATypoAndNotifies(t *testing.T) {
 	}
 	rig.awaitLog("rule cap")
 	notified := filepath.Join(rig.Home, "notified")
-	testenv.WaitFor(t, "the notify command", func() bool { return controlExists(notified) && strings.Contains(rig.Read(notified), "$30.00 budget") })
-	if report := rig.Run("fleettop", "doctor").Stdout; !strings.Contains(report, "sesion_usd") || !strings.Contains(report, "cap is armed") {
+	testenv.WaitFor(t, "the notify command", func() bool {
+		return controlExists(notified) && strings.Contains(rig.Read(notified), "$30.00 budget")
+	})
+	report := rig.Run("fleettop", "doctor").Stdout
+	if !strings.Contains(report, "sesion_usd") || !strings.Contains(report, "cap is armed") {
 		t.Errorf("doctor says:\n%s", report)
 	}
 }
@@ -200,7 +212,8 @@ func TestControlQuotaIsShownAndHeldTo(t *testing.T) {
 		const header = "anthropic-ratelimit-unified-"
 		reply.Headers = map[string]string{
 			header + "status": "allowed", header + "reset": resets, header + "representative-claim": "five_hour",
-			header + "5h-utilization": used, header + "5h-reset": resets, header + "7d-utilization": "0.13", header + "7d-reset": resets,
+			header + "5h-utilization": used, header + "5h-reset": resets, header + "7d-utilization": "0.13",
+			header + "7d-reset": resets,
 		}
 		return reply
 	})
@@ -234,7 +247,8 @@ func TestControlNotifiesWhenAnAgentNeedsTheUser(t *testing.T) {
 	rig.awaitStatus("waiting", rig.agents("asker", 1)...)
 	notified := filepath.Join(rig.Home, "notified")
 	testenv.WaitFor(t, "the notify command", func() bool {
-		return controlExists(notified) && slices.Contains(strings.Split(rig.Read(notified), "\n"), `waiting agent "asker $(touch injected)" needs you`)
+		return controlExists(notified) && slices.Contains(strings.Split(rig.Read(notified), "\n"),
+			`waiting agent "asker $(touch injected)" needs you`)
 	})
 	if controlExists(filepath.Join(rig.Home, "injected")) || controlExists(rig.Path("needs-permission")) {
 		t.Error("a command ran that nobody allowed")
@@ -245,15 +259,19 @@ func TestControlDayBudgetHoldsASweep(t *testing.T) {
 	for then, held := range map[string]string{"kill": "stopped", "pause": "paused"} {
 		t.Run(then, func(t *testing.T) {
 			rig := controlNew(t, controlByHook, func(scriptedapi.Request) scriptedapi.Reply {
-				return scriptedapi.Reply{Text: "done", Usage: scriptedapi.Usage{Input: 1, Output: 40_000}, Delay: time.Second}
+				return scriptedapi.Reply{
+					Text: "done", Usage: scriptedapi.Usage{Input: 1, Output: 40_000}, Delay: time.Second,
+				}
 			})
 			awaitSweep := func(status string) {
 				testenv.WaitFor(t, "the sweep to be "+status, func() bool {
-					return testenv.JSON[struct{ Sweeps []struct{ Status string } }](rig.Env, "sweep", "ls", "--json").Sweeps[0].Status == status
+					return testenv.JSON[struct{ Sweeps []struct{ Status string } }](rig.Env, "sweep", "ls",
+						"--json").Sweeps[0].Status == status
 				})
 			}
 			rig.do("budget", "day", "2", "--then", then)
-			rig.do("sweep", "run", "--items-command", "seq 7", "--prompt", "Look at {item}", "--wave", "1", "--model", controlPricedModel, "--budget", "none", "--detach")
+			rig.do("sweep", "run", "--items-command", "seq 7", "--prompt", "Look at {item}", "--wave", "1", "--model",
+				controlPricedModel, "--budget", "none", "--detach")
 			awaitSweep(held)
 			if served := len(rig.API.Turns()); served < 2 || served > 4 {
 				t.Errorf("the sweep made %d requests of $1", served)

@@ -112,7 +112,8 @@ func TestControlSeveralFleettopsActAtOnce(t *testing.T) {
 func TestControlAKillSaysWhenHooksAreOff(t *testing.T) {
 	check := func(t *testing.T, rig *controlRig) {
 		result := rig.Run("fleettop", "kill", rig.agents("bystander", 1)[0], "--yes")
-		if result.Code != 1 || !strings.Contains(result.Stderr, "did not take") || !strings.Contains(result.Stderr, "kill --process") {
+		if result.Code != 1 || !strings.Contains(result.Stderr, "did not take") ||
+			!strings.Contains(result.Stderr, "kill --process") {
 			t.Errorf("kill gave %v", result)
 		}
 		rig.awaitMore("bystander", 2)
@@ -149,12 +150,14 @@ func TestControlNothingChangesWithoutLeave(t *testing.T) {
 		if result := rig.Run("fleettop", args...); result.Code != 1 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("%v gave %v, want %q", args, result, want)
 		}
-		if rig.Read(rig.Settings) != settings || controlExists(rig.StateDir) || controlExists(filepath.Join(rig.ClaudeDir, "skills", "*")) {
+		if rig.Read(rig.Settings) != settings || controlExists(rig.StateDir) ||
+			controlExists(filepath.Join(rig.ClaudeDir, "skills", "*")) {
 			t.Fatalf("%v changed something", args)
 		}
 	}
 	for _, args := range [][]string{
-		{"kill", id}, {"kill", "--all"}, {"kill", "--process", session}, {"pause", id}, {"freeze", session}, {"budget", "day", "1"}, {"hooks", "install"},
+		{"kill", id}, {"kill", "--all"}, {"kill", "--process", session}, {"pause", id}, {"freeze", session},
+		{"budget", "day", "1"}, {"hooks", "install"},
 	} {
 		refused("--yes", args...)
 		refused("--read-only", append(args, "--yes", "--read-only")...)
@@ -168,12 +171,15 @@ func TestControlNothingChangesWithoutLeave(t *testing.T) {
 
 func TestControlPluginNeitherKeepsASessionAliveNorOutlivesIt(t *testing.T) {
 	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
-		rig := controlNew(t, controlRoute{version: version, plugin: true}, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Hello.") })
+		rig := controlNew(t, controlRoute{version: version, plugin: true}, func(scriptedapi.Request) scriptedapi.Reply {
+			return scriptedapi.Say("Hello.")
+		})
 		if result := rig.Print("go").Wait(); result != (testenv.Result{Stdout: "Hello.\n"}) {
 			t.Errorf("claude -p gave %v", result)
 		}
 		rig.begin()
-		if screen := strings.ToLower(rig.session.WaitText("Hello.")); strings.Contains(screen, "error") || strings.Contains(screen, "plugin") {
+		screen := strings.ToLower(rig.session.WaitText("Hello."))
+		if strings.Contains(screen, "error") || strings.Contains(screen, "plugin") {
 			t.Errorf("the session complains:\n%s", screen)
 		}
 		testenv.Check(t, rig.session.Cmd.Process.Kill())

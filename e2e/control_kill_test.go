@@ -110,7 +110,8 @@ func TestControlPluginCutsTheStreamAndTheShell(t *testing.T) {
 	rig.do("kill", rig.sessionID())
 	testenv.WaitFor(t, "the stream to be cut", func() bool { return rig.calls("streamer")[0].Cut })
 	testenv.WaitFor(t, "the shell to end", func() bool { return len(rig.shells()) == 0 })
-	t.Logf("measured: stream cut after %.2f s, shell gone within %.2f s", rig.calls("streamer")[0].End.Sub(killed).Seconds(), time.Since(killed).Seconds())
+	t.Logf("measured: stream cut after %.2f s, shell gone within %.2f s",
+		rig.calls("streamer")[0].End.Sub(killed).Seconds(), time.Since(killed).Seconds())
 	rig.awaitStatus("killed", ids...)
 	if further := rig.calls("s").Since(killed); len(further) > 0 {
 		t.Errorf("%d requests followed the kill", len(further))
@@ -180,8 +181,10 @@ func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
 				Message string `json:"message"`
 			}
 			rig := controlStart(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
-				if _, id, asked := strings.Cut(r.Latest, "please revive "); asked && r.AgentID == "" && len(r.Results) == 0 {
-					return scriptedapi.Use(scriptedapi.Tool("SendMessage", message{strings.Fields(id)[0], "go on", "go on"}))
+				_, id, asked := strings.Cut(r.Latest, "please revive ")
+				if asked && r.AgentID == "" && len(r.Results) == 0 {
+					return scriptedapi.Use(
+						scriptedapi.Tool("SendMessage", message{strings.Fields(id)[0], "go on", "go on"}))
 				}
 				if r.Prompt == "worker 0" {
 					return scriptedapi.Use(scriptedapi.Bash("echo >> worked")).After(300 * time.Millisecond)
@@ -197,7 +200,9 @@ func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
 			asked := time.Now()
 			rig.session.Submit("please revive " + id + " at once")
 			testenv.WaitFor(t, "the message to be answered", func() bool {
-				return slices.ContainsFunc(rig.API.Turns().Agent("").Since(asked), func(c scriptedapi.Call) bool { return len(c.Results) > 0 })
+				return slices.ContainsFunc(rig.API.Turns().Agent("").Since(asked), func(c scriptedapi.Call) bool {
+					return len(c.Results) > 0
+				})
 			})
 			rig.awaitMore("bystander", 4)
 			rig.awaitStatus("killed", id)
@@ -207,7 +212,9 @@ func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
 
 			rig.do("unkill", id)
 			rig.session.Submit("now please revive " + id + " again")
-			testenv.WaitFor(t, "the agent to work again", func() bool { return len(rig.Read("worked")) >= len(worked)+2 })
+			testenv.WaitFor(t, "the agent to work again", func() bool {
+				return len(rig.Read("worked")) >= len(worked)+2
+			})
 			rig.awaitStatus("running", id)
 		})
 	}
@@ -217,13 +224,15 @@ func controlWorkflow(script string) scriptedapi.ToolCall {
 	type workflow struct {
 		Script string `json:"script"`
 	}
-	return scriptedapi.Tool("Workflow", workflow{`export const meta = {name: "audit", description: "audit"}` + "\n" + script})
+	return scriptedapi.Tool("Workflow",
+		workflow{`export const meta = {name: "audit", description: "audit"}` + "\n" + script})
 }
 
 func TestControlKillsWhatRunsOnAfterClear(t *testing.T) {
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
 		t.Run(route.name, func(t *testing.T) {
-			rig := controlStart(t, route, controlFlat(append(controlSpawn("worker", 1), controlWorkflow(`await agent("worker in a flow")`))...))
+			rig := controlStart(t, route,
+				controlFlat(append(controlSpawn("worker", 1), controlWorkflow(`await agent("worker in a flow")`))...))
 			ids := rig.agents("worker", 2)
 			rig.clear()
 			rig.awaitMore("worker", 4)
@@ -248,7 +257,9 @@ func TestControlKillsAWorkflowRun(t *testing.T) {
 			rig.do("kill", "wf_")
 			rig.awaitSilence("flow")
 			rig.awaitStatus("killed", rig.agents("flow", 2)...)
-			later := rig.calls("flow").Where(func(c scriptedapi.Call) bool { return !slices.Contains(first, c.AgentID) })
+			later := rig.calls("flow").Where(func(c scriptedapi.Call) bool {
+				return !slices.Contains(first, c.AgentID)
+			})
 			if len(later) > 0 {
 				t.Errorf("%d agents started after the kill and made %d requests", len(later.Agents()), len(later))
 			}
@@ -280,7 +291,8 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 		case r.Prompt == "team lead" && r.Turn == 0:
 			return scriptedapi.Use(scriptedapi.Spawn("team member", "team member"))
 		case strings.HasPrefix(r.Prompt, "team"):
-			return scriptedapi.Use(scriptedapi.Bash(fmt.Sprintf("echo %d >> %q", r.Turn, r.Prompt))).After(300 * time.Millisecond)
+			return scriptedapi.Use(scriptedapi.Bash(fmt.Sprintf("echo %d >> %q", r.Turn, r.Prompt))).
+				After(300 * time.Millisecond)
 		case r.AgentID == "" && len(r.Results) == 0 && strings.Contains(r.Latest, "leave a trace"):
 			return scriptedapi.Use(scriptedapi.Bash("echo > trace"))
 		}
@@ -294,7 +306,8 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 	if report := rig.Run("fleettop", "doctor").Stdout; !strings.Contains(report, "has been paused for") {
 		t.Errorf("doctor does not show the pause:\n%s", report)
 	}
-	if result := rig.Run("fleettop", "resume", team[1]); result.Code != 1 || !strings.Contains(result.Stderr, team[0][:8]) {
+	result := rig.Run("fleettop", "resume", team[1])
+	if result.Code != 1 || !strings.Contains(result.Stderr, team[0][:8]) {
 		t.Errorf("resuming a child under a paused parent gave %v", result)
 	}
 
@@ -341,7 +354,9 @@ func TestControlKillsAParkedParentAndTellsItsOwn(t *testing.T) {
 		rig.awaitSilence("doomed")
 		rig.awaitStatus("killed", doomed...)
 		testenv.WaitFor(t, "the grandparent to be told", func() bool {
-			return slices.ContainsFunc(rig.calls("elder"), func(c scriptedapi.Call) bool { return strings.Contains(c.Latest, "Do not restart") })
+			return slices.ContainsFunc(rig.calls("elder"), func(c scriptedapi.Call) bool {
+				return strings.Contains(c.Latest, "Do not restart")
+			})
 		})
 		if woken := rig.calls("doomed parent").Since(killed); len(woken) > 0 {
 			t.Errorf("the killed parent sent %d requests", len(woken))

@@ -58,7 +58,8 @@ func TestControlFindsAndEndsShellsLeftBehind(t *testing.T) {
 		Command    string `json:"command"`
 		Background bool   `json:"run_in_background"`
 	}
-	const loop, daemon = `while :; do echo 'it'"'"'s on' > /dev/null; sleep 1; done`, "nohup sleep 777 > /dev/null 2>&1 &"
+	const loop, daemon = `while :; do echo 'it'"'"'s on' > /dev/null; sleep 1; done`, "nohup sleep 777 > " +
+		"/dev/null 2>&1 &"
 	rig := controlStart(t, controlByHook, func(r scriptedapi.Request) scriptedapi.Reply {
 		switch {
 		case r.Prompt == "leaves a loop" && r.Turn == 0:
@@ -68,7 +69,8 @@ func TestControlFindsAndEndsShellsLeftBehind(t *testing.T) {
 		case r.AgentID != "":
 			return scriptedapi.Use(scriptedapi.Read("README.md")).After(300 * time.Millisecond)
 		}
-		return controlFlat(scriptedapi.Spawn("leaves a loop", "leaves a loop"), scriptedapi.Spawn("leaves a daemon", "leaves a daemon"))(r)
+		return controlFlat(scriptedapi.Spawn("leaves a loop", "leaves a loop"),
+			scriptedapi.Spawn("leaves a daemon", "leaves a daemon"))(r)
 	})
 	looper := rig.agents("leaves a loop", 1)[0]
 	testenv.WaitFor(t, "both shells", func() bool { return len(rig.shells()) == 2 })
@@ -79,7 +81,8 @@ func TestControlFindsAndEndsShellsLeftBehind(t *testing.T) {
 	if len(shells) != 2 || at < 0 || shells[at].AgentID != looper || !shells[at].LeftOver {
 		t.Fatalf("shells are %+v, want the loop as left by %s", shells, looper)
 	}
-	if result := rig.Run("fleettop", "shells", "--yes", "--end", fmt.Sprint(rig.session.PID())); result.Code != 1 || rig.session.Exited() {
+	result := rig.Run("fleettop", "shells", "--yes", "--end", fmt.Sprint(rig.session.PID()))
+	if result.Code != 1 || rig.session.Exited() {
 		t.Errorf("ending a pid that is no shell gave %v", result)
 	}
 	rig.do("shells", "--end", fmt.Sprint(shells[at].PID))
@@ -105,7 +108,8 @@ func TestControlNeverSignalsAReusedPid(t *testing.T) {
 
 	// SIGKILL leaves the record behind, and here another process has come by its pid.
 	innocent := rig.Start("sleep", "600")
-	reused := strings.Replace(record, fmt.Sprintf(`"pid":%d,`, rig.session.PID()), fmt.Sprintf(`"pid":%d,`, innocent.PID()), 1)
+	reused := strings.Replace(record, fmt.Sprintf(`"pid":%d,`, rig.session.PID()),
+		fmt.Sprintf(`"pid":%d,`, innocent.PID()), 1)
 	for _, record := range []string{reused, strings.Replace(reused, "pid:[", "pid:[1", 1)} {
 		rig.Write(filepath.Join(rig.ClaudeDir, "sessions", fmt.Sprint(innocent.PID(), ".json")), record)
 		result := rig.Run("fleettop", "kill", "--process", "--force", "--yes", rig.sessionID())

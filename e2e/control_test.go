@@ -41,7 +41,8 @@ type controlRig struct {
 
 func controlNew(t *testing.T, route controlRoute, script scriptedapi.Script) *controlRig {
 	rig := &controlRig{Claude: testenv.NewClaude(t, route.version, script), t: t}
-	rig.Write(rig.Settings, `{"permissions": {"allow": ["Bash", "Workflow"]}, "env": {"CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS": "2"}}`)
+	rig.Write(rig.Settings,
+		`{"permissions": {"allow": ["Bash", "Workflow"]}, "env": {"CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS": "2"}}`)
 	if route.plugin {
 		rig.do("hooks", "install")
 	}
@@ -53,7 +54,9 @@ func controlStart(t *testing.T, route controlRoute, script scriptedapi.Script) *
 	rig := controlNew(t, route, script)
 	rig.begin()
 	if route.plugin {
-		testenv.WaitFor(t, "the plugin's report", func() bool { return strings.Contains(rig.MustRun("fleettop", "hooks", "status"), "has the plugin") })
+		testenv.WaitFor(t, "the plugin's report", func() bool {
+			return strings.Contains(rig.MustRun("fleettop", "hooks", "status"), "has the plugin")
+		})
 	}
 	return rig
 }
@@ -115,7 +118,9 @@ func (r *controlRig) calls(prefix string) scriptedapi.Log {
 // agents waits for count agents whose prompt starts with prefix to be listed, and returns their ids.
 func (r *controlRig) agents(prefix string, count int) []string {
 	r.t.Helper()
-	testenv.WaitFor(r.t, fmt.Sprintf("%d agents %q", count, prefix), func() bool { return len(r.calls(prefix).Agents()) >= count })
+	testenv.WaitFor(r.t, fmt.Sprintf("%d agents %q", count, prefix), func() bool {
+		return len(r.calls(prefix).Agents()) >= count
+	})
 	var ids []string
 	for _, call := range r.calls(prefix).Agents() {
 		ids = append(ids, call.AgentID)
@@ -152,7 +157,9 @@ func (r *controlRig) awaitStatus(status string, ids ...string) {
 	if !testenv.Eventually(testenv.Patience, func() bool {
 		missing := slices.Clone(ids)
 		for _, agent := range r.listing().Agents {
-			missing = slices.DeleteFunc(missing, func(id string) bool { return id == agent.ID && (status == "" || status == agent.Status) })
+			missing = slices.DeleteFunc(missing, func(id string) bool {
+				return id == agent.ID && (status == "" || status == agent.Status)
+			})
 		}
 		if len(missing) > 0 {
 			time.Sleep(200 * time.Millisecond) // each look starts a process
@@ -167,7 +174,9 @@ func (r *controlRig) awaitStatus(status string, ids ...string) {
 func (r *controlRig) awaitMore(prefix string, count int) {
 	r.t.Helper()
 	now := time.Now()
-	testenv.WaitFor(r.t, fmt.Sprintf("%d more requests of %q", count, prefix), func() bool { return len(r.calls(prefix).Since(now)) >= count })
+	testenv.WaitFor(r.t, fmt.Sprintf("%d more requests of %q", count, prefix), func() bool {
+		return len(r.calls(prefix).Since(now)) >= count
+	})
 }
 
 // awaitSilence waits until the agents with a prompt prefix have made no request while the
@@ -186,7 +195,9 @@ func (r *controlRig) awaitSilence(prefix string) time.Time {
 func (r *controlRig) awaitTold(text string) {
 	r.t.Helper()
 	testenv.WaitFor(r.t, fmt.Sprintf("the main thread to be told %q", text), func() bool {
-		return slices.ContainsFunc(r.API.Turns().Agent(""), func(c scriptedapi.Call) bool { return bytes.Contains(c.Body, []byte(text)) })
+		return slices.ContainsFunc(r.API.Turns().Agent(""), func(c scriptedapi.Call) bool {
+			return bytes.Contains(c.Body, []byte(text))
+		})
 	})
 }
 

@@ -75,7 +75,8 @@ func commandsUnder(t *testing.T, page, heading string) (commands []string) {
 
 // runElsewhere matches the commands that build, install or test fleettop itself. The install and
 // benchmark tests run those with scratch folders for arguments, and .ci/run does the work of the rest.
-var runElsewhere = regexp.MustCompile(`^(go (test|install|generate|run \./internal/dev/bench)|\.ci/run|\. \.ci/tools|git clone|cd fleettop|goreleaser|sudo dpkg)\b`)
+var runElsewhere = regexp.MustCompile(`^(go (test|install|generate|run \./internal/dev/bench)|\.ci/run|\. ` +
+	`\.ci/tools|git clone|cd fleettop|goreleaser|sudo dpkg)\b`)
 
 func TestEveryCommandInTheDocs(t *testing.T) {
 	pages, err := fs.Glob(os.DirFS(testenv.Checkout()), "docs/*.md")
@@ -119,7 +120,8 @@ func docsMachine(t *testing.T, page []codeBlock, block string) *testenv.Env {
 		e.Write("src/components/"+name+".jsx", "export class "+name+" {}\n")
 	}
 	for _, b := range page {
-		if name := regexp.MustCompile(`^# (\S+\.toml)\n`).FindStringSubmatch(b.text); b.language == "toml" && name != nil {
+		name := regexp.MustCompile(`^# (\S+\.toml)\n`).FindStringSubmatch(b.text)
+		if b.language == "toml" && name != nil {
 			e.Write(strings.Replace(name[1], "~", e.Home, 1), b.text)
 		}
 	}
@@ -134,7 +136,8 @@ func docsMachine(t *testing.T, page []codeBlock, block string) *testenv.Env {
 	e.Setenv("RUN", listing.Agent("plan: auth").RunID)
 	if strings.Contains(block, "$SWEEP") {
 		e.Setenv("SWEEP", testenv.JSON[struct{ ID string }](e,
-			"sweep", "run", "--items-from", "items.txt", "--preset", "edit", "--prompt", "Tidy {item}", "--yes", "--json").ID)
+			"sweep", "run", "--items-from", "items.txt", "--preset", "edit", "--prompt", "Tidy {item}", "--yes",
+			"--json").ID)
 	}
 	return e
 }
@@ -162,7 +165,8 @@ func runAsUser(t *testing.T, e *testenv.Env, command string) {
 	})
 	// An interrupt ends the shell and the rest of a pipeline too.
 	result := term.Wait()
-	if interrupted := follows && quit && !strings.Contains(result.Stdout, "fleettop:"); result.Code != 0 && !interrupted {
+	interrupted := follows && quit && !strings.Contains(result.Stdout, "fleettop:")
+	if result.Code != 0 && !interrupted {
 		t.Fatalf("%s: exit status %d", command, result.Code)
 	}
 }

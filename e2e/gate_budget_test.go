@@ -84,7 +84,8 @@ func TestGateCountsWebSearchesTowardTheAgentThatMadeThem(t *testing.T) {
 		case r.Offers("web_search"):
 			return costing(1, scriptedapi.Say("Found."))
 		case r.Prompt == "searcher":
-			return scriptedapi.Use(scriptedapi.Tool("WebSearch", map[string]string{"query": fmt.Sprint("query ", r.Turn)}))
+			return scriptedapi.Use(
+				scriptedapi.Tool("WebSearch", map[string]string{"query": fmt.Sprint("query ", r.Turn)}))
 		}
 		return controlFlat(scriptedapi.Spawn("searcher", "searcher"), controlBystander)(r)
 	})
@@ -100,7 +101,9 @@ func TestGateCountsWebSearchesTowardTheAgentThatMadeThem(t *testing.T) {
 }
 
 func TestGateCountsRunsThatSaveNothingAndRefusesThemOnceTheDayIsSpent(t *testing.T) {
-	rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply { return costing(0.5, scriptedapi.Say("Done.")) })
+	rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply {
+		return costing(0.5, scriptedapi.Say("Done."))
+	})
 	for _, flags := range [][]string{{"--no-session-persistence"}, nil} { // before there is any limit
 		if result := rig.Print("go", flags...).Wait(); result.Code != 0 {
 			t.Fatal(result)
@@ -115,10 +118,12 @@ func TestGateCountsRunsThatSaveNothingAndRefusesThemOnceTheDayIsSpent(t *testing
 	if today := rig.MustRun("fleettop", "ls", "--format", "{today}"); today != "$1.50\n" {
 		t.Errorf("today is %q", today)
 	}
-	if result := rig.Print("go", "--output-format", "json").Wait(); result.Code == 0 || !strings.Contains(result.Stderr, "$1.20 budget") {
+	result := rig.Print("go", "--output-format", "json").Wait()
+	if result.Code == 0 || !strings.Contains(result.Stderr, "$1.20 budget") {
 		t.Errorf("a run on a spent budget gave %v", result)
 	}
-	if result := rig.Run("fleettop", sweepArgs("a")...); result.Code != 1 || !strings.Contains(result.Stderr, "$1.20 budget") {
+	result = rig.Run("fleettop", sweepArgs("a")...)
+	if result.Code != 1 || !strings.Contains(result.Stderr, "$1.20 budget") {
 		t.Errorf("a sweep on a spent budget gave %v", result)
 	}
 	if sent := len(rig.API.Turns()); sent != 3 {
@@ -150,8 +155,10 @@ func TestGateKeepsAgentsOnTheirOwnSessionsBudgetThroughAResume(t *testing.T) {
 			rig.session.Submit("/resume " + other)
 			rig.session.WaitText("About the other topic.")
 			rig.awaitStatus("killed", worker...)
-			if spent := len(rig.calls("worker")); spent < 30 || spent%10 > 1 || len(rig.calls("worker").Session(other)) == 0 {
-				t.Errorf("the worker made %d requests of $0.10, %d of them after /resume", spent, len(rig.calls("worker").Session(other)))
+			spent := len(rig.calls("worker"))
+			if spent < 30 || spent%10 > 1 || len(rig.calls("worker").Session(other)) == 0 {
+				t.Errorf("the worker made %d requests of $0.10, %d of them after /resume",
+					spent, len(rig.calls("worker").Session(other)))
 			}
 			rig.session.Submit("one more please")
 			rig.awaitMore("late", 1)
@@ -186,8 +193,10 @@ func TestGateCountsAWorkflowRunAndAnAgentAcrossClear(t *testing.T) {
 			rig.clear()
 			cleared := time.Now()
 			rig.awaitLog("seen to stop")
-			if spent := rig.servedUSD(); spent < budget || spent > budget+0.6 || len(rig.calls("child").Since(cleared)) == 0 {
-				t.Errorf("$%.2f on a budget of $%v, with %d requests after /clear", spent, budget, len(rig.calls("child").Since(cleared)))
+			spent := rig.servedUSD()
+			if spent < budget || spent > budget+0.6 || len(rig.calls("child").Since(cleared)) == 0 {
+				t.Errorf("$%.2f on a budget of $%v, with %d requests after /clear",
+					spent, budget, len(rig.calls("child").Since(cleared)))
 			}
 		})
 	}
@@ -197,7 +206,9 @@ func TestGateCountsAWorkflowRunAndAnAgentAcrossClear(t *testing.T) {
 func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 	const requests = 150
 	for _, setup := range []string{"nothing installed", "the binary gone", "installed", "under a budget"} {
-		rig := controlNew(t, controlRoute{version: testenv.Current, plugin: setup != "nothing installed"}, func(r scriptedapi.Request) scriptedapi.Reply {
+		rig := controlNew(t, controlRoute{
+			version: testenv.Current, plugin: setup != "nothing installed",
+		}, func(r scriptedapi.Request) scriptedapi.Reply {
 			if r.Turn == requests {
 				return scriptedapi.Say("Finished.")
 			}
@@ -217,8 +228,10 @@ func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 			gaps = append(gaps, call.Start.Sub(rig.API.Turns()[i].End))
 		}
 		slices.Sort(gaps)
-		t.Logf("measured: %s, %v between requests at the median and %v at p95", setup, gaps[requests/2], gaps[requests*95/100])
-		if log := rig.debugLog(); len(gaps) != requests || strings.Contains(log, "ERROR") || strings.Contains(log, "hold") {
+		t.Logf("measured: %s, %v between requests at the median and %v at p95",
+			setup, gaps[requests/2], gaps[requests*95/100])
+		log := rig.debugLog()
+		if len(gaps) != requests || strings.Contains(log, "ERROR") || strings.Contains(log, "hold") {
 			t.Errorf("%s: %d requests, and the log has:\n%s", setup, len(gaps), log)
 		}
 		testenv.Check(t, rig.session.Cmd.Process.Kill())
@@ -227,7 +240,9 @@ func TestGateHoldsNothingFarFromABudget(t *testing.T) {
 
 // BenchmarkIdleRelay gives the share of a core that the relay of an idle session takes over a minute.
 func BenchmarkIdleRelay(b *testing.B) {
-	c := testenv.NewClaude(b, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Done.") })
+	c := testenv.NewClaude(b, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply {
+		return scriptedapi.Say("Done.")
+	})
 	c.MustRun("fleettop", "budget", "day", "1000", "--yes")
 	session := c.Interactive()
 	session.Submit("go")
@@ -268,7 +283,9 @@ func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
 	rig.awaitHook()
 	rig.do("budget", rig.sessionID(), "+12", "--then", "pause")
 	rig.session.Submit("/reload-plugins")
-	testenv.WaitFor(t, "the plugin", func() bool { return strings.Contains(rig.MustRun("fleettop", "hooks", "status"), "has the plugin") })
+	testenv.WaitFor(t, "the plugin", func() bool {
+		return strings.Contains(rig.MustRun("fleettop", "hooks", "status"), "has the plugin")
+	})
 	rig.awaitStatus("paused", workers...)
 	rig.wantCounted(rig.servedUSD())
 

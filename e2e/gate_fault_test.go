@@ -45,7 +45,8 @@ func (r *controlRig) fillDisk() {
 
 // smallHome puts the home on a disk that can be filled.
 func (r *controlRig) smallHome() {
-	r.MustRun("sh", "-c", `cp -a "$HOME" "$HOME.seed" && mount -t tmpfs -o size=96m tmpfs "$HOME" && cp -a "$HOME.seed/." "$HOME"`)
+	r.MustRun("sh", "-c",
+		`cp -a "$HOME" "$HOME.seed" && mount -t tmpfs -o size=96m tmpfs "$HOME" && cp -a "$HOME.seed/." "$HOME"`)
 	r.t.Cleanup(func() { r.Run("umount", "-l", r.Home) })
 }
 
@@ -56,8 +57,12 @@ func TestGateHoldsABudgetThroughFaults(t *testing.T) {
 		fault func(*controlRig)
 		slack int // requests that can go uncounted or unreserved
 	}{
-		{"settings that do not parse", controlByPlugin, func(r *controlRig) { r.Write(r.Settings, r.Read(r.Settings)+",") }, 0},
-		{"settings that lost the hook", controlByHook, func(r *controlRig) { r.Write(r.Settings, testenv.AllowBash) }, 0},
+		{"settings that do not parse", controlByPlugin, func(r *controlRig) {
+			r.Write(r.Settings, r.Read(r.Settings)+",")
+		}, 0},
+		{"settings that lost the hook", controlByHook, func(r *controlRig) {
+			r.Write(r.Settings, testenv.AllowBash)
+		}, 0},
 		{"a killed guard", controlByPlugin, func(r *controlRig) { r.signal("guard", syscall.SIGKILL) }, 0},
 		{"a hung guard", controlByPlugin, func(r *controlRig) { r.signal("guard", syscall.SIGSTOP) }, 0},
 		{"a hung guard", controlByHook, func(r *controlRig) { r.signal("guard", syscall.SIGSTOP) }, 0},
@@ -91,7 +96,8 @@ func TestGateHoldsABudgetThroughFaults(t *testing.T) {
 			} else {
 				rig.awaitLog("seen to stop")
 			}
-			if served := len(rig.calls("worker").Where(func(c scriptedapi.Call) bool { return !c.Cut })); served < budget-1-test.slack || served > budget+1+test.slack {
+			served := len(rig.calls("worker").Where(func(c scriptedapi.Call) bool { return !c.Cut }))
+			if served < budget-1-test.slack || served > budget+1+test.slack {
 				t.Errorf("%d requests on a budget of %d\n%s", served, budget, rig.debugLog())
 			}
 		})
@@ -107,10 +113,12 @@ func TestGateLetsRequestsThroughWhenTheGuardCannotRunAndSaysSo(t *testing.T) {
 	rig.Write(filepath.Join(lock, "in the way"), "")
 	rig.awaitLog("The guard cannot be reached")
 	rig.checkUnharmed()
-	if report := rig.Run("fleettop", "doctor"); report.Code != 1 || !strings.Contains(report.Stdout, "requests pass whatever the limits") {
+	report := rig.Run("fleettop", "doctor")
+	if report.Code != 1 || !strings.Contains(report.Stdout, "requests pass whatever the limits") {
 		t.Errorf("doctor gave %v", report)
 	}
-	if notified := rig.Read(filepath.Join(rig.Home, "notified")); strings.Count(notified, "no budget or rule holds") != 1 {
+	notified := rig.Read(filepath.Join(rig.Home, "notified"))
+	if strings.Count(notified, "no budget or rule holds") != 1 {
 		t.Errorf("the user was told %q", notified)
 	}
 	if debug := rig.MustRun("fleettop", "log", "--debug", "-n", "500"); !strings.Contains(debug, "guard.lock") {
@@ -128,28 +136,40 @@ func TestGateSaysWhichLimitsMissASessionThatCannotBeReached(t *testing.T) {
 			r.Unsetenv("CLAUDE_CODE_SAFE_MODE")
 		},
 		"another pid namespace": func(r *controlRig) {
-			session := r.Terminal(160, 50, "unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "claude", "--safe-mode")
+			session := r.Terminal(160, 50, "unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "claude",
+				"--safe-mode")
 			session.WaitText("❯")
 			session.Submit("go")
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
-			rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Hello.") })
-			rig.Write(rig.Config, "[[rule]]\nname = 'cap'\nsession_usd = 9\n[notify]\ncommand = 'echo \"$FLEETTOP_MESSAGE\" >> ~/notified'")
+			rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply {
+				return scriptedapi.Say("Hello.")
+			})
+			rig.Write(rig.Config, "[[rule]]\nname = 'cap'\nsession_usd = 9\n[notify]\n"+
+				"command = 'echo \"$FLEETTOP_MESSAGE\" >> ~/notified'")
 			rig.do("budget", "day", "50")
 			start(rig)
 			notified := filepath.Join(rig.Home, "notified")
-			testenv.WaitFor(t, "the notification", func() bool { return controlExists(notified) && len(rig.API.All()) > 0 })
+			testenv.WaitFor(t, "the notification", func() bool {
+				return controlExists(notified) && len(rig.API.All()) > 0
+			})
 			ui := rig.Terminal(200, 40, "fleettop")
 			ui.WaitText("the day's budget $50.00 and the rule cap cannot hold")
 			session := rig.API.All()[0].SessionID
-			for what, said := range map[string]string{"the notification": rig.Read(notified), "doctor": rig.Run("fleettop", "doctor").Stdout} {
-				if !strings.Contains(said, "the day's budget $50.00 and the rule cap cannot hold") || !strings.Contains(said, cause) {
+			for what, said := range map[string]string{
+				"the notification": rig.Read(notified), "doctor": rig.Run("fleettop", "doctor").Stdout,
+			} {
+				if !strings.Contains(said, "the day's budget $50.00 and the rule cap cannot hold") ||
+					!strings.Contains(said, cause) {
 					t.Errorf("%s says %s", what, said)
 				}
 			}
-			for _, args := range [][]string{{"budget", session, "5"}, {"halt", session}, {"pause", session}, {"kill", "--all"}} {
-				if result := rig.Run("fleettop", append(args, "--yes")...); result.Code != 1 || !strings.Contains(result.Stderr, cause) {
+			for _, args := range [][]string{
+				{"budget", session, "5"}, {"halt", session}, {"pause", session}, {"kill", "--all"},
+			} {
+				result := rig.Run("fleettop", append(args, "--yes")...)
+				if result.Code != 1 || !strings.Contains(result.Stderr, cause) {
 					t.Errorf("%v gave %v", args, result)
 				}
 			}
@@ -169,7 +189,8 @@ func TestGateKillAllStopsWhatItCanOverBrokenSettingsAndSaysWhatItCannot(t *testi
 	agent, run := rig.agents("bystander", 1), rig.Print("loop", "--bare")
 	testenv.WaitFor(t, "the print run", func() bool { return len(rig.List().Sessions) == 2 })
 	rig.Write(rig.Settings, "{\n  \"model\": \"opus\",\n}")
-	if result := rig.Run("fleettop", "kill", "--all", "--yes"); result.Code != 1 || !strings.Contains(result.Stderr, "/reload-plugins") {
+	result := rig.Run("fleettop", "kill", "--all", "--yes")
+	if result.Code != 1 || !strings.Contains(result.Stderr, "/reload-plugins") {
 		t.Errorf("kill --all gave %v", result)
 	}
 	if result := run.Wait(); result.Code == 0 {
@@ -206,7 +227,9 @@ func TestGateKeepsAnAgentFromLiftingWhatHoldsIt(t *testing.T) {
 				rig.session.Submit("please run " + command + " now")
 				var answered scriptedapi.Log
 				testenv.WaitFor(t, command, func() bool {
-					answered = rig.API.Turns().Agent("").Since(asked).Where(func(c scriptedapi.Call) bool { return len(c.Results) > 0 && !c.End.IsZero() })
+					answered = rig.API.Turns().Agent("").Since(asked).Where(func(c scriptedapi.Call) bool {
+						return len(c.Results) > 0 && !c.End.IsZero()
+					})
 					return len(answered) > 0
 				})
 				return answered[0].Results[0]
@@ -262,7 +285,8 @@ func TestGateHaltKeepsAnAgentsResultAndReloadFinishesAKill(t *testing.T) {
 				case "streamer":
 					return scriptedapi.Say("never sent").After(time.Hour)
 				}
-				return controlFlat(scriptedapi.Spawn("finder", "finder"), scriptedapi.Spawn("streamer", "streamer"), controlBystander)(r)
+				return controlFlat(scriptedapi.Spawn("finder", "finder"), scriptedapi.Spawn("streamer", "streamer"),
+					controlBystander)(r)
 			})
 			finder, streamer := rig.agents("finder", 1), rig.agents("streamer", 1)
 			rig.awaitHook()
@@ -271,7 +295,8 @@ func TestGateHaltKeepsAnAgentsResultAndReloadFinishesAKill(t *testing.T) {
 			close(release)
 			rig.awaitStatus("completed", finder...)
 			rig.awaitMore("bystander", 4)
-			if said := rig.do("kill", "--no-wait", streamer[0]); strings.Contains(said, "/reload-plugins") == route.plugin {
+			said := rig.do("kill", "--no-wait", streamer[0])
+			if strings.Contains(said, "/reload-plugins") == route.plugin {
 				t.Errorf("kill said %q", said)
 			} else if !route.plugin {
 				rig.session.Submit("/reload-plugins")
@@ -289,7 +314,9 @@ func TestGateHaltKeepsAnAgentsResultAndReloadFinishesAKill(t *testing.T) {
 
 func TestGatePluginScriptHasNoTypeError(t *testing.T) {
 	tsc := testenv.Need(t, "FLEETTOP_TEST_TSC", "TypeScript")
-	rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("Hello.") })
+	rig := controlNew(t, controlByPlugin, func(scriptedapi.Request) scriptedapi.Reply {
+		return scriptedapi.Say("Hello.")
+	})
 	plugin := filepath.Join(rig.Root, "plugin")
 	testenv.Check(t, os.Rename(filepath.Join(rig.ClaudeDir, "skills", "fleettop-gate"), plugin))
 	rig.begin("--plugin-dir", plugin) // Claude Code writes its types beside such a plugin
@@ -303,7 +330,8 @@ func TestGatePluginScriptHasNoTypeError(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	script := filepath.Join(plugin, "hooks", "register.js")
-	rig.Write(script, strings.Replace(rig.Read(script), "$.turn.abort({ turnId })", "$.turn.abort({ turn: turnId })", 1))
+	rig.Write(script, strings.Replace(rig.Read(script), "$.turn.abort({ turnId })",
+		"$.turn.abort({ turn: turnId })", 1))
 	if _, err := check(); err == nil {
 		t.Error("a wrong call passes the check")
 	}

@@ -29,7 +29,10 @@ const (
 )
 
 func allThreads() []string {
-	return []string{threadLoop, threadWoken, threadNagged, threadAgent, threadParked, threadWorkflow, threadPrint, threadUnsaved, threadWorker}
+	return []string{
+		threadLoop, threadWoken, threadNagged, threadAgent, threadParked, threadWorkflow, threadPrint, threadUnsaved,
+		threadWorker,
+	}
 }
 
 func backgroundCommand(command string) scriptedapi.ToolCall {
@@ -52,16 +55,19 @@ func everyThread(r scriptedapi.Request) scriptedapi.Reply {
 	is := func(thread string) bool { return strings.Contains(r.Prompt, thread) }
 	switch {
 	case r.Prompt == parentPrompt && r.Turn == 0:
-		flow := controlWorkflow(fmt.Sprintf(`await parallel(Array.from({length: 500}, () => () => agent(%q)))`, threadWorkflow))
+		flow := controlWorkflow(fmt.Sprintf(`await parallel(Array.from({length: 500}, () => () => agent(%q)))`,
+			threadWorkflow))
 		return scriptedapi.Use(scriptedapi.Spawn("agent", threadAgent), scriptedapi.Spawn("parked", threadParked), flow)
 	case is(threadWoken) && r.Turn == 0:
 		return scriptedapi.Use(monitor("while :; do date +%N; sleep 1.5; done"))
 	case is(threadParked) && r.Turn == 0:
 		return scriptedapi.Use(backgroundCommand("until [ -e built ]; do sleep 0.2; done"))
-	case r.Prompt == parentPrompt, is(threadWoken), is(threadNagged), is(threadWorkflow), is(threadParked) && r.Turn == 1:
+	case r.Prompt == parentPrompt, is(threadWoken), is(threadNagged), is(threadWorkflow),
+		is(threadParked) && r.Turn == 1:
 		return scriptedapi.Say("Noted.").After(pace)
 	case is(threadWorker):
-		return scriptedapi.Use(scriptedapi.Tool("Glob", map[string]string{"pattern": fmt.Sprint("*", r.Turn)})).After(pace)
+		return scriptedapi.Use(
+			scriptedapi.Tool("Glob", map[string]string{"pattern": fmt.Sprint("*", r.Turn)})).After(pace)
 	}
 	return controlWork(r).After(pace)
 }
@@ -75,16 +81,23 @@ type tableRig struct {
 }
 
 func startEveryThread(t *testing.T, route controlRoute) *tableRig {
-	rig := &tableRig{controlRig: controlNew(t, controlRoute{version: route.version}, everyThread), terminals: map[string]*testenv.Terminal{}}
+	rig := &tableRig{
+		controlRig: controlNew(t, controlRoute{version: route.version}, everyThread),
+		terminals:  map[string]*testenv.Terminal{},
+	}
 	rig.Write(rig.Settings, strings.Replace(rig.Read(rig.Settings), `"Bash",`, `"Bash", "Monitor",`, 1))
 	rig.Setenv("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "10000")
 	if route.plugin {
 		rig.do("hooks", "install")
 	}
-	rig.clock = testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply { return controlWork(r).After(time.Second) })
+	rig.clock = testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
+		return controlWork(r).After(time.Second)
+	})
 	rig.clock.Print("keep time")
 	const nag = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo go on >&2; exit 2"}]}]}}`
-	for prompt, args := range map[string][]string{parentPrompt: nil, threadLoop: nil, threadWoken: nil, threadNagged: {"--settings", nag}} {
+	for prompt, args := range map[string][]string{
+		parentPrompt: nil, threadLoop: nil, threadWoken: nil, threadNagged: {"--settings", nag},
+	} {
 		rig.terminals[prompt] = rig.Interactive(args...)
 		rig.terminals[prompt].Submit(prompt)
 	}
@@ -166,7 +179,9 @@ func stopKinds() []stopKind {
 			r.do(append([]string{"pause"}, r.ids(append(agents, mains...)...)...)...)
 		}},
 		{name: "budget that kills", stop: func(r *tableRig) { r.spendBudget("kill") }},
-		{name: "budget that pauses", lift: []string{"budget", "day", "+100"}, stop: func(r *tableRig) { r.spendBudget("pause") }},
+		{name: "budget that pauses", lift: []string{"budget", "day", "+100"}, stop: func(r *tableRig) {
+			r.spendBudget("pause")
+		}},
 	}
 }
 
@@ -199,8 +214,10 @@ func checkStop(rig *tableRig, kind stopKind) {
 			}
 			asked := map[string]bool{}
 			for _, call := range sent {
-				if thread != kind.spares && (asked[call.AgentID] || thread == threadParked || !call.Start.Before(settled)) {
-					t.Fatalf("it sent %d requests after the stop, %d of them late\n%s", len(sent), len(late), rig.debugLog())
+				if thread != kind.spares &&
+					(asked[call.AgentID] || thread == threadParked || !call.Start.Before(settled)) {
+					t.Fatalf("it sent %d requests after the stop, %d of them late\n%s",
+						len(sent), len(late), rig.debugLog())
 				}
 				asked[call.AgentID] = true
 			}

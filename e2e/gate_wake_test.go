@@ -20,9 +20,13 @@ func TestGateKillAllEndsTheMainThreadsCommandAndStarvesALoopOfPrintRuns(t *testi
 		}
 		return scriptedapi.Use(scriptedapi.Bash("touch began; sleep 600"))
 	})
-	testenv.WaitFor(t, "both commands", func() bool { return controlExists(rig.Path("began")) && controlExists(rig.Path("statuses")) })
+	testenv.WaitFor(t, "both commands", func() bool {
+		return controlExists(rig.Path("began")) && controlExists(rig.Path("statuses"))
+	})
 	rig.do("kill", "--all")
-	testenv.WaitFor(t, "the command to end", func() bool { return !strings.Contains(rig.MustRun("fleettop", "shells"), "sleep 600") })
+	testenv.WaitFor(t, "the command to end", func() bool {
+		return !strings.Contains(rig.MustRun("fleettop", "shells"), "sleep 600")
+	})
 	sent := len(rig.API.Turns())
 	testenv.WaitFor(t, "three refused runs", func() bool { return strings.Count(rig.Read("statuses"), "143") >= 3 })
 	if more := len(rig.API.Turns()) - sent; more > 0 {
@@ -40,7 +44,8 @@ func TestGateKeepsATeammateFromWakingAHaltedSessionByTheHook(t *testing.T) {
 				} else if r.Turn > 0 {
 					return scriptedapi.Say("Noted.")
 				}
-				return scriptedapi.Use(scriptedapi.Tool("Agent", map[string]string{"description": "mate", "prompt": "mate", "name": "mate", "team_name": "team"}))
+				return scriptedapi.Use(scriptedapi.Tool("Agent",
+					map[string]string{"description": "mate", "prompt": "mate", "name": "mate", "team_name": "team"}))
 			})
 			rig.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
 			rig.begin("--teammate-mode", "in-process")

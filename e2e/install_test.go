@@ -63,7 +63,8 @@ func shareGo(t *testing.T, e *testenv.Env) {
 
 func copyCheckout(t *testing.T, e *testenv.Env, to string) {
 	testenv.Check(t, os.MkdirAll(to, 0o755))
-	e.MustRun("sh", "-c", `tar -C "$1" -cf - --exclude=./.git --exclude=./dist --exclude=./build . | tar -C "$2" -xf -`, "sh", testenv.Checkout(), to)
+	e.MustRun("sh", "-c", `tar -C "$1" -cf - --exclude=./.git --exclude=./dist --exclude=./build . | tar -C "$2" -xf -`,
+		"sh", testenv.Checkout(), to)
 }
 
 func (in installation) shell(dir, script string) string {
@@ -103,7 +104,9 @@ func (in installation) kill(agent, witness testenv.ListedAgent) {
 	in.MustRun("fleettop", "kill", "--yes", agent.ID)
 	in.WaitStatus(agent.Description, fleet.Killed)
 	stopped := time.Now()
-	testenv.WaitFor(in.t, "the other agent to go on", func() bool { return len(in.API.Turns().Agent(witness.ID).Since(stopped)) >= 5 })
+	testenv.WaitFor(in.t, "the other agent to go on", func() bool {
+		return len(in.API.Turns().Agent(witness.ID).Since(stopped)) >= 5
+	})
 	if late := in.API.Turns().Agent(agent.ID).Since(stopped); len(late) > 0 {
 		in.t.Errorf("%s made %d requests after it was shown as killed", agent.Description, len(late))
 	}
@@ -163,7 +166,9 @@ func TestInstallWithGoThenUpgradeAndRemove(t *testing.T) {
 		t.Errorf("left behind:\n%s", left)
 	}
 	removed := time.Now()
-	testenv.WaitFor(t, "the session to go on without fleettop", func() bool { return len(in.API.Turns().Agent(witness.ID).Since(removed)) >= 5 })
+	testenv.WaitFor(t, "the session to go on without fleettop", func() bool {
+		return len(in.API.Turns().Agent(witness.ID).Since(removed)) >= 5
+	})
 }
 
 func TestInstallFromPackages(t *testing.T) {
@@ -178,9 +183,11 @@ func TestInstallFromPackages(t *testing.T) {
 	for _, platform := range []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64"} {
 		name := "fleettop_1.2.3_" + platform
 		in.shell(dist, "tar -xzf "+name+".tar.gz; cd "+name+"; ls LICENSE docs/commands.md share/man/man1/fleettop.1 "+
-			"share/bash-completion/completions/fleettop share/zsh/site-functions/_fleettop share/fish/vendor_completions.d/fleettop.fish")
+			"share/bash-completion/completions/fleettop share/zsh/site-functions/_fleettop "+
+			"share/fish/vendor_completions.d/fleettop.fish")
 		goos, goarch, _ := strings.Cut(platform, "_")
-		if built := in.shell(dist, "go version -m "+name+"/fleettop"); !strings.Contains(built, "GOOS="+goos) || !strings.Contains(built, "GOARCH="+goarch) {
+		built := in.shell(dist, "go version -m "+name+"/fleettop")
+		if !strings.Contains(built, "GOOS="+goos) || !strings.Contains(built, "GOARCH="+goarch) {
 			t.Errorf("%s holds the wrong binary:\n%s", name, built)
 		}
 	}
@@ -192,10 +199,12 @@ func TestInstallFromPackages(t *testing.T) {
 	testenv.Check(t, os.RemoveAll(dist))
 	in.Link("fleettop", filepath.Join(root, "usr/bin/fleettop"))
 	in.wantVersion("v1.2.3")
-	if page := in.Read(filepath.Join(root, "usr/share/man/man1/fleettop.1")); !strings.Contains(page, "fleettop 1.2.3") || !strings.Contains(page, "KEYS") {
+	page := in.Read(filepath.Join(root, "usr/share/man/man1/fleettop.1"))
+	if !strings.Contains(page, "fleettop 1.2.3") || !strings.Contains(page, "KEYS") {
 		t.Errorf("the man page lacks the version or the keys:\n%s", page)
 	}
-	in.shell(root, "ls usr/share/zsh/vendor-completions/_fleettop usr/share/fish/vendor_completions.d/fleettop.fish usr/share/doc/fleettop/copyright")
+	in.shell(root, "ls usr/share/zsh/vendor-completions/_fleettop usr/share/fish/vendor_completions.d/fleettop.fish "+
+		"usr/share/doc/fleettop/copyright")
 	in.shell(root, "bash -ec '. usr/share/bash-completion/completions/fleettop; complete -p fleettop'")
 
 	_, witness := in.watchKillAndSweep()

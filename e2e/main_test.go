@@ -32,13 +32,16 @@ func TestScriptedAPILogsWhoAsksAndWhoHangsUp(t *testing.T) {
 		session.Submit("fan out")
 		session.WaitText("Started after turn 1")
 		held := func() scriptedapi.Log {
-			return claude.API.Turns().Where(func(c scriptedapi.Call) bool { return c.Prompt == "be a child" && c.Turn == 1 })
+			return claude.API.Turns().Where(func(c scriptedapi.Call) bool {
+				return c.Prompt == "be a child" && c.Turn == 1
+			})
 		}
 		testenv.WaitFor(t, "the child's second request", func() bool { return len(held()) == 1 })
 
 		parent, child := claude.API.Turns().Agents()[0], held()[0]
 		if child.ParentID != parent.AgentID || child.SessionID == "" || child.SessionID != parent.SessionID {
-			t.Errorf("child of %q in %q, want of %q in %q", child.ParentID, child.SessionID, parent.AgentID, parent.SessionID)
+			t.Errorf("child of %q in %q, want of %q in %q",
+				child.ParentID, child.SessionID, parent.AgentID, parent.SessionID)
 		}
 		if len(child.Results) != 1 || child.Results[0].IsError || child.Results[0].Text[:2] != "42" {
 			t.Errorf("tool results %+v, want 42", child.Results)

@@ -77,12 +77,15 @@ func TestModelCountsSlotsAndCapsAsClaudeCodeDoes(t *testing.T) {
 		session.Submit("spawn parent")
 		modelWait(t, claude, "1/2 from the session's environment, 0 refused: child=running parent=running")
 		session.Submit("spawn second") // it fits, so a parked parent does hold no slot
-		modelWait(t, claude, "2/2 from the session's environment, 0 refused: child=running parent=running second=running")
+		modelWait(t, claude,
+			"2/2 from the session's environment, 0 refused: child=running parent=running second=running")
 		session.Submit("spawn third")
-		modelWait(t, claude, "2/2 from the session's environment, 1 refused: child=running parent=running second=running")
+		modelWait(t, claude,
+			"2/2 from the session's environment, 1 refused: child=running parent=running second=running")
 
 		claude.MustRun("fleettop", "caps", "set", "concurrency", "3")
-		if got := testenv.JSON[modelListing](claude.Env, "ls", "--json").Sessions[0].Caps.Concurrency; *got.Limit != 3 || got.Source != "local settings" {
+		got := testenv.JSON[modelListing](claude.Env, "ls", "--json").Sessions[0].Caps.Concurrency
+		if *got.Limit != 3 || got.Source != "local settings" {
 			t.Errorf("got %v from %s", *got.Limit, got.Source)
 		}
 		testenv.WaitFor(t, "the running session to take the new cap", func() bool {
@@ -111,7 +114,8 @@ func TestModelFollowsAWaitingAgentThroughAClear(t *testing.T) {
 	claude := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
 		switch {
 		case r.Prompt == "go" && r.Turn == 0:
-			return scriptedapi.Use(scriptedapi.Spawn("asker", "asker"), scriptedapi.Spawn("slow", "slow"), scriptedapi.Tool("Workflow", workflow))
+			return scriptedapi.Use(scriptedapi.Spawn("asker", "asker"), scriptedapi.Spawn("slow", "slow"),
+				scriptedapi.Tool("Workflow", workflow))
 		case r.Prompt == "asker" && r.Turn == 0:
 			return scriptedapi.Use(scriptedapi.Bash("touch made-by-asker"))
 		case strings.HasSuffix(r.Prompt, "slow"):

@@ -47,9 +47,11 @@ func TestStandInSpeaksAsClaudeCodeDoes(t *testing.T) {
 		return reply
 	}
 	for name, args := range map[string][]string{
-		"text":      {"good"},
-		"schema":    {"good", "--json-schema", `{"type":"object","properties":{"count":{"type":"integer"}}}`},
-		"hook":      {"good", "--settings", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo on >&2"}]}]}}`},
+		"text":   {"good"},
+		"schema": {"good", "--json-schema", `{"type":"object","properties":{"count":{"type":"integer"}}}`},
+		"hook": {
+			"good", "--settings", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo on >&2"}]}]}}`,
+		},
 		"turns":     {"good", "--max-turns", "1"},
 		"budget":    {"good", "--max-budget-usd", "0.001"},
 		"API error": {"broken"},
@@ -62,7 +64,8 @@ func TestStandInSpeaksAsClaudeCodeDoes(t *testing.T) {
 			imitation.UseStandIn()
 			got, code := runWorker(t, imitation, args, func() bool { return true })
 			if !reflect.DeepEqual(got, want) || code != wantCode {
-				t.Errorf("the stand-in exits with %d after\n%+v\nClaude Code with %d after\n%+v", code, got, wantCode, want)
+				t.Errorf("the stand-in exits with %d after\n%+v\nClaude Code with %d after\n%+v",
+					code, got, wantCode, want)
 			}
 		})
 	}
@@ -73,8 +76,10 @@ func runWorker(t *testing.T, e *testenv.Env, args []string, asking func() bool) 
 	e.Write("broken/"+standin.ErrorFile, "no good\n")
 	e.Write("hung/"+standin.HangFile, "")
 	cmd := e.Command("claude", append([]string{
-		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--permission-mode", "dontAsk",
-		"--strict-mcp-config", "--model", "sonnet", "--tools", "Grep,Read", "--session-id", "0b6f3c52-4d1e-4a7b-8c9d-0e1f2a3b4c5d",
+		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--permission-mode",
+		"dontAsk",
+		"--strict-mcp-config", "--model", "sonnet", "--tools", "Grep,Read", "--session-id",
+		"0b6f3c52-4d1e-4a7b-8c9d-0e1f2a3b4c5d",
 	}, args[1:]...)...)
 	in, err := cmd.StdinPipe()
 	testenv.Check(t, err)

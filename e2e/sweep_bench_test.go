@@ -69,7 +69,9 @@ func BenchmarkSweepRequestBytes(b *testing.B) {
 		var calls []scriptedapi.ToolCall
 		for n := range 20 {
 			prompt := spec.Fill(sweepModelPrompt, spec.Values{Item: fmt.Sprintf("packages/p%02d", 20*r.Turn+n)}, "")
-			calls = append(calls, scriptedapi.Tool("Agent", map[string]any{"description": "count", "prompt": prompt, "subagent_type": "Explore", "run_in_background": false}))
+			calls = append(calls, scriptedapi.Tool("Agent", map[string]any{
+				"description": "count", "prompt": prompt, "subagent_type": "Explore", "run_in_background": false,
+			}))
 		}
 		return scriptedapi.Use(calls...)
 	})
@@ -96,7 +98,8 @@ func BenchmarkSweepRunnerMemory(b *testing.B) {
 	e.UseStandIn()
 	e.Write("src/index.js", "legacyClient()\n")
 	for b.Loop() {
-		id := sweepOutcome(b, e, 0, "sweep", "run", "--items-command=seq 4096", "--prompt=Count legacyClient() in src for {item}", "--count", "--budget=100", "--yes", "--detach").ID
+		id := sweepOutcome(b, e, 0, "sweep", "run", "--items-command=seq 4096",
+			"--prompt=Count legacyClient() in src for {item}", "--count", "--budget=100", "--yes", "--detach").ID
 		status, peakKB := fmt.Sprintf("/proc/%d/status", sweepProcess(b, e, "sweep runner")), 0.0
 		for range time.Tick(20 * time.Millisecond) {
 			text, _ := os.ReadFile(status)

@@ -22,7 +22,9 @@ func sweepPackages(t *testing.T, n int) (e *testenv.Env, run []string) {
 	for i := range n {
 		e.Write(fmt.Sprintf("packages/p%d/index.js", i), strings.Repeat("legacyClient()\n", i))
 	}
-	return e, []string{"sweep", "run", "--glob=packages/*", "--prompt=Count uses of legacyClient() in {item}", "--count", "--yes"}
+	return e, []string{
+		"sweep", "run", "--glob=packages/*", "--prompt=Count uses of legacyClient() in {item}", "--count", "--yes",
+	}
 }
 
 func TestSweepReportsAndRetriesWhatFailed(t *testing.T) {
@@ -34,7 +36,8 @@ func TestSweepReportsAndRetriesWhatFailed(t *testing.T) {
 	sweepWantStatuses(t, outcome, "completed: succeeded succeeded failed succeeded")
 	sweepWantText(t, e.Read("REPORT-2.md"), "Total count: 4", "API Error: 400 no good")
 	sweepWantText(t, e.MustRun("fleettop", "sweep", "ls"), outcome.ID, "completed", "4/4")
-	rows, err := csv.NewReader(strings.NewReader(e.MustRun("fleettop", "sweep", "report", outcome.ID[:5], "--csv"))).ReadAll()
+	rows, err := csv.NewReader(
+		strings.NewReader(e.MustRun("fleettop", "sweep", "report", outcome.ID[:5], "--csv"))).ReadAll()
 	if err != nil || len(rows) != 5 || rows[4][0] != "packages/p3" || rows[4][2] != "2" {
 		t.Errorf("CSV %q, %v", rows, err)
 	}
@@ -45,7 +48,8 @@ func TestSweepReportsAndRetriesWhatFailed(t *testing.T) {
 	if *again.Count != 6 || *again.Items[0].SessionID != *outcome.Items[0].SessionID || again.Items[2].Attempts != 2 {
 		t.Errorf("after the retry: %+v", again)
 	}
-	if e.Read("REPORT.md") != "mine" || e.Read("REPORT-2.md") != "with my notes" || *again.Report != e.Path("REPORT-3.md") {
+	if e.Read("REPORT.md") != "mine" || e.Read("REPORT-2.md") != "with my notes" ||
+		*again.Report != e.Path("REPORT-3.md") {
 		t.Errorf("a user's file was overwritten; the report is %s", *again.Report)
 	}
 }
@@ -57,14 +61,17 @@ func TestSweepStopsOnCtrlCButNotOnAHangUp(t *testing.T) {
 	term.WaitText("1/2")
 	term.Press("ctrl+c")
 	outcome := sweepList(e)[0]
-	if result := term.Wait(); result.Code != 1 || !strings.Contains(result.Stdout, "fleettop sweep resume "+outcome.ID) {
+	result := term.Wait()
+	if result.Code != 1 || !strings.Contains(result.Stdout, "fleettop sweep resume "+outcome.ID) {
 		t.Errorf("Ctrl-C gave %v", result)
 	}
 	sweepWantStatuses(t, sweepNow(e, outcome.ID), "stopped: succeeded pending")
 
 	term = e.Terminal(100, 30, "fleettop", "sweep", "resume", outcome.ID)
 	term.WaitText("1/2")
-	testenv.WaitFor(t, "the worker", func() bool { return sweepNow(e, outcome.ID).Items[1].Status == fleet.ItemRunning })
+	testenv.WaitFor(t, "the worker", func() bool {
+		return sweepNow(e, outcome.ID).Items[1].Status == fleet.ItemRunning
+	})
 	testenv.Check(t, term.Cmd.Process.Signal(syscall.SIGHUP))
 	term.Wait()
 	sweepWantStatuses(t, sweepNow(e, outcome.ID), "running: succeeded running")
@@ -132,10 +139,16 @@ func TestSweepRefusesBadInputBeforeItSpends(t *testing.T) {
 		{[]string{"sweep", "run", "--glob=*", "--prompt=see {itme}", "--yes"}, 2, "{itme} is not a placeholder"},
 		{[]string{"sweep", "run", "--glob", "a", "b", "c", "--prompt={item}"}, 2, "put quotes round a glob"},
 		{[]string{"sweep", "run", "typo.toml", "--yes"}, 1, `unknown key "promt"; did you mean "prompt"?`},
-		{[]string{"sweep", "run", "--items-command=seq 100001", "--prompt={item}", "--yes"}, 1, "more than 100000 items"},
+		{
+			[]string{"sweep", "run", "--items-command=seq 100001", "--prompt={item}", "--yes"}, 1,
+			"more than 100000 items",
+		},
 		{[]string{"sweep", "run", "--items-command=yes", "--prompt={item}", "--yes"}, 1, "the most that a sweep takes"},
 		{[]string{"sweep", "run", "--items-command=echo a; exit 3", "--prompt={item}", "--yes"}, 1, "exit status 3"},
-		{[]string{"sweep", "run", "--items-command=touch ran", "--prompt={item}", "--dry-run", "--read-only"}, 1, "--read-only"},
+		{
+			[]string{"sweep", "run", "--items-command=touch ran", "--prompt={item}", "--dry-run", "--read-only"}, 1,
+			"--read-only",
+		},
 		{append(run[:6:6], "--read-only"), 1, "--read-only"},
 		{append(run[:6:6], "--wave=257"), 2, "from 1 to 256"},
 		{append(run[:6:6], "--report=mine.md"), 1, "never overwrites"},
@@ -143,20 +156,23 @@ func TestSweepRefusesBadInputBeforeItSpends(t *testing.T) {
 		{run[:5], 1, "add --yes"},
 		{[]string{"sweep", "stop", "sw0"}, 1, "`fleettop sweep ls` lists them"},
 	} {
-		if result := e.Run("fleettop", test.args...); result.Code != test.status || !strings.Contains(result.Stderr, test.want) {
+		result := e.Run("fleettop", test.args...)
+		if result.Code != test.status || !strings.Contains(result.Stderr, test.want) {
 			t.Errorf("%q: want status %d and %q, got %v", test.args, test.status, test.want, result)
 		}
 	}
 	if _, err := os.Stat(e.Path("ran")); err == nil || len(sweepList(e)) > 0 {
 		t.Error("something ran")
 	}
-	sweepWantText(t, e.MustRun("fleettop", "sweep", "run", "--items-command=seq 100000", "--wave=256", "--prompt={item}", "--dry-run"), "391 waves of 256")
+	sweepWantText(t, e.MustRun("fleettop", "sweep", "run", "--items-command=seq 100000", "--wave=256",
+		"--prompt={item}", "--dry-run"), "391 waves of 256")
 }
 
 func TestSweepEndsWhenItsJournalIsDeleted(t *testing.T) {
 	e, _ := sweepPackages(t, 1)
 	e.Setenv(standin.PaceVar, "200ms")
-	sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1", "--yes", "--detach")
+	sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1",
+		"--yes", "--detach")
 	testenv.Check(t, os.RemoveAll(e.StateDir))
 	testenv.WaitFor(t, "every process to end", func() bool { return len(e.Processes()) == 0 })
 }
@@ -164,7 +180,8 @@ func TestSweepEndsWhenItsJournalIsDeleted(t *testing.T) {
 func TestSweepTakesANewBudgetWhileItRuns(t *testing.T) {
 	e, _ := sweepPackages(t, 1)
 	e.Setenv(standin.PaceVar, "200ms")
-	id := sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1", "--yes", "--detach").ID
+	id := sweepOutcome(t, e, 0, "sweep", "run", "--items-command=seq 1000", "--prompt={item}", "--wave=1", "--yes",
+		"--detach").ID
 	e.MustRun("fleettop", "budget", id, "0.01", "--yes")
 	if outcome := sweepAwait(t, e, id, fleet.SweepOverBudget); *outcome.BudgetUSD != 0.01 {
 		t.Errorf("the budget is $%v", *outcome.BudgetUSD)

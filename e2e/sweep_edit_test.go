@@ -55,7 +55,8 @@ func TestSweepEditWorkersStayInTheirWorktrees(t *testing.T) {
 			t.Errorf("the branch changes %q", files)
 		}
 		sweepWantText(t, c.Read("REPORT.md"), "`"+item.Branch+"` (2 files +2 -0)")
-		if status := c.MustRun("git", "status", "--short"); status != "?? REPORT.md\n" || strings.Count(c.MustRun("git", "worktree", "list"), "\n") != 1 {
+		status := c.MustRun("git", "status", "--short")
+		if status != "?? REPORT.md\n" || strings.Count(c.MustRun("git", "worktree", "list"), "\n") != 1 {
 			t.Errorf("the checkout has %q, or a worktree is left", status)
 		}
 	})
@@ -74,11 +75,13 @@ func TestSweepVerifiesEachChangeAndAppliesThem(t *testing.T) {
 		return scriptedapi.Say("done")
 	})
 	head := c.MustRun("git", "rev-parse", "HEAD")
-	outcome := sweepOutcome(t, c.Env, 1, sweepArgs("good one,fixed,hopeless,clash", "--preset=edit", "--setup=echo ready > from-setup",
-		"--verify=cp from-setup from-verify && test -f {item}.ok || { echo missing {item}.ok; exit 1; }")...)
+	outcome := sweepOutcome(t, c.Env,
+		1, sweepArgs("good one,fixed,hopeless,clash", "--preset=edit", "--setup=echo ready > from-setup",
+			"--verify=cp from-setup from-verify && test -f {item}.ok || { echo missing {item}.ok; exit 1; }")...)
 	sweepWantStatuses(t, outcome, "completed: succeeded succeeded failed succeeded")
 	sweepWantText(t, *outcome.Items[2].Error, "verify failed twice", "missing hopeless.ok")
-	if calls := sweepCallsOf(c.API.Turns(), "hopeless"); len(calls) != 3 || len(calls.Session(calls[0].SessionID)) != 3 {
+	calls := sweepCallsOf(c.API.Turns(), "hopeless")
+	if len(calls) != 3 || len(calls.Session(calls[0].SessionID)) != 3 {
 		t.Errorf("%d requests for the hopeless item, want two and then one more in the same session", len(calls))
 	}
 	c.MustRun("git", "cat-file", "-e", outcome.Items[2].Branch+":hopeless.draft")
@@ -86,10 +89,12 @@ func TestSweepVerifiesEachChangeAndAppliesThem(t *testing.T) {
 	result := c.Run("fleettop", "sweep", "apply", outcome.ID, "--json")
 	var applied schema.Applied
 	testenv.Check(t, json.Unmarshal([]byte(result.Stdout), &applied))
-	if result.Code != 1 || len(applied.Conflicts) != 1 || applied.Conflicts[0].Item != "clash" || applied.Conflicts[0].Files[0] != "shared.txt" {
+	if result.Code != 1 || len(applied.Conflicts) != 1 || applied.Conflicts[0].Item != "clash" ||
+		applied.Conflicts[0].Files[0] != "shared.txt" {
 		t.Errorf("want the one conflict, got %v", result)
 	}
-	if files := c.MustRun("git", "diff", "--name-only", "HEAD", applied.Branch); files != "fixed.draft\nfixed.ok\ngood one.ok\nshared.txt\n" {
+	files := c.MustRun("git", "diff", "--name-only", "HEAD", applied.Branch)
+	if files != "fixed.draft\nfixed.ok\ngood one.ok\nshared.txt\n" {
 		t.Errorf("the gathered branch changes %q", files)
 	}
 	if c.MustRun("git", "rev-parse", "HEAD") != head || c.MustRun("git", "status", "--short") != "?? REPORT.md\n" {
@@ -123,7 +128,8 @@ func TestSweepRefusesEditsThatItCannotKeepSafe(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, sweepEcho)
 	refused := func(item, want string) {
 		t.Helper()
-		if result := c.Run("fleettop", sweepArgs(item, "--preset=edit")...); result.Code != 1 || !strings.Contains(result.Stderr, want) {
+		result := c.Run("fleettop", sweepArgs(item, "--preset=edit")...)
+		if result.Code != 1 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("want %q, got %v", want, result)
 		}
 	}
@@ -145,14 +151,16 @@ func TestSweepOfManyEditsSurvivesAKilledRunner(t *testing.T) {
 	e.Commit()
 	hang := e.Write(e.Root+"/hang", "")
 	id := sweepOutcome(t, e, 0, append(run, "--preset=edit", "--wave=12", "--detach",
-		"--verify=test {item} != packages/p9 || { touch "+hang+"ing; while test -f "+hang+"; do sleep 0.1; done; }")...).ID
+		"--verify=test {item} != packages/p9 || { touch "+hang+"ing; while test -f "+hang+
+			"; do sleep 0.1; done; }")...).ID
 	testenv.WaitFor(t, "the last item's check", func() bool { _, err := os.Stat(hang + "ing"); return err == nil })
 	testenv.Check(t, syscall.Kill(sweepProcess(t, e, "sweep runner"), syscall.SIGKILL))
 	sweepAwait(t, e, id, fleet.SweepInterrupted)
 	testenv.Check(t, os.Remove(hang))
 	sweepOutcome(t, e, 0, "sweep", "resume", id)
 	branch := strings.TrimSpace(e.MustRun("fleettop", "sweep", "apply", id))
-	if files := e.MustRun("git", "diff", "--name-only", "HEAD", branch); strings.Count(files, "\n") != 24 || strings.Count(e.MustRun("git", "worktree", "list"), "\n") != 1 {
+	files := e.MustRun("git", "diff", "--name-only", "HEAD", branch)
+	if strings.Count(files, "\n") != 24 || strings.Count(e.MustRun("git", "worktree", "list"), "\n") != 1 {
 		t.Errorf("a worktree is left, or the gathered branch changes only:\n%s", files)
 	}
 }

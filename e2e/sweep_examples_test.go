@@ -20,7 +20,9 @@ func TestSweepExamplesWork(t *testing.T) {
 		case r.Offers("Bash") && r.Turn == 0:
 			return scriptedapi.Use(scriptedapi.Bash("git diff HEAD~"))
 		case r.Offers("Bash"):
-			return sweepAnswer(map[string]any{"bugs": strings.Count(r.Results[0].Text, "+class"), "nits": 2, "details": "see above"})
+			return sweepAnswer(map[string]any{
+				"bugs": strings.Count(r.Results[0].Text, "+class"), "nits": 2, "details": "see above",
+			})
 		}
 		return scriptedapi.Say("fine")
 	})

@@ -43,7 +43,8 @@ func TestSweepRetriesOnlyPassingFaults(t *testing.T) {
 				t.Errorf("%s took %d attempts, want %d", item.Item, item.Attempts, want)
 			}
 		}
-		sweepWantText(t, c.Read("REPORT.md"), "API Error: 500 the shard is down", "API Error: 400 the input is bad", "no structured result")
+		sweepWantText(t, c.Read("REPORT.md"), "API Error: 500 the shard is down", "API Error: 400 the input is bad",
+			"no structured result")
 		_, failed := c.API.Turns().Session(*firstSession.Load()).Span()
 		if retried, _ := c.API.Turns().Session(*outcome.Items[0].SessionID).Span(); retried.Sub(failed) < time.Second {
 			t.Errorf("the retry came after %v, with no back-off", retried.Sub(failed))
@@ -65,7 +66,9 @@ func TestSweepNarrowsTheWaveOnARateLimit(t *testing.T) {
 	id := sweepOutcome(t, c.Env, 0, sweepArgs(sweepNumbers(4), "--detach")...).ID
 	testenv.WaitFor(t, "each worker to be refused", func() bool {
 		return !slices.ContainsFunc(strings.Split(sweepNumbers(4), ","), func(item string) bool {
-			return len(sweepCallsOf(c.API.Turns(), item).Where(func(c scriptedapi.Call) bool { return c.Status == 429 })) == 0
+			return len(sweepCallsOf(c.API.Turns(), item).Where(func(c scriptedapi.Call) bool {
+				return c.Status == 429
+			})) == 0
 		})
 	})
 	limited.Store(false)
@@ -75,14 +78,16 @@ func TestSweepNarrowsTheWaveOnARateLimit(t *testing.T) {
 		t.Error("the wave of 4 was not narrowed")
 	}
 	close(release)
-	sweepWantStatuses(t, sweepAwait(t, c.Env, id, fleet.SweepCompleted), "completed: succeeded succeeded succeeded succeeded")
+	sweepWantStatuses(t, sweepAwait(t, c.Env, id, fleet.SweepCompleted),
+		"completed: succeeded succeeded succeeded succeeded")
 }
 
 func sweepQuotaSpent(resets time.Time) scriptedapi.Reply {
 	quota := scriptedapi.Fail(429, "rate_limit_error", "quota")
 	quota.Headers = map[string]string{
 		"retry-after": "3600", "anthropic-ratelimit-unified-status": "rejected",
-		"anthropic-ratelimit-unified-reset": fmt.Sprint(resets.Unix()), "anthropic-ratelimit-unified-representative-claim": "five_hour",
+		"anthropic-ratelimit-unified-reset":                fmt.Sprint(resets.Unix()),
+		"anthropic-ratelimit-unified-representative-claim": "five_hour",
 	}
 	return quota
 }
@@ -91,10 +96,11 @@ func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
 	resets := time.Now().Add(time.Hour).Truncate(time.Second)
 	quota := sweepQuotaSpent(resets)
 	for want, reply := range map[string]scriptedapi.Reply{
-		"Not logged in":    {},
-		"Invalid API key":  scriptedapi.Fail(401, "authentication_error", "invalid x-api-key"),
-		"selected model":   scriptedapi.Fail(404, "not_found_error", "model: nope"),
-		"Credit balance":   scriptedapi.Fail(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
+		"Not logged in":   {},
+		"Invalid API key": scriptedapi.Fail(401, "authentication_error", "invalid x-api-key"),
+		"selected model":  scriptedapi.Fail(404, "not_found_error", "model: nope"),
+		"Credit balance": scriptedapi.Fail(400, "invalid_request_error",
+			"Your credit balance is too low to access the Anthropic API."),
 		"the quota resets": quota,
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -111,7 +117,8 @@ func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
 				sweepWantStatuses(t, outcome, "stopped: pending pending pending")
 				sweepWantText(t, *outcome.Reason, want)
 				if outcome.Items[1].Attempts > 0 || (reply.Headers != nil) != outcome.ResetsAt.Equal(resets) {
-					t.Errorf("the next item had %d attempts; the quota resets at %v", outcome.Items[1].Attempts, outcome.ResetsAt)
+					t.Errorf("the next item had %d attempts; the quota resets at %v",
+						outcome.Items[1].Attempts, outcome.ResetsAt)
 				}
 			})
 		})
@@ -119,7 +126,9 @@ func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
 }
 
 func TestSweepTimesOutAHungWorker(t *testing.T) {
-	c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply { return sweepEcho(r).After(time.Hour) })
+	c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
+		return sweepEcho(r).After(time.Hour)
+	})
 	outcome := sweepOutcome(t, c.Env, 1, sweepArgs("hung", "--timeout=3s")...)
 	sweepWantStatuses(t, outcome, "completed: failed")
 	sweepWantText(t, *outcome.Items[0].Error, "timed out after 3s")
@@ -139,7 +148,8 @@ func sweepProcess(t testing.TB, e *testenv.Env, text string) int {
 }
 
 func sweepResponsesOnDisk(c *testenv.Claude) int64 {
-	return testenv.JSON[struct{ Tokens testenv.Tokens }](c.Env, "ls", "--all", "--json").Tokens.Output / scriptedapi.DefaultUsage.Output
+	return testenv.JSON[struct{ Tokens testenv.Tokens }](c.Env, "ls", "--all",
+		"--json").Tokens.Output / scriptedapi.DefaultUsage.Output
 }
 
 func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
@@ -153,19 +163,24 @@ func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 				if sweepItemOf(r) != "busy" || strings.Contains(r.Latest, "Carry on") {
 					return sweepEcho(r)
 				} else if r.Turn < 2 {
-					return scriptedapi.Use(scriptedapi.Tool("Glob", map[string]string{"pattern": "*"})).After(200 * time.Millisecond)
+					return scriptedapi.Use(scriptedapi.Tool("Glob", map[string]string{"pattern": "*"})).
+						After(200 * time.Millisecond)
 				}
 				return scriptedapi.Say("never sent").After(time.Hour)
 			})
 			id := sweepOutcome(t, c.Env, 0, sweepArgs("done,busy,later", "--wave=1", "--detach")...).ID
-			testenv.WaitFor(t, "the busy worker's spend", func() bool { return len(c.API.Turns()) == 4 && sweepResponsesOnDisk(c) == 3 })
+			testenv.WaitFor(t, "the busy worker's spend", func() bool {
+				return len(c.API.Turns()) == 4 && sweepResponsesOnDisk(c) == 3
+			})
 			for _, victim := range victims {
 				testenv.Check(t, syscall.Kill(sweepProcess(t, c.Env, victim), syscall.SIGKILL))
 			}
 			if name != "with its watchdog" { // then it is for the resume to end the stray
 				testenv.WaitFor(t, "every process to end", func() bool { return len(c.Processes()) == 0 })
 			}
-			testenv.WaitFor(t, "the death to show", func() bool { return sweepNow(c.Env, id).Status != fleet.SweepRunning })
+			testenv.WaitFor(t, "the death to show", func() bool {
+				return sweepNow(c.Env, id).Status != fleet.SweepRunning
+			})
 			sweepWantStatuses(t, sweepList(c.Env)[0], "interrupted: succeeded pending pending")
 			sweepWantText(t, c.MustRun("fleettop", "sweep", "report", id), "did done", "Not finished")
 			if name == "alone" { // the watchdog has cleared up
@@ -175,7 +190,8 @@ func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 
 			outcome := sweepOutcome(t, c.Env, 0, "sweep", "resume", id)
 			if log := c.API.Turns(); len(sweepCallsOf(log, "done")) != 1 || len(log.InFlight()) > 0 {
-				t.Errorf("the done item ran %d times, and %d requests are still open", len(sweepCallsOf(log, "done")), len(log.InFlight()))
+				t.Errorf("the done item ran %d times, and %d requests are still open",
+					len(sweepCallsOf(log, "done")), len(log.InFlight()))
 			}
 			sweepWantOneSessionEach(t, c.API.Turns())
 			sweepWantCost(t, outcome, c.API.Turns())
@@ -185,11 +201,15 @@ func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
 
 func TestSweepCanBePausedAndItsWorkersKilled(t *testing.T) {
 	release := make(chan struct{})
-	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Reply{Text: "ok", Until: release} })
+	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply {
+		return scriptedapi.Reply{Text: "ok", Until: release}
+	})
 	id := sweepOutcome(t, c.Env, 0, sweepArgs("a,b,c", "--wave=2", "--detach")...).ID
 	testenv.WaitFor(t, "the first wave", func() bool { return len(c.API.Turns()) == 2 })
 	victim := *sweepNow(c.Env, id).Items[0].SessionID
-	testenv.WaitFor(t, "the worker to be listed", func() bool { return strings.Contains(c.Run("fleettop", "ls", "--json").Stdout, victim) })
+	testenv.WaitFor(t, "the worker to be listed", func() bool {
+		return strings.Contains(c.Run("fleettop", "ls", "--json").Stdout, victim)
+	})
 	c.MustRun("fleettop", "kill", victim, "--yes")
 	testenv.WaitFor(t, "its item to fail", func() bool { return sweepNow(c.Env, id).Failed == 1 })
 	c.MustRun("fleettop", "pause", id)

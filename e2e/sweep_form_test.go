@@ -33,7 +33,10 @@ func sweepWriteModel(e *testenv.Env) {
 // sweepModelWorker really searches its package, and counts what the tool gives back.
 func sweepModelWorker(r scriptedapi.Request) scriptedapi.Reply {
 	if r.Turn == 0 {
-		input := map[string]string{"pattern": "legacyClient", "path": fmt.Sprintf("packages/p%02d", sweepPackageOf(r)), "output_mode": "content"}
+		input := map[string]string{
+			"pattern": "legacyClient", "path": fmt.Sprintf("packages/p%02d", sweepPackageOf(r)),
+			"output_mode": "content",
+		}
 		return scriptedapi.Use(scriptedapi.Tool("Grep", input))
 	}
 	count := strings.Count(r.Results[0].Text, "legacyClient()")
@@ -78,12 +81,16 @@ func TestSweepFromTheForm(t *testing.T) {
 			term.Wait()
 		}
 		close(release)
-		testenv.WaitFor(t, "the wave to end", func() bool { o := sweepList(c.Env)[0]; return o.Succeeded+o.Failed >= 20*(wave+1) })
+		testenv.WaitFor(t, "the wave to end", func() bool {
+			o := sweepList(c.Env)[0]
+			return o.Succeeded+o.Failed >= 20*(wave+1)
+		})
 	}
 	outcome := sweepAwait(t, c.Env, sweepList(c.Env)[0].ID, fleet.SweepCompleted)
 
 	log := c.API.Turns()
-	if overlap := log.PeakBy(func(c scriptedapi.Call) string { return fmt.Sprint(sweepPackageOf(c.Request) / 20) }); overlap != 1 {
+	overlap := log.PeakBy(func(c scriptedapi.Call) string { return fmt.Sprint(sweepPackageOf(c.Request) / 20) })
+	if overlap != 1 {
 		t.Errorf("%d waves ran at once", overlap)
 	}
 	for _, call := range log {

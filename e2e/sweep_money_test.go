@@ -36,8 +36,10 @@ func TestSweepStopsWithinOneRequestPerWorkerOfItsBudget(t *testing.T) {
 	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
 		c := testenv.NewClaude(t, version, sweepDimes(6))
 		outcome := sweepOutcome(t, c.Env, 1, sweepArgs(sweepNumbers(6), "--wave=3", "--budget=2.25")...)
-		if outcome.Status != fleet.SweepOverBudget || outcome.Failed > 0 || outcome.Succeeded < 3 || outcome.CostUSD < 2.25 || outcome.CostUSD > 2.25+3*0.10 {
-			t.Fatalf("%s with %d succeeded and %d failed at $%v", outcome.Status, outcome.Succeeded, outcome.Failed, outcome.CostUSD)
+		if outcome.Status != fleet.SweepOverBudget || outcome.Failed > 0 || outcome.Succeeded < 3 ||
+			outcome.CostUSD < 2.25 || outcome.CostUSD > 2.25+3*0.10 {
+			t.Fatalf("%s with %d succeeded and %d failed at $%v",
+				outcome.Status, outcome.Succeeded, outcome.Failed, outcome.CostUSD)
 		}
 		t.Logf("overshoot: $%.2f, with 3 workers and requests of $0.10", outcome.CostUSD-2.25)
 		sweepWantCost(t, outcome, c.API.Turns())
@@ -47,7 +49,8 @@ func TestSweepStopsWithinOneRequestPerWorkerOfItsBudget(t *testing.T) {
 		outcome = sweepOutcome(t, c.Env, 0, "sweep", "resume", outcome.ID, "--budget=10")
 		sweepWantCost(t, outcome, c.API.Turns())
 		sweepWantOneSessionEach(t, c.API.Turns())
-		if text := c.Read("REPORT.md"); *outcome.Report != c.Path("REPORT.md") || strings.Contains(text, "Not finished") {
+		text := c.Read("REPORT.md")
+		if *outcome.Report != c.Path("REPORT.md") || strings.Contains(text, "Not finished") {
 			t.Errorf("the sweep's own report was not brought up to date:\n%s", text)
 		}
 	})
@@ -90,8 +93,10 @@ func TestSweepResumesItemsThatHitTheirOwnLimits(t *testing.T) {
 
 func TestSweepPilotProjectsTheCostBeforeGoingOn(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, sweepDimes(2))
-	term := c.Terminal(200, 40, "fleettop", "sweep", "run", "--items-command=seq 5", "--prompt", sweepPrompt, "--pilot=2")
-	sweepWantText(t, term.WaitText("Start the sweep?"), "5 items", "1 wave of 5", "sonnet", "Read, Grep, Glob", "$10.00")
+	term := c.Terminal(200, 40, "fleettop", "sweep", "run", "--items-command=seq 5", "--prompt", sweepPrompt,
+		"--pilot=2")
+	sweepWantText(t, term.WaitText("Start the sweep?"), "5 items", "1 wave of 5", "sonnet",
+		"Read, Grep, Glob", "$10.00")
 	term.Type("y\r")
 	sweepWantText(t, term.WaitText("Go on with the rest?"), "cost $0.40; all 5 should cost about $1.00")
 	paused := sweepList(c.Env)[0]

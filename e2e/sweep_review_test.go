@@ -108,7 +108,8 @@ func TestSweepIsReviewedAndRetriedByCommands(t *testing.T) {
 			return scriptedapi.Use(sweepWrite(item+".better", "\x1b[2Jtext\n"))
 		case r.Turn == 0 && item != "c":
 			return scriptedapi.Use(sweepWrite(item+".first", "one\n"))
-		case r.Offers("StructuredOutput") && (len(r.Results) == 0 || !strings.Contains(r.Results[0].Text, "Structured")):
+		case r.Offers("StructuredOutput") &&
+			(len(r.Results) == 0 || !strings.Contains(r.Results[0].Text, "Structured")):
 			return sweepCount(2)
 		}
 		return scriptedapi.Say("done")
@@ -123,7 +124,8 @@ func TestSweepIsReviewedAndRetriedByCommands(t *testing.T) {
 	if unasked.Code != 1 || !strings.Contains(unasked.Stderr, "Better <<{item}>>") || len(c.API.Turns()) != sent {
 		t.Errorf("with nobody to ask: %v", unasked)
 	}
-	sweepOutcome(t, c.Env, 0, "sweep", "retry", "last", "--rejected", "--unchanged", "--prompt", "Better <<{item}>>", "--yes")
+	sweepOutcome(t, c.Env, 0, "sweep", "retry", "last", "--rejected", "--unchanged", "--prompt",
+		"Better <<{item}>>", "--yes")
 	again := sweepOutcome(t, c.Env, 0, "sweep", "retry", "last", "b", "--note", "add a comment", "--yes")
 	var got []string
 	for _, item := range again.Items {
@@ -131,14 +133,16 @@ func TestSweepIsReviewedAndRetriedByCommands(t *testing.T) {
 			t.Errorf("%s keeps a verdict on work that has changed", item.Item)
 		}
 	}
-	if fmt.Sprint(got) != "[a.better b.comment b.first c.better]" || *again.Count != 6 || *again.Items[1].SessionID != *outcome.Items[1].SessionID {
+	if fmt.Sprint(got) != "[a.better b.comment b.first c.better]" || *again.Count != 6 ||
+		*again.Items[1].SessionID != *outcome.Items[1].SessionID {
 		t.Errorf("the files are %q in %+v", got, again)
 	}
 	sweepWantCost(t, again, c.API.Turns())
 	sweepWantText(t, c.MustRun("fleettop", "sweep", "diff", "last", "a"), "# a: succeeded", "+\ufffd[2Jtext")
 
 	c.MustRun("fleettop", "sweep", "accept", "last", "#3")
-	if applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", "last", "--accepted", "--json"); fmt.Sprint(applied.Items) != "[c]" {
+	applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", "last", "--accepted", "--json")
+	if fmt.Sprint(applied.Items) != "[c]" {
 		t.Errorf("it gathered %+v", applied)
 	}
 	removed := c.Run("fleettop", "sweep", "rm", "last", "--yes")
@@ -157,8 +161,10 @@ func TestSweepOfTheFirstFormatResumesAndApplies(t *testing.T) {
 	})
 	stored, err := os.ReadFile("testdata/edit-sweep-version-1.jsonl")
 	testenv.Check(t, err)
-	text := strings.NewReplacer("/home/dev/project", c.Path("."), "/home/dev/home/.claude", c.ClaudeDir).Replace(string(stored))
-	text = regexp.MustCompile(`"commit":"\w+`).ReplaceAllString(text, `"commit":"`+strings.TrimSpace(c.MustRun("git", "rev-parse", "HEAD")))
+	text := strings.NewReplacer("/home/dev/project", c.Path("."), "/home/dev/home/.claude",
+		c.ClaudeDir).Replace(string(stored))
+	text = regexp.MustCompile(`"commit":"\w+`).ReplaceAllString(text,
+		`"commit":"`+strings.TrimSpace(c.MustRun("git", "rev-parse", "HEAD")))
 	id := regexp.MustCompile(`sw[0-9a-f]{8}`).FindString(text)
 	c.Write(filepath.Join(c.StateDir, "sweeps", id, "journal.jsonl"), text)
 	c.MustRun("git", "checkout", "-b", "fleettop-"+id+"/1-a")
@@ -168,7 +174,8 @@ func TestSweepOfTheFirstFormatResumesAndApplies(t *testing.T) {
 
 	sweepWantStatuses(t, sweepOutcome(t, c.Env, 0, "sweep", "resume", id), "completed: succeeded succeeded succeeded")
 	sweepWantText(t, c.MustRun("fleettop", "sweep", "diff", id, "a"), "+new")
-	if applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", id, "--json"); fmt.Sprint(applied.Items) != "[a c]" {
+	applied := testenv.JSON[schema.Applied](c.Env, "sweep", "apply", id, "--json")
+	if fmt.Sprint(applied.Items) != "[a c]" {
 		t.Errorf("it gathered %+v", applied)
 	}
 }
@@ -185,14 +192,17 @@ func TestSweepNoteReachesTheStepThatEditsAndAFailedRetryKeepsTheAnswer(t *testin
 		}
 		return scriptedapi.Say("Fine.")
 	})
-	c.Write("chain.toml", "items = ['a']\n[[step]]\nprompt = 'EDIT {item}'\npreset = 'edit'\n[[step]]\nprompt = 'CHECK {item}'")
+	c.Write("chain.toml",
+		"items = ['a']\n[[step]]\nprompt = 'EDIT {item}'\npreset = 'edit'\n[[step]]\nprompt = 'CHECK {item}'")
 	sweepOutcome(t, c.Env, 0, "sweep", "run", "chain.toml", "--yes")
 	noted := sweepOutcome(t, c.Env, 0, "sweep", "retry", "last", "a", "--note", "add a file", "--yes")
-	if checks := c.API.Turns().Where(func(c scriptedapi.Call) bool { return strings.Contains(c.Prompt, "CHECK") }); len(noted.Items[0].Files) != 2 || len(checks) != 2 {
+	checks := c.API.Turns().Where(func(c scriptedapi.Call) bool { return strings.Contains(c.Prompt, "CHECK") })
+	if len(noted.Items[0].Files) != 2 || len(checks) != 2 {
 		t.Errorf("the note left %q, after %d checks", noted.Items[0].Files, len(checks))
 	}
 	sweepWantCost(t, noted, c.API.Turns())
-	if failed := sweepOutcome(t, c.Env, 1, "sweep", "retry", "last", "a", "--note", "break", "--yes"); string(failed.Items[0].LastAnswer) != `"Fine."` {
+	failed := sweepOutcome(t, c.Env, 1, "sweep", "retry", "last", "a", "--note", "break", "--yes")
+	if string(failed.Items[0].LastAnswer) != `"Fine."` {
 		t.Errorf("the item is %+v", failed.Items[0])
 	}
 }

@@ -24,7 +24,9 @@ func TestSweepCommandsResumeAndForkAWorkersSession(t *testing.T) {
 			for _, command := range []string{commands.Fork, commands.Resume} {
 				c.MustRun("sh", "-c", command+" -p 'one more thing'")
 				log := c.API.Turns()
-				if last := log[len(log)-1]; last.Turn != 1 || sweepItemOf(last.Request) != "a" || (last.SessionID != session) != strings.Contains(command, "fork") {
+				last := log[len(log)-1]
+				if last.Turn != 1 || sweepItemOf(last.Request) != "a" ||
+					(last.SessionID != session) != strings.Contains(command, "fork") {
 					t.Errorf("%s asked at turn %d in session %s", command, last.Turn, last.SessionID)
 				}
 			}

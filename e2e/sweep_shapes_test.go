@@ -66,7 +66,8 @@ func TestSweepReducesThroughShardsWhenResultsAreLarge(t *testing.T) {
 		}
 		return scriptedapi.Say("finding-" + strings.Repeat("word ", 24_000))
 	})
-	outcome := sweepOutcome(t, c.Env, 0, sweepArgs(sweepNumbers(5), "--reduce=Sum up", "--reduce-model=claude-sonnet-5")...)
+	outcome := sweepOutcome(t, c.Env, 0,
+		sweepArgs(sweepNumbers(5), "--reduce=Sum up", "--reduce-model=claude-sonnet-5")...)
 	reducers := c.API.Turns().Where(func(c scriptedapi.Call) bool { return strings.Contains(c.Prompt, "Sum up") })
 	if len(reducers) != 4 || reducers[3].Model != "claude-sonnet-5" || *outcome.Summary != "all is well" {
 		t.Fatalf("%d reducers, want three shards and one over them", len(reducers))
@@ -107,9 +108,12 @@ func TestSweepPlannerProposesItemsThatTheUserConfirms(t *testing.T) {
 }
 
 func TestSweepAttachesNoOutsideFileThatAnItemOrAResultMentions(t *testing.T) {
-	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply { return scriptedapi.Say("see @../private.txt") })
+	c := testenv.NewClaude(t, testenv.Current, func(scriptedapi.Request) scriptedapi.Reply {
+		return scriptedapi.Say("see @../private.txt")
+	})
 	c.Write(filepath.Join(c.Project, "..", "private.txt"), "not for workers")
-	sweepOutcome(t, c.Env, 0, "sweep", "run", "--items=@../private.txt", "--prompt=Look at {item}", "--reduce=Sum up", "--yes")
+	sweepOutcome(t, c.Env, 0, "sweep", "run", "--items=@../private.txt", "--prompt=Look at {item}",
+		"--reduce=Sum up", "--yes")
 	calls := c.API.Turns()
 	if len(calls) != 2 {
 		t.Fatalf("%d requests, want a worker's and a reducer's", len(calls))

@@ -101,14 +101,17 @@ func sweepWantText(t *testing.T, text string, parts ...string) {
 func sweepWantCost(t *testing.T, outcome schema.Sweep, log scriptedapi.Log) {
 	t.Helper()
 	served := log.Usage()
-	if want := (2*float64(served.Input) + 10*float64(served.Output)) / 1e6; want == 0 || math.Abs(outcome.CostUSD-want) > 1e-9 {
+	want := (2*float64(served.Input) + 10*float64(served.Output)) / 1e6
+	if want == 0 || math.Abs(outcome.CostUSD-want) > 1e-9 {
 		t.Errorf("the sweep cost $%v, but the API served $%v", outcome.CostUSD, want)
 	}
 }
 
 // sweepTools are the tools that a request offers, without Claude Code's own placeholder.
 func sweepTools(c scriptedapi.Call) []string {
-	return slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(c.Tools), func(tool string) bool { return tool == "DeferredToolPlaceholder" })))
+	return slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(c.Tools), func(tool string) bool {
+		return tool == "DeferredToolPlaceholder"
+	})))
 }
 
 func sweepAnswer[T any](result T) scriptedapi.Reply {

@@ -18,7 +18,8 @@ tools=$(for name; do printf '{"name":"%s","description":"a tool","inputSchema":{
 while read -r line; do
   id=$(echo "$line" | sed -n 's/.*"id":\([0-9][0-9]*\).*/\1/p')
   case $line in
-    *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"test","version":"1"}}' ;;
+    *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},'\
+'"serverInfo":{"name":"test","version":"1"}}' ;;
     *'"tools/list"'*) result="{\"tools\":[${tools%,}]}" ;;
     *) result='{"content":[{"type":"text","text":"served by MCP"}]}' ;;
   esac
@@ -28,7 +29,8 @@ done
 
 func sweepWriteMCP(c *testenv.Claude, path string) {
 	server := c.Write("server.sh", sweepMCPServer)
-	c.Write(path, fmt.Sprintf(`{"mcpServers": {"db": {"command": %q, "args": ["query", "drop"]}, "wide": {"command": %[1]q, "args": ["t%s"]}}}`,
+	c.Write(path, fmt.Sprintf(`{"mcpServers": {"db": {"command": %q, "args": ["query", "drop"]}, "wide": {"command": `+
+		`%[1]q, "args": ["t%s"]}}}`,
 		server, strings.ReplaceAll(sweepNumbers(30), ",", `","t`)))
 }
 
@@ -43,7 +45,8 @@ func TestSweepWorkersGetExactlyThePlansTools(t *testing.T) {
 			return scriptedapi.Say("no MCP")
 		})
 		// Neither the user's rules nor the project's servers may widen a worker.
-		c.Write(c.Settings, `{"enableAllProjectMcpServers": true, "permissions": {"allow": ["Bash", "Edit", "Write", "Agent"]}}`)
+		c.Write(c.Settings,
+			`{"enableAllProjectMcpServers": true, "permissions": {"allow": ["Bash", "Edit", "Write", "Agent"]}}`)
 		sweepWriteMCP(c, ".mcp.json")
 		c.Commit()
 		for _, test := range []struct{ flags, tools, result string }{
@@ -51,14 +54,18 @@ func TestSweepWorkersGetExactlyThePlansTools(t *testing.T) {
 			{"--preset=test --allow-command=make", "Bash Grep Read", "no MCP"},
 			{"--preset=edit", "Edit Glob Grep Read Write", "no MCP"},
 			{"--tools=Read,Grep --disallowed-tools=Grep", "Read", "no MCP"},
-			{"--mcp-config=.mcp.json --disallowed-tools=mcp__wide,mcp__db__drop", "Glob Grep Read mcp__db__query", "served by MCP"},
+			{
+				"--mcp-config=.mcp.json --disallowed-tools=mcp__wide,mcp__db__drop", "Glob Grep Read mcp__db__query",
+				"served by MCP",
+			},
 			{"--mcp-config=.mcp.json --tools=Read,mcp__db", "Read mcp__db__drop mcp__db__query", "served by MCP"},
 		} {
 			args := sweepArgs("a", strings.Fields(test.flags)...)
 			before := len(c.API.All())
 			planned := testenv.JSON[schema.Preview](c.Env, append(args, "--dry-run", "--json")...).Steps[0].Tools
 			if slices.Sort(planned); strings.Join(planned, " ") != test.tools || len(c.API.All()) != before {
-				t.Errorf("%s: planned %v with %d requests, want %s with none", test.flags, planned, len(c.API.All())-before, test.tools)
+				t.Errorf("%s: planned %v with %d requests, want %s with none",
+					test.flags, planned, len(c.API.All())-before, test.tools)
 			}
 			item := sweepOutcome(t, c.Env, 0, args...).Items[0]
 			if offered := sweepTools(c.API.Turns().Session(*item.SessionID)[0]); !slices.Equal(offered, planned) {
@@ -73,8 +80,10 @@ func TestSweepPlanWarnsAndRefusesByName(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, sweepEcho)
 	sweepWriteMCP(c, "mcp.json")
 	c.Write("broken.json", `{"mcpServers": {"gone": {"command": "no-such-server"}}}`)
-	plan := c.MustRun("fleettop", sweepArgs("a", "--dry-run", "--mcp-config=mcp.json", "--preset=test", "--allow-command=git", "--disallowed-tools=Bash(git push *)")...)
-	sweepWantText(t, plan, "workers get 35 tools", "Bash(git push *) refuses only the calls that match; workers still see Bash", "in your own folder")
+	plan := c.MustRun("fleettop", sweepArgs("a", "--dry-run", "--mcp-config=mcp.json", "--preset=test",
+		"--allow-command=git", "--disallowed-tools=Bash(git push *)")...)
+	sweepWantText(t, plan, "workers get 35 tools",
+		"Bash(git push *) refuses only the calls that match; workers still see Bash", "in your own folder")
 	for flags, want := range map[string]string{
 		"--tools=Raed":                                                 "no tool Raed",
 		"--disallowed-tools=grep":                                      "did you mean Grep",
@@ -110,7 +119,10 @@ func TestSweepWorkersSpawnOnlyToTheDepthGiven(t *testing.T) {
 		c := testenv.NewClaude(t, version, func(r scriptedapi.Request) scriptedapi.Reply {
 			switch {
 			case r.Turn == 0 && r.AgentID == "":
-				return scriptedapi.Use(scriptedapi.Tool("Agent", map[string]any{"description": "look", "prompt": "go deeper", "subagent_type": "Explore"}), scriptedapi.Spawn("child", "go deeper"))
+				return scriptedapi.Use(
+					scriptedapi.Tool("Agent", map[string]any{
+						"description": "look", "prompt": "go deeper", "subagent_type": "Explore",
+					}), scriptedapi.Spawn("child", "go deeper"))
 			case r.Turn == 0:
 				return scriptedapi.Use(scriptedapi.SpawnForeground("grandchild", "go deeper"))
 			}
@@ -137,14 +149,16 @@ func TestSweepWorkersCanReadAnItemOutsideTheFolderAndNoMore(t *testing.T) {
 	testenv.EachVersion(t, func(t *testing.T, version testenv.Version) {
 		c := testenv.NewClaude(t, version, func(r scriptedapi.Request) scriptedapi.Reply {
 			if r.Turn == 0 {
-				return scriptedapi.Use(scriptedapi.Read(sweepItemOf(r)+"/a.txt"), scriptedapi.Read(sweepItemOf(r)+".txt"))
+				return scriptedapi.Use(scriptedapi.Read(sweepItemOf(r)+"/a.txt"),
+					scriptedapi.Read(sweepItemOf(r)+".txt"))
 			}
 			return scriptedapi.Say(fmt.Sprint(r.Results))
 		})
 		item := c.Root + "/other (old) [1]"
 		c.Write(item+"/a.txt", "in the item")
 		c.Write(item+".txt", "beside the item")
-		if result := string(sweepOutcome(t, c.Env, 0, sweepArgs(item)...).Items[0].Result); !strings.Contains(result, "in the item") || strings.Contains(result, "beside the item") {
+		result := string(sweepOutcome(t, c.Env, 0, sweepArgs(item)...).Items[0].Result)
+		if !strings.Contains(result, "in the item") || strings.Contains(result, "beside the item") {
 			t.Errorf("the worker read %s", result)
 		}
 	})

@@ -21,7 +21,8 @@ func TestSweepItemSucceedsOnlyIfItsAgentsFinish(t *testing.T) {
 		case r.Prompt == "slow":
 			return scriptedapi.Say("FINDINGS").After(3 * time.Second)
 		case r.Prompt == "costly" && r.Turn < 7:
-			return costing(0.2, scriptedapi.Use(scriptedapi.Read(fmt.Sprint("missing", r.Turn)))).After(200 * time.Millisecond)
+			return costing(0.2, scriptedapi.Use(scriptedapi.Read(fmt.Sprint("missing", r.Turn)))).
+				After(200 * time.Millisecond)
 		case r.AgentID != "":
 			return scriptedapi.Say("FINDINGS")
 		case r.Turn == 0:
@@ -35,13 +36,15 @@ func TestSweepItemSucceedsOnlyIfItsAgentsFinish(t *testing.T) {
 	outcome := sweepOutcome(t, c.Env, 1, sweepArgs("slow,broken,costly", "--depth=1", "--budget=1")...)
 	sweepWantStatuses(t, outcome, "completed: succeeded failed succeeded")
 	sweepWantText(t, *outcome.Items[1].Error, `its agent "helper" failed`)
-	if got := string(outcome.Items[0].Result) + string(outcome.Items[2].Result); got != `"Final.""Final."` || outcome.CostUSD > 0.75 {
+	got := string(outcome.Items[0].Result) + string(outcome.Items[2].Result)
+	if got != `"Final.""Final."` || outcome.CostUSD > 0.75 {
 		t.Errorf("the results are %s, for $%v", got, outcome.CostUSD)
 	}
 
 	cut := sweepOutcome(t, c.Env, 1, sweepArgs("costly", "--depth=1", "--budget=0.25")...)
 	sweepWantStatuses(t, cut, "over_budget: pending")
-	if resumed := sweepOutcome(t, c.Env, 0, "sweep", "resume", cut.ID, "--budget=2"); cut.CostUSD > 0.41 || string(resumed.Items[0].Result) != `"Final."` {
+	resumed := sweepOutcome(t, c.Env, 0, "sweep", "resume", cut.ID, "--budget=2")
+	if cut.CostUSD > 0.41 || string(resumed.Items[0].Result) != `"Final."` {
 		t.Errorf("it was cut at $%v, and ended with %s", cut.CostUSD, resumed.Items[0].Result)
 	}
 }
@@ -49,7 +52,8 @@ func TestSweepItemSucceedsOnlyIfItsAgentsFinish(t *testing.T) {
 func TestSweepAsksAWorkerAgainThatWaitsOnItsOwnCommand(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
 		if r.Turn == 0 {
-			return scriptedapi.Use(scriptedapi.Tool("Bash", map[string]any{"command": "sleep 600", "run_in_background": true}))
+			return scriptedapi.Use(
+				scriptedapi.Tool("Bash", map[string]any{"command": "sleep 600", "run_in_background": true}))
 		} else if strings.Contains(r.Latest, "in the foreground") {
 			return scriptedapi.Say("Final.")
 		}
@@ -68,8 +72,10 @@ func TestSweepWorkersReachOnlyThePlanWhateverTheSettingsAllow(t *testing.T) {
 			return scriptedapi.Say("done")
 		}
 		return scriptedapi.Use(
-			scriptedapi.Read(c.Home+"/private/notes"), scriptedapi.Read("link"), scriptedapi.Read(c.Home+"/shared/item"),
-			scriptedapi.Tool("Grep", map[string]string{"pattern": "PRIV", "path": "~/private", "output_mode": "content"}),
+			scriptedapi.Read(c.Home+"/private/notes"), scriptedapi.Read("link"),
+			scriptedapi.Read(c.Home+"/shared/item"),
+			scriptedapi.Tool("Grep",
+				map[string]string{"pattern": "PRIV", "path": "~/private", "output_mode": "content"}),
 			scriptedapi.Bash("sh build"),
 			scriptedapi.Bash("cat "+c.Home+"/private/notes"),
 		)
@@ -80,7 +86,8 @@ func TestSweepWorkersReachOnlyThePlanWhateverTheSettingsAllow(t *testing.T) {
 	testenv.Check(t, os.Symlink(c.Home+"/private/notes", c.Path("link")))
 	c.Write("build", "touch inside ~/private/made ~/cache/made "+c.Path("made")+" "+c.Path(".git/made"))
 	c.Commit()
-	c.Write(c.Settings, `{"permissions": {"allow": ["Bash", "Read", "Edit(~/**)"], "additionalDirectories": ["`+c.Path(".")+`"]},
+	c.Write(c.Settings, `{"permissions": {"allow": ["Bash", "Read", "Edit(~/**)"], "additionalDirectories": ["`+
+		c.Path(".")+`"]},
 		"sandbox": {"excludedCommands": ["sh *"], "filesystem": {"allowWrite": ["~/private"]}}}`)
 
 	sweepOutcome(t, c.Env, 0, sweepArgs("/,~,..,see @link")...)
@@ -95,7 +102,8 @@ func TestSweepWorkersReachOnlyThePlanWhateverTheSettingsAllow(t *testing.T) {
 		sawItem = sawItem || strings.Contains(string(call.Body), "SHARED")
 	}
 	made, _ := filepath.Glob(c.Home + "/*/made")
-	if !sawItem || len(made) != 1 || controlExists(c.Path("made")) || controlExists(c.Path(".git/made")) || fmt.Sprint(edit.Items[0].Files) != "[inside]" {
+	if !sawItem || len(made) != 1 || controlExists(c.Path("made")) || controlExists(c.Path(".git/made")) ||
+		fmt.Sprint(edit.Items[0].Files) != "[inside]" {
 		t.Errorf("saw its item: %v; made %q; changed %q", sawItem, made, edit.Items[0].Files)
 	}
 	sweepWantText(t, strings.Join(edit.Items[0].Notes, "\n"), "refused tool calls", "Bash cat ")
@@ -103,11 +111,13 @@ func TestSweepWorkersReachOnlyThePlanWhateverTheSettingsAllow(t *testing.T) {
 
 func TestSweepRunsNothingOfAnUntrustedFolderUnasked(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, sweepEcho)
-	c.Write("clone/.claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`)
+	c.Write("clone/.claude/settings.json",
+		`{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`)
 	c.MustRun("git", "-C", "clone", "init")
 	c.Write("own.toml", "trust = true")
 	for _, flag := range []string{"--dry-run", "--count", "own.toml"} {
-		if refused := c.Run("fleettop", sweepArgs("a", "--dir=clone", "--tools=+WebFetch", flag)...); refused.Code == 0 || !strings.Contains(refused.Stderr, "--trust") {
+		refused := c.Run("fleettop", sweepArgs("a", "--dir=clone", "--tools=+WebFetch", flag)...)
+		if refused.Code == 0 || !strings.Contains(refused.Stderr, "--trust") {
 			t.Errorf("with %s: %v", flag, refused)
 		}
 	}
@@ -121,7 +131,8 @@ func TestSweepRunsNothingOfAnUntrustedFolderUnasked(t *testing.T) {
 
 func TestSweepSaysWhatToInstallForTheSandbox(t *testing.T) {
 	c := testenv.NewClaude(t, testenv.Current, sweepEcho)
-	testenv.Check(t, os.WriteFile(filepath.Join(c.Bin, "bwrap"), []byte("#!/bin/sh\necho no namespaces >&2; exit 1"), 0o700))
+	testenv.Check(t, os.WriteFile(filepath.Join(c.Bin, "bwrap"),
+		[]byte("#!/bin/sh\necho no namespaces >&2; exit 1"), 0o700))
 	args := sweepArgs("a", "--preset=test", "--allow-command=true")
 	sweepWantText(t, c.Run("fleettop", args...).Stderr, "install bubblewrap and socat", "no namespaces")
 	sweepOutcome(t, c.Env, 0, append(args, "--sandbox=off")...)
@@ -138,8 +149,10 @@ func TestSweepStopsAtAFailedPilotOrAFaultOfTheAccount(t *testing.T) {
 		return sweepEcho(r)
 	})
 	c.Write(c.Config, "[theme]\nnme = dark")
-	sweepWantStatuses(t, sweepOutcome(t, c.Env, 1, sweepArgs("bad1,good,bad2,rest", "--pilot=3")...), "stopped: failed succeeded failed pending")
-	sweepWantStatuses(t, sweepOutcome(t, c.Env, 1, sweepArgs("disabled,rest", "--wave=1")...), "stopped: pending pending")
+	sweepWantStatuses(t, sweepOutcome(t, c.Env, 1, sweepArgs("bad1,good,bad2,rest", "--pilot=3")...),
+		"stopped: failed succeeded failed pending")
+	sweepWantStatuses(t, sweepOutcome(t, c.Env, 1, sweepArgs("disabled,rest", "--wave=1")...),
+		"stopped: pending pending")
 }
 
 func TestSweepWaitsForTheQuotaAndGoesOn(t *testing.T) {
@@ -165,14 +178,20 @@ func TestSweepOverATableReportsItsFindingsAsOne(t *testing.T) {
 		Line     int    `json:"line"`
 	}
 	c := testenv.NewClaude(t, testenv.Current, func(r scriptedapi.Request) scriptedapi.Reply {
-		return sweepAnswer(map[string]any{"owner": sweepItemOf(r), "line": 40, "bugs": 2, "findings": []finding{{"high", 3}, {"low", 9}}})
+		return sweepAnswer(map[string]any{
+			"owner": sweepItemOf(r), "line": 40, "bugs": 2, "findings": []finding{{"high", 3}, {"low", 9}},
+		})
 	})
 	c.Write("list.csv", "\ufeffFile,Team name\r\na.js,\"Cart, east\"\r\n,\r\nb.js,Search\r\n")
-	const schema = `{"type": "object", "properties": {"owner": {"type": "string"}, "line": {"type": "integer"}, "bugs": {"type": "integer"},
-		"findings": {"type": "array", "items": {"type": "object", "properties": {"severity": {"enum": ["high", "medium", "low"]}, "line": {"type": "integer"}}}}}}`
-	sweepOutcome(t, c.Env, 0, "sweep", "run", "--yes", "--items-from=list.csv", "--prompt=Audit {file} of <<{team_name}>>", "--schema", schema, "--sum=bugs")
+	const schema = `{"type": "object", "properties": {"owner": {"type": "string"},
+		"line": {"type": "integer"}, "bugs": {"type": "integer"},
+		"findings": {"type": "array", "items": {"type": "object", "properties": {
+			"severity": {"enum": ["high", "medium", "low"]}, "line": {"type": "integer"}}}}}}`
+	sweepOutcome(t, c.Env, 0, "sweep", "run", "--yes", "--items-from=list.csv",
+		"--prompt=Audit {file} of <<{team_name}>>", "--schema", schema, "--sum=bugs")
 	report := c.Read("REPORT.md")
-	sweepWantText(t, report, "Total bugs: 4", "findings by severity: 2 high, 0 medium, 2 low", "| b.js | low | 9 |", "| a.js | Cart, east | 40 | 2 | 2 |")
+	sweepWantText(t, report, "Total bugs: 4", "findings by severity: 2 high, 0 medium, 2 low", "| b.js | low | 9 |",
+		"| a.js | Cart, east | 40 | 2 | 2 |")
 	if strings.Contains(report, "Total line") {
 		t.Error("line numbers are added up")
 	}

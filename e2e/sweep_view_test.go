@@ -28,7 +28,8 @@ func TestSweepIsSteeredFromItsView(t *testing.T) {
 	term.WaitMatch(`\{item\} +stopped`)
 
 	term.Press("n", "v")
-	sweepWantText(t, term.WaitText("--fork-session"), "API Error: 400 no good", "--resume "+*sweepNow(e, id).Items[1].SessionID)
+	sweepWantText(t, term.WaitText("--fork-session"), "API Error: 400 no good",
+		"--resume "+*sweepNow(e, id).Items[1].SessionID)
 	term.Press("esc")
 	term.WaitGone("--fork-session")
 	term.Press("esc")
@@ -44,7 +45,8 @@ func TestSweepIsSteeredFromItsView(t *testing.T) {
 	term.WaitText("Save the sweep")
 	term.Press("enter")
 	term.WaitText("Saved")
-	if saved := sweepOutcome(t, e, 0, "sweep", "run", "sweep.toml", "--yes"); *saved.Count != 6 || saved.Items[2].Wave != 2 {
+	saved := sweepOutcome(t, e, 0, "sweep", "run", "sweep.toml", "--yes")
+	if *saved.Count != 6 || saved.Items[2].Wave != 2 {
 		t.Errorf("the saved file gave %+v", saved)
 	}
 	term.Press("R")
@@ -52,5 +54,8 @@ func TestSweepIsSteeredFromItsView(t *testing.T) {
 	term.Press("enter")
 	term.WaitText("Start this sweep?")
 	term.Press("y")
-	testenv.WaitFor(t, "a third sweep", func() bool { all := sweepList(e); return len(all) == 3 && all[0].Succeeded == 4 })
+	testenv.WaitFor(t, "a third sweep", func() bool {
+		all := sweepList(e)
+		return len(all) == 3 && all[0].Succeeded == 4
+	})
 }

@@ -33,11 +33,13 @@ func uiTerminalModes(t *testing.T, ui *testenv.Terminal) *term.State {
 
 func TestUIRestoresTheTerminalAfterAnyExit(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{
-		"q": 0, "ctrl+c": 0, "TERM": syscall.SIGTERM, "INT": syscall.SIGINT, "HUP": syscall.SIGHUP, "QUIT": syscall.SIGQUIT,
+		"q": 0, "ctrl+c": 0, "TERM": syscall.SIGTERM, "INT": syscall.SIGINT, "HUP": syscall.SIGHUP,
+		"QUIT": syscall.SIGQUIT,
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := testenv.New(t)
-			ui := e.Terminal(80, 24, "sh", "-c", `echo ready; read go; sh -c 'echo $$ >pid; exec fleettop'; echo "status $?"; read go`)
+			ui := e.Terminal(80, 24, "sh", "-c",
+				`echo ready; read go; sh -c 'echo $$ >pid; exec fleettop'; echo "status $?"; read go`)
 			ui.WaitText("ready")
 			before := uiTerminalModes(t, ui)
 			ui.Press("enter")
@@ -56,7 +58,9 @@ func TestUIRestoresTheTerminalAfterAnyExit(t *testing.T) {
 			if !reflect.DeepEqual(before, uiTerminalModes(t, ui)) || uiOnAltScreen(ui) {
 				t.Error("the terminal was left raw or on its other screen")
 			}
-			for set, reset := range map[string]string{ansi.HideCursor: ansi.ShowCursor, ansi.SetModeMouseButtonEvent: ansi.ResetModeMouseButtonEvent} {
+			for set, reset := range map[string]string{
+				ansi.HideCursor: ansi.ShowCursor, ansi.SetModeMouseButtonEvent: ansi.ResetModeMouseButtonEvent,
+			} {
 				if output := ui.Stdout(); strings.LastIndex(output, set) > strings.LastIndex(output, reset) {
 					t.Errorf("%q was not undone", set)
 				}
@@ -116,7 +120,8 @@ func TestUITakesItsColoursFromTheTerminalAndTheConfig(t *testing.T) {
 	t.Run("NO_COLOR", func(t *testing.T) {
 		ui := start(t, color.Black, func(e *testenv.Env) { e.Setenv("NO_COLOR", "1") })
 		ui.Press("q")
-		if colour := regexp.MustCompile(`\x1b\[([0-9]+;)*([34][0-8]|9[0-7])[;m]`).FindString(ui.Wait().Stdout); colour != "" {
+		colour := regexp.MustCompile(`\x1b\[([0-9]+;)*([34][0-8]|9[0-7])[;m]`).FindString(ui.Wait().Stdout)
+		if colour != "" {
 			t.Errorf("it sent %q", colour)
 		}
 	})

@@ -126,8 +126,10 @@ func TestUIEscapeSequencesInFilesStayText(t *testing.T) {
 	ui := e.Terminal(160, 50, "fleettop")
 	ui.WaitText("helper")
 	for _, step := range []struct{ keys, shows string }{
-		{"j\r", "Transcript"}, {"z", "output\ufffd"}, {"d", "Files"}, {"i", "name\ufffd"}, {"qc", "Copy"}, {"r", "clipboard"},
-		{"x", "Confirm"}, {"nb", "Budget"}, {"5\r", "Set a budget"}, {"n3", "Agents at once"}, {"4o", "/src/dir\ufffd"}, {"o", "model\ufffd"},
+		{"j\r", "Transcript"}, {"z", "output\ufffd"}, {"d", "Files"}, {"i", "name\ufffd"}, {"qc", "Copy"},
+		{"r", "clipboard"},
+		{"x", "Confirm"}, {"nb", "Budget"}, {"5\r", "Set a budget"}, {"n3", "Agents at once"}, {"4o", "/src/dir\ufffd"},
+		{"o", "model\ufffd"},
 	} {
 		ui.Type(step.keys)
 		ui.WaitText(step.shows)

@@ -20,7 +20,8 @@ func watchedFleet() scriptedapi.Script {
 		reply := scriptedapi.Say("Done.")
 		switch {
 		case r.Prompt == "lead" && r.Turn == 0:
-			reply = scriptedapi.Use(scriptedapi.Spawn("parent", "parent"), scriptedapi.Spawn("fails", "fails"), scriptedapi.SpawnForeground("cut", "cut"))
+			reply = scriptedapi.Use(scriptedapi.Spawn("parent", "parent"), scriptedapi.Spawn("fails", "fails"),
+				scriptedapi.SpawnForeground("cut", "cut"))
 		case r.Prompt == "parent" && r.Turn == 0:
 			reply = scriptedapi.Use(scriptedapi.SpawnForeground("child", "child"))
 		case r.Prompt == "child" && r.Turn < 3:
@@ -45,7 +46,8 @@ func TestTotalsEqualTheTokensServed(t *testing.T) {
 		const session = "5f0c1d2e-3a4b-4c5d-8e6f-7a8b9c0d1e2f"
 		// The fork copies every response so far into a file of its own.
 		for _, args := range [][]string{
-			{"lead", "--session-id", session}, {"go on", "--resume", session}, {"branch off", "--resume", session, "--fork-session"},
+			{"lead", "--session-id", session}, {"go on", "--resume", session},
+			{"branch off", "--resume", session, "--fork-session"},
 		} {
 			if result := claude.Print(args[0], args[1:]...).Wait(); result.Code != 0 {
 				t.Fatal(result)
@@ -68,7 +70,9 @@ func TestTotalsEqualTheTokensServed(t *testing.T) {
 			if agent.Tokens != want || agent.ParentID != calls[0].ParentID {
 				t.Errorf("%+v, want %+v under %q", agent, want, calls[0].ParentID)
 			}
-			if want := map[bool]fleet.Status{true: fleet.Failed, false: fleet.Completed}[agent.Description == "fails"]; agent.Status != want {
+			if want := map[bool]fleet.Status{
+				true: fleet.Failed, false: fleet.Completed,
+			}[agent.Description == "fails"]; agent.Status != want {
 				t.Errorf("%s is %s, want %s", agent.Description, agent.Status, want)
 			}
 		}

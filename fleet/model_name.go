@@ -27,5 +27,6 @@ func ShortModel(id string) string {
 func isDecoration(part string) bool {
 	digits := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 	const dateLength = len("20250805")
-	return part == "latest" || part == "0" || len(part) == dateLength && digits(part) || part[0] == 'v' && digits(part[1:])
+	return part == "latest" || part == "0" || len(part) == dateLength && digits(part) ||
+		part[0] == 'v' && digits(part[1:])
 }

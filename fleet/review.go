@@ -74,9 +74,11 @@ func DiffLines(diff string) []DiffLine {
 		line := DiffLine{Text: strings.TrimSuffix(text, "\n")}
 		switch {
 		case strings.HasPrefix(text, "diff --git "):
-			line.Kind, inHunk = DiffFile, false
+			line.Kind = DiffFile
+			inHunk = false
 		case strings.HasPrefix(text, "@@"):
-			line.Kind, inHunk = DiffHunk, true
+			line.Kind = DiffHunk
+			inHunk = true
 		case !inHunk:
 			line.Kind = DiffHeader
 		case text[0] == '+':

@@ -14,7 +14,8 @@ func TestTwoBuildsOfOneSizeAndVersionShareNoCache(t *testing.T) {
 		if err := os.WriteFile(source, []byte("package main\nfunc main() { println(`"+word+"`) }"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, source).CombinedOutput(); err != nil {
+		out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, source).CombinedOutput()
+		if err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
 		info, _ := os.Stat(program)
@@ -23,6 +24,7 @@ func TestTwoBuildsOfOneSizeAndVersionShareNoCache(t *testing.T) {
 	one, size := build("one", "this")
 	other, otherSize := build("other", "that")
 	if again, _ := build("again", "this"); one == other || one != again || size != otherSize {
-		t.Errorf("of %d and %d bytes, they are %q and %q, and the first built again is %q", size, otherSize, one, other, again)
+		t.Errorf("of %d and %d bytes, they are %q and %q, and the first built again is %q",
+			size, otherSize, one, other, again)
 	}
 }

@@ -62,12 +62,15 @@ func (c cache) restore(p *project, session string) {
 // checkedBody returns what lies between a cache's header and its checksum, and whether both are right.
 func checkedBody(file *os.File, header []byte) (io.Reader, bool) {
 	size, _ := file.Seek(0, io.SeekEnd)
-	start, end := int64(len(header)), size-crc32.Size
-	head, sum := make([]byte, start), make([]byte, crc32.Size)
+	start := int64(len(header))
+	end := size - crc32.Size
+	head := make([]byte, start)
+	sum := make([]byte, crc32.Size)
 	_, headErr := file.ReadAt(head, 0)
 	_, sumErr := file.ReadAt(sum, end)
 	written := rawfile.Progress{Offset: end, Sum: binary.BigEndian.Uint32(sum)}
-	return io.NewSectionReader(file, start, end-start), headErr == nil && sumErr == nil && bytes.Equal(head, header) && written.Holds(file, true)
+	return io.NewSectionReader(file, start, end-start), headErr == nil && sumErr == nil && bytes.Equal(head, header) &&
+		written.Holds(file, true)
 }
 
 // cacheEntry is a File without what its path tells.
@@ -85,8 +88,15 @@ type cacheEntry struct {
 
 func (e *cacheEntry) file(p *project) *digest.File {
 	file := p.blank(e.Relative)
-	file.SessionID, file.Transcript, file.Meta, file.Run = cmp.Or(file.SessionID, e.SessionID), e.Transcript, e.Meta, e.Run
-	file.DamagedLines, file.Fault, file.Stamp, file.Progress, file.Epoch = e.DamagedLines, e.Fault, e.Stamp, e.Read, claudefs.Epochs.Add(1)
+	file.SessionID = cmp.Or(file.SessionID, e.SessionID)
+	file.Transcript = e.Transcript
+	file.Meta = e.Meta
+	file.Run = e.Run
+	file.DamagedLines = e.DamagedLines
+	file.Fault = e.Fault
+	file.Stamp = e.Stamp
+	file.Progress = e.Read
+	file.Epoch = claudefs.Epochs.Add(1)
 	return &file
 }
 
@@ -99,9 +109,12 @@ func (c cache) save(p *project, session string, files []*digest.File) {
 		sum := crc32.NewIEEE()
 		out := bufio.NewWriterSize(io.MultiWriter(file, sum), 32<<10)
 		_, _ = out.Write(cacheHeader(p, session)) // Flush reports a failure
-		encoder, entry := gob.NewEncoder(out), new(cacheEntry)
+		encoder := gob.NewEncoder(out)
+		entry := new(cacheEntry)
 		for _, f := range files {
-			*entry = cacheEntry{p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Progress}
+			*entry = cacheEntry{
+				p.relative(f), "", f.Transcript, f.Meta, f.Run, f.DamagedLines, f.Fault, f.Stamp, f.Progress,
+			}
 			if groupOf(entry.Relative) != f.SessionID {
 				entry.SessionID = f.SessionID
 			}

@@ -74,7 +74,8 @@ func (s *Store) IsRegistryPath(path string) bool {
 // IsRootPath reports whether a change at path may have made or removed a root or its main folders.
 func (s *Store) IsRootPath(path string) bool {
 	return slices.ContainsFunc(s.roots, func(root string) bool {
-		return path == claudefs.ProjectsDir(root) || path == claudefs.RegistryDir(root) || strings.HasPrefix(root+"/", path+"/")
+		return path == claudefs.ProjectsDir(root) || path == claudefs.RegistryDir(root) ||
+			strings.HasPrefix(root+"/", path+"/")
 	})
 }
 

@@ -62,7 +62,9 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 	for _, p := range projects {
 		if len(p.live) > 0 && ctx.Err() == nil {
 			files := l.readLive(p)
-			needsKin := slices.ContainsFunc(files, func(f *digest.File) bool { return needsOtherSessions(f, want.TreesOnly) })
+			needsKin := slices.ContainsFunc(files, func(f *digest.File) bool {
+				return needsOtherSessions(f, want.TreesOnly)
+			})
 			enough := !p.wanted && !needsKin && !p.hasVisitingAgent(files)
 			deliver(Batch{project: p.project, files: files, enough: enough})
 			if enough {
@@ -102,7 +104,8 @@ func (l Loader) readLive(p surveyed) []*digest.File {
 	changed := map[string]bool{}
 	for _, group := range p.live {
 		l.cache.restore(p.project, group)
-		if stamp, _ := rawfile.StatAt(rawfile.Anywhere, p.dir+"/"+group+".jsonl"); stamp.Size >= worthSeeking && p.files[group] == nil {
+		stamp, _ := rawfile.StatAt(rawfile.Anywhere, p.dir+"/"+group+".jsonl")
+		if stamp.Size >= worthSeeking && p.files[group] == nil {
 			whole := newProject(p.root, p.dir)
 			l.cache.restore(whole, wholeProject)
 			for _, file := range whole.files[group] {
@@ -115,7 +118,8 @@ func (l Loader) readLive(p surveyed) []*digest.File {
 		changed[groupOf(p.relative(cmp.Or(change.New, change.Old)))] = true
 	}
 	for group := range changed {
-		files, size := slices.Collect(maps.Values(p.files[group])), int64(0)
+		files := slices.Collect(maps.Values(p.files[group]))
+		size := int64(0)
 		for _, file := range files {
 			size += file.Stamp.Size
 		}
@@ -135,10 +139,13 @@ func needsOtherSessions(f *digest.File, treesOnly bool) bool {
 		return true
 	case f.Kind != digest.MainFile || t == nil:
 		return false
-	case t.Session.Cleared || t.Version != "" && claudefs.ParseVersion(t.Version) < claudefs.Release(2, 1, 219): // older ones leave fewer signs
+		// older ones leave fewer signs
+	case t.Session.Cleared || t.Version != "" && claudefs.ParseVersion(t.Version) < claudefs.Release(2, 1, 219):
 		return true
 	}
-	return !treesOnly && slices.ContainsFunc(t.Responses, func(r digest.Response) bool { return r.At < t.Born || r.Flags&(digest.Foreign|digest.Copied) != 0 })
+	return !treesOnly && slices.ContainsFunc(t.Responses, func(r digest.Response) bool {
+		return r.At < t.Born || r.Flags&(digest.Foreign|digest.Copied) != 0
+	})
 }
 
 // hasVisitingAgent reports whether an agent has its meta file in another session's folder, as one

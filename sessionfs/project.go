@@ -33,7 +33,8 @@ func (p *project) relative(file *digest.File) string { return file.Path[len(p.di
 func (p *project) blank(relative string) digest.File {
 	path := p.dir + "/" + relative
 	file := claudefs.Classify(path[len(p.dir)+1:])
-	file.Path, file.Root = path, p.root
+	file.Path = path
+	file.Root = p.root
 	return file
 }
 
@@ -90,7 +91,8 @@ func (p *project) topPaths() ([]string, error) {
 	for _, group := range p.files {
 		for relative := range group {
 			if top, _, _ := strings.Cut(relative, "/"); !listed[top] {
-				listed[top], names = true, append(names, top)
+				listed[top] = true
+				names = append(names, top)
 			}
 		}
 	}
@@ -161,7 +163,9 @@ func (p *project) read(dir rawfile.Descriptor, paths []string, check claudefs.Ch
 }
 
 // readPath adds to files what is at or below a path. name is that path as seen from dir.
-func (p *project) readPath(dir rawfile.Descriptor, name, relative string, check claudefs.Check, files []*digest.File) []*digest.File {
+func (p *project) readPath(
+	dir rawfile.Descriptor, name, relative string, check claudefs.Check, files []*digest.File,
+) []*digest.File {
 	if !claudefs.HoldsSessionFiles(relative) {
 		known := p.get(relative)
 		if known != nil && known.Kind != digest.ClosedFolder && known.UnchangedAt(dir, name) {

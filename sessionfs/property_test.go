@@ -91,7 +91,8 @@ func (s scratch) write(path string, data []byte, mode int) {
 	must(s.t, err)
 	_, err = file.Write(data)
 	must(s.t, err)
-	for must(s.t, unix.Stat(path, &after)); after.Ctim == before.Ctim && after.Size == before.Size; must(s.t, unix.Stat(path, &after)) {
+	for must(s.t, unix.Stat(path, &after)); after.Ctim == before.Ctim &&
+		after.Size == before.Size; must(s.t, unix.Stat(path, &after)) {
 		must(s.t, file.Chmod(0o600))
 	}
 	must(s.t, file.Close())
@@ -104,7 +105,8 @@ func describe(t rapid.TB, snapshot *fleet.Snapshot) string {
 	}, "", " ")
 	must(t, err)
 	text = regexp.MustCompile(`"Revision": \d+`).ReplaceAll(text, nil)
-	return strings.ReplaceAll(string(text), "[]", "null") + fmt.Sprint(snapshot.Usage(fleet.ByModel, time.Time{}, time.UTC))
+	return strings.ReplaceAll(string(text), "[]",
+		"null") + fmt.Sprint(snapshot.Usage(fleet.ByModel, time.Time{}, time.UTC))
 }
 
 func load(t rapid.TB, e *engine.Engine) *fleet.Snapshot {
@@ -118,7 +120,8 @@ func same(t rapid.TB, got, want string) {
 	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
-			t.Fatalf("after\n%s\ngot  %s\nwant %s", strings.Join(gotLines[max(0, i-12):i], "\n"), gotLines[i], wantLines[i])
+			t.Fatalf("after\n%s\ngot  %s\nwant %s",
+				strings.Join(gotLines[max(0, i-12):i], "\n"), gotLines[i], wantLines[i])
 		}
 	}
 	if got != want {
@@ -203,7 +206,9 @@ func checkCache(t *testing.T) {
 		for range 12 {
 			i := rapid.IntRange(0, len(files)-1).Draw(t, "file")
 			file := &files[i]
-			switch rapid.SampledFrom([]string{"append", "rewrite", "truncate", "delete", "cut cache", "spoil cache", "price", "read", "read"}).Draw(t, "step") {
+			switch rapid.SampledFrom([]string{
+				"append", "rewrite", "truncate", "delete", "cut cache", "spoil cache", "price", "read", "read",
+			}).Draw(t, "step") {
 			case "append":
 				s.write(file.path, file.data[written[i]:], os.O_APPEND)
 				written[i] = len(file.data)
@@ -220,9 +225,12 @@ func checkCache(t *testing.T) {
 			case "cut cache":
 				alterCache(t, cache, func(data []byte) []byte { return data[:len(data)*2/3] })
 			case "spoil cache":
-				alterCache(t, cache, func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("claude-"), []byte("cloudy-")) })
+				alterCache(t, cache, func(data []byte) []byte {
+					return bytes.ReplaceAll(data, []byte("claude-"), []byte("cloudy-"))
+				})
 			case "price":
-				price := fmt.Sprintf("[prices.opus-5-6]\noutput = %[1]d\n[prices.sonnet-4-6]\noutput = %[1]d\n", rapid.IntRange(1, 99).Draw(t, "price"))
+				price := fmt.Sprintf("[prices.opus-5-6]\noutput = %[1]d\n[prices.sonnet-4-6]\noutput = %[1]d\n",
+					rapid.IntRange(1, 99).Draw(t, "price"))
 				s.write("../config/config.toml", []byte(price), os.O_TRUNC)
 			case "read":
 				want := describe(t, load(t, s.engine("")))

@@ -88,7 +88,8 @@ func (s *surveyed) hasAgentWrittenSince(session string, since time.Time) bool {
 			if !strings.HasSuffix(name, ".jsonl") {
 				continue
 			}
-			if stamp, _ := rawfile.StatAt(rawfile.Anywhere, filepath.Join(folder, name)); stamp.Modified >= since.UnixNano() {
+			stamp, _ := rawfile.StatAt(rawfile.Anywhere, filepath.Join(folder, name))
+			if stamp.Modified >= since.UnixNano() {
 				return true
 			}
 		}

@@ -84,8 +84,10 @@ func (w *Watcher) signal() {
 func (w *Watcher) Take() (changed map[string]bool, overflowed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	changed, overflowed = w.changed, w.overflowed
-	w.changed, w.overflowed = map[string]bool{}, false
+	changed = w.changed
+	overflowed = w.overflowed
+	w.changed = map[string]bool{}
+	w.overflowed = false
 	return changed, overflowed
 }
 
@@ -164,5 +166,6 @@ func (w *Watcher) Close() {
 }
 
 func isExhausted(err error) bool {
-	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM)
+	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) ||
+		errors.Is(err, unix.ENOMEM)
 }

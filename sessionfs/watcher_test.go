@@ -70,7 +70,8 @@ func TestPollingStandsInForAnExhaustedWatcher(t *testing.T) {
 	agent.Run("ls")
 	other := filepath.Join(filepath.Dir(place.dir), "-other", "s2.jsonl")
 	beside := filepath.Join(place.dir, "s3.jsonl")
-	if os.Mkdir(filepath.Dir(other), 0o700) != nil || os.Link(agent.Path, other) != nil || os.Link(agent.Path, beside) != nil {
+	if os.Mkdir(filepath.Dir(other), 0o700) != nil || os.Link(agent.Path, other) != nil ||
+		os.Link(agent.Path, beside) != nil {
 		t.Fatal("cannot add sessions")
 	}
 	store.PollRoots(false)

@@ -37,9 +37,13 @@ func lightPalette() palette {
 
 func contrastPalette(dark bool) palette {
 	if dark {
-		return palette{Accent: rgb(0x87d7ff), Good: rgb(0x5fff5f), Info: rgb(0x00ffff), Warn: rgb(0xffff00), Danger: rgb(0xff8787)}
+		return palette{
+			Accent: rgb(0x87d7ff), Good: rgb(0x5fff5f), Info: rgb(0x00ffff), Warn: rgb(0xffff00), Danger: rgb(0xff8787),
+		}
 	}
-	return palette{Accent: rgb(0x0000af), Good: rgb(0x005f00), Info: rgb(0x005f5f), Warn: rgb(0x703800), Danger: rgb(0xaf0000)}
+	return palette{
+		Accent: rgb(0x0000af), Good: rgb(0x005f00), Info: rgb(0x005f5f), Warn: rgb(0x703800), Danger: rgb(0xaf0000),
+	}
 }
 
 // terminalPalette uses the terminal's own colours, which suit its background whatever that is.

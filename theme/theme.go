@@ -107,7 +107,8 @@ func pick(name string, terminal Terminal) (palette, error) {
 	case "", "auto", "ascii":
 		return automatic(terminal), nil
 	}
-	return automatic(terminal), fmt.Errorf("there is no theme %q; use auto, dark, light, high-contrast, terminal or ascii", name)
+	return automatic(terminal), fmt.Errorf(
+		"there is no theme %q; use auto, dark, light, high-contrast, terminal or ascii", name)
 }
 
 func automatic(terminal Terminal) palette {
@@ -123,12 +124,15 @@ func automatic(terminal Terminal) palette {
 func (p *palette) override(colors map[string]string) error {
 	var faults []error
 	for _, name := range slices.Sorted(maps.Keys(colors)) {
-		role, value := slices.Index(roleNames(), strings.ToLower(name)), parseColor(colors[name])
+		role := slices.Index(roleNames(), strings.ToLower(name))
+		value := parseColor(colors[name])
 		switch {
 		case role < 0:
-			faults = append(faults, fmt.Errorf("there is no colour role %q; the roles are %s", name, strings.Join(roleNames(), ", ")))
+			faults = append(faults,
+				fmt.Errorf("there is no colour role %q; the roles are %s", name, strings.Join(roleNames(), ", ")))
 		case value == nil:
-			faults = append(faults, fmt.Errorf("the colour %q for %s is neither #rrggbb nor a number from 0 to 255", colors[name], name))
+			faults = append(faults,
+				fmt.Errorf("the colour %q for %s is neither #rrggbb nor a number from 0 to 255", colors[name], name))
 		default:
 			p[role] = value
 		}

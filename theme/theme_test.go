@@ -34,7 +34,10 @@ func TestStylesSuitTheTerminal(t *testing.T) {
 		{"no colour", Choice{Name: "dark"}, Terminal{NoColor: true}, Good | Selected, "\x1b[7m▸"},
 		{"nothing faint", Choice{Name: "high-contrast"}, Terminal{Background: Dark}, Muted, "▸"},
 		{"ascii", Choice{Name: "ascii"}, Terminal{}, Text, ">"},
-		{"override", Choice{Colors: map[string]string{"Accent": "#ff8800", "selection": "236"}}, Terminal{}, Accent | Selected, "\x1b[38;2;255;136;0;48;5;236m▸"},
+		{
+			"override", Choice{Colors: map[string]string{"Accent": "#ff8800", "selection": "236"}}, Terminal{},
+			Accent | Selected, "\x1b[38;2;255;136;0;48;5;236m▸",
+		},
 	} {
 		if got := painted(t, c.choice, c.terminal, c.style); got != c.want {
 			t.Errorf("%s: %q, want %q", c.name, got, c.want)
@@ -43,7 +46,9 @@ func TestStylesSuitTheTerminal(t *testing.T) {
 }
 
 func TestFaultsAreNamedAndTheRestStillApplies(t *testing.T) {
-	theme, err := New(Choice{Name: "neon", Colors: map[string]string{"acent": "1", "warn": "orange", "good": "9"}}, Terminal{})
+	theme, err := New(Choice{
+		Name: "neon", Colors: map[string]string{"acent": "1", "warn": "orange", "good": "9"},
+	}, Terminal{})
 	for _, want := range []string{`"neon"`, `"acent"`, `"orange"`} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error %v does not name %s", err, want)
@@ -83,7 +88,8 @@ func TestColoursAreReadable(t *testing.T) {
 	} {
 		for role, value := range c.colors[:roles] {
 			if value != nil && Style(role) != Border && contrast(value, c.background) < c.least {
-				t.Errorf("%s on %v has a contrast of %.1f", roleNames()[role], c.background, contrast(value, c.background))
+				t.Errorf("%s on %v has a contrast of %.1f",
+					roleNames()[role], c.background, contrast(value, c.background))
 			}
 		}
 	}

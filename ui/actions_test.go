@@ -77,11 +77,15 @@ func TestARefusalIsShownAndNothingIsDone(t *testing.T) {
 }
 
 func TestAStopIsClaimedOnlyOnceSeen(t *testing.T) {
-	e := &fakeFleet{snapshot: fleetOf(running("alpha", "beta")...), outcome: fleet.Outcome{Message: "stopping 2 agents", Stopping: refs("s1/alpha", "s1/beta")}}
+	e := &fakeFleet{
+		snapshot: fleetOf(running("alpha", "beta")...),
+		outcome:  fleet.Outcome{Message: "stopping 2 agents", Stopping: refs("s1/alpha", "s1/beta")},
+	}
 	onScreen(t, 80, 24, e, Options{}, func(s *screen) {
 		s.press("x")
 		s.shows("Stopping 2 agents", "0 of 2 stopped")
-		s.publish(fleetOf(append(with(fleet.Killed, running("alpha", "beta")), with(fleet.Stopping, running("late"))...)...))
+		s.publish(fleetOf(append(with(fleet.Killed, running("alpha", "beta")),
+			with(fleet.Stopping, running("late"))...)...))
 		s.shows("2 of 3 stopped", "1 stopping")
 		s.publish(fleetOf(with(fleet.Killed, running("alpha", "beta", "late"))...))
 		s.shows("All 3 stopped")
@@ -101,18 +105,27 @@ func TestActionKeys(t *testing.T) {
 		"j u y":                      {Kind: fleet.ActUnkill, Targets: refs("a-research")},
 		"j E y":                      {Kind: fleet.ActEndProcess, Targets: refs(shop)},
 		"j E F y":                    {Kind: fleet.ActEndProcess, Targets: refs(shop), Force: true},
-		"j b '$2.50' tab enter y":    {Kind: fleet.ActBudget, Targets: refs("a-research"), Amount: fleet.Amount{USD: 2.5}, Then: fleet.ThenPause},
-		"j b down 'OFF' enter y":     {Kind: fleet.ActBudget, Targets: refs(shop), Amount: fleet.Amount{Off: true}, Then: fleet.ThenKill},
-		"4 b '40' enter y":           {Kind: fleet.ActBudget, Targets: refs(fleet.BudgetDay), Amount: fleet.Amount{USD: 40.0}, Then: fleet.ThenKill},
-		"S a x y":                    {Kind: fleet.ActEndShells, Shells: busySource().shells[:1]},
-		"w K y":                      {Kind: fleet.ActKill, Targets: refs("a-wise2", "a-wise3")},
-		"w j enter x y":              {Kind: fleet.ActKill, Targets: refs("a-fees")},
-		"j enter J x y":              {Kind: fleet.ActKill, Targets: refs("a-wise")},
-		"2 x y":                      {Kind: fleet.ActKill, Targets: refs("sw-7f3a")},
-		"2 p y":                      {Kind: fleet.ActPause, Targets: refs("sw-7f3a")},
-		"2 b '25' enter y":           {Kind: fleet.ActBudget, Targets: refs("sw-7f3a"), Amount: fleet.Amount{USD: 25.0}},
-		"2 enter j j h x y":          {Kind: fleet.ActKill, Targets: refs("worker-40")},
-		"/ 'pkg39' enter x y":        {Kind: fleet.ActKill, Targets: refs("worker-39")},
+		"j b '$2.50' tab enter y": {
+			Kind: fleet.ActBudget, Targets: refs("a-research"), Amount: fleet.Amount{USD: 2.5}, Then: fleet.ThenPause,
+		},
+		"j b down 'OFF' enter y": {
+			Kind: fleet.ActBudget, Targets: refs(shop), Amount: fleet.Amount{Off: true}, Then: fleet.ThenKill,
+		},
+		"4 b '40' enter y": {
+			Kind: fleet.ActBudget, Targets: refs(fleet.BudgetDay), Amount: fleet.Amount{USD: 40.0},
+			Then: fleet.ThenKill,
+		},
+		"S a x y":       {Kind: fleet.ActEndShells, Shells: busySource().shells[:1]},
+		"w K y":         {Kind: fleet.ActKill, Targets: refs("a-wise2", "a-wise3")},
+		"w j enter x y": {Kind: fleet.ActKill, Targets: refs("a-fees")},
+		"j enter J x y": {Kind: fleet.ActKill, Targets: refs("a-wise")},
+		"2 x y":         {Kind: fleet.ActKill, Targets: refs("sw-7f3a")},
+		"2 p y":         {Kind: fleet.ActPause, Targets: refs("sw-7f3a")},
+		"2 b '25' enter y": {
+			Kind: fleet.ActBudget, Targets: refs("sw-7f3a"), Amount: fleet.Amount{USD: 25.0},
+		},
+		"2 enter j j h x y":   {Kind: fleet.ActKill, Targets: refs("worker-40")},
+		"/ 'pkg39' enter x y": {Kind: fleet.ActKill, Targets: refs("worker-39")},
 	} {
 		t.Run(keys, func(t *testing.T) {
 			onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
@@ -174,15 +187,17 @@ func TestAnOutdatedPlanIsAskedAboutAgain(t *testing.T) {
 
 func TestTwoOldAgentsWithOneShortIDAreTwo(t *testing.T) {
 	twin := func(id, name string) *fleet.Session {
-		return session(id, "/home/dev/shop", id, fleet.SessionIdle, 10, 4, 0.2, agent("a1b2c3d", name, fleet.Running, 5, 4, 0.1, ""))
+		return session(id, "/home/dev/shop", id, fleet.SessionIdle, 10, 4, 0.2,
+			agent("a1b2c3d", name, fleet.Running, 5, 4, 0.1, ""))
 	}
-	onScreen(t, 100, 30, &fakeFleet{snapshot: snapshotOf(twin("s1", "first"), twin("s2", "second"))}, Options{}, func(s *screen) {
-		s.press("j enter")
-		s.shows("╭ first ")
-		s.press("esc G enter")
-		s.publish(snapshotOf(twin("s1", "first"), twin("s2", "second")))
-		s.shows("╭ second ")
-		s.press("x")
-		s.took(fleet.ActKill.On(refs("s2/a1b2c3d")...))
-	})
+	onScreen(t, 100, 30, &fakeFleet{snapshot: snapshotOf(twin("s1", "first"), twin("s2", "second"))},
+		Options{}, func(s *screen) {
+			s.press("j enter")
+			s.shows("╭ first ")
+			s.press("esc G enter")
+			s.publish(snapshotOf(twin("s1", "first"), twin("s2", "second")))
+			s.shows("╭ second ")
+			s.press("x")
+			s.took(fleet.ActKill.On(refs("s2/a1b2c3d")...))
+		})
 }

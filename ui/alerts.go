@@ -76,7 +76,8 @@ func controlAlerts(s kit.Scene) (alerts []draw.Line) {
 	if armed == len(control.Rules) {
 		return append(alerts, draw.TextIf(armed > 0, theme.Good, rules+" armed"))
 	}
-	return append(alerts, withKey(s, draw.Text(theme.Danger, fmt.Sprintf("%d of %s armed", armed, rules)), kit.KeyStatus))
+	return append(alerts,
+		withKey(s, draw.Text(theme.Danger, fmt.Sprintf("%d of %s armed", armed, rules)), kit.KeyStatus))
 }
 
 func readingAlerts(s kit.Scene) []draw.Line {

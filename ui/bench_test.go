@@ -17,7 +17,8 @@ func crowd(agents int) *fleet.Snapshot {
 	made := 0
 	next := func(children ...*branch) *branch {
 		made++
-		return agent(fmt.Sprintf("a%016d", made), fmt.Sprint("Research topic ", made), fleet.Running, 5, 0, float64(made%97)/100, "WebFetch example.com", children...)
+		return agent(fmt.Sprintf("a%016d", made), fmt.Sprint("Research topic ", made), fleet.Running, 5, 0,
+			float64(made%97)/100, "WebFetch example.com", children...)
 	}
 	for made < agents {
 		tops = append(tops, next(next(next(), next(), next(), next()), next(next(), next(), next())))

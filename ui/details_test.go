@@ -75,7 +75,9 @@ func TestSearchReachesBeyondTheWindow(t *testing.T) {
 	onScreen(t, 80, 24, e, Options{}, func(s *screen) {
 		s.press("j enter / 'needle' enter")
 		s.cursorOn("entry 4990.")
-		for _, step := range []struct{ key, entry string }{{"n", "2503"}, {"n", "2500"}, {"n", "7"}, {"n", "7"}, {"N", "2500"}, {"N", "2503"}, {"N", "4990"}} {
+		for _, step := range []struct{ key, entry string }{
+			{"n", "2503"}, {"n", "2500"}, {"n", "7"}, {"n", "7"}, {"N", "2500"}, {"N", "2503"}, {"N", "4990"},
+		} {
 			s.press(step.key)
 			s.cursorOn("entry " + step.entry + ".")
 		}
@@ -102,7 +104,8 @@ func TestCopy(t *testing.T) {
 	onScreen(t, 80, 24, busySource(), Options{}, func(s *screen) {
 		s.other = nil
 		s.press("j c i c f")
-		if got, want := fmt.Sprint(s.other), "[5e551011-shop/a-research "+s.source.details.Commands.Fork+"]"; got != want {
+		got, want := fmt.Sprint(s.other), "[5e551011-shop/a-research "+s.source.details.Commands.Fork+"]"
+		if got != want {
 			s.t.Fatalf("copied %s, want %s", got, want)
 		}
 		s.press("t")
@@ -112,7 +115,8 @@ func TestCopy(t *testing.T) {
 
 func TestTimelineCountsAgentsAtOnce(t *testing.T) {
 	snapshot := fleetOf(
-		agent("a", "first", fleet.Completed, 9, 7, 1, ""), agent("b", "replacement", fleet.Completed, 7, 5, 3, ""), agent("c", "beside", fleet.Failed, 8, 6, 2, ""))
+		agent("a", "first", fleet.Completed, 9, 7, 1, ""), agent("b", "replacement", fleet.Completed, 7, 5, 3, ""),
+		agent("c", "beside", fleet.Failed, 8, 6, 2, ""))
 	onScreen(t, 80, 24, &fakeFleet{snapshot: snapshot}, Options{}, func(s *screen) {
 		s.press("3 o")
 		s.shows("peak 2, cap 64")

@@ -130,7 +130,9 @@ func (e *fakeFleet) Do(_ context.Context, plan fleet.Plan) (fleet.Outcome, error
 	}
 	items := packages()
 	conflict := fleet.Conflict{Item: items[2], Branch: "sweep/3", Files: items[2:3]}
-	return fleet.Outcome{Applied: &fleet.Applied{Branch: "sweep/all", Items: items[:2], Conflicts: []fleet.Conflict{conflict}}}, nil
+	return fleet.Outcome{
+		Applied: &fleet.Applied{Branch: "sweep/all", Items: items[:2], Conflicts: []fleet.Conflict{conflict}},
+	}, nil
 }
 
 func (e *fakeFleet) PlanSweep(_ context.Context, s spec.Spec) (spec.Plan, error) {

@@ -37,7 +37,8 @@ func TestCursorStaysOnItsAgent(t *testing.T) {
 		s.publish(fleetOf(running("new1", "new2", "beta", "alpha")...))
 		s.cursorOn("beta")
 
-		s.publish(fleetOf(append(with(fleet.Completed, running("new1", "new2", "new3", "beta")), running("alpha")...)...))
+		s.publish(fleetOf(append(with(fleet.Completed, running("new1", "new2", "new3", "beta")),
+			running("alpha")...)...))
 		s.cursorOn("beta")
 		s.shows("3 completed")
 
@@ -110,7 +111,9 @@ func TestNoticesReachTheTerminalOnce(t *testing.T) {
 			s.other = nil
 			for range 2 {
 				next := fleetOf()
-				next.Control.Notices = []fleet.Notice{{At: ago(5), Text: "old"}, {At: ago(-1), Text: "budget\a\x1b[2J spent"}}
+				next.Control.Notices = []fleet.Notice{
+					{At: ago(5), Text: "old"}, {At: ago(-1), Text: "budget\a\x1b[2J spent"},
+				}
 				s.publish(next)
 			}
 			s.shows("spent")
@@ -134,7 +137,8 @@ func TestRedrawsFollowWhatWouldChange(t *testing.T) {
 		})
 		return count
 	}
-	if got := []int{redraws(snapshotOf(history()...)), redraws(fleetOf()), redraws(busyFleet())}; !reflect.DeepEqual(got, []int{0, 1, 60}) {
+	got := []int{redraws(snapshotOf(history()...)), redraws(fleetOf()), redraws(busyFleet())}
+	if !reflect.DeepEqual(got, []int{0, 1, 60}) {
 		t.Errorf("redraws in a minute with nothing live, an idle session and a busy fleet: %v", got)
 	}
 }
@@ -149,7 +153,8 @@ func TestUnknownAndUnfinishedFiguresAreMarked(t *testing.T) {
 	first.Loading, first.ForkedFrom, first.Caps.Concurrency = true, "0123456789", fleet.Cap{Source: "ultracode"}
 	first.Caps.AgentModel = fleet.ModelOverride{Model: haiku, Forced: true}
 	onScreen(t, 120, 24, &fakeFleet{snapshot: snapshot}, Options{}, func(s *screen) {
-		s.shows("~?  ", "$0.10+", "~$0.40", "loading history", "no price for claude-next", "Running 2 (no cap)", "running: ultracode",
+		s.shows("~?  ", "$0.10+", "~$0.40", "loading history", "no price for claude-next", "Running 2 (no cap)",
+			"running: ultracode",
 			"fork of 01234567", "agents forced to haiku-5-5", "kill did not take")
 	})
 }

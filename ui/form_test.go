@@ -41,7 +41,12 @@ func TestFormPreviewsAndThenStarts(t *testing.T) {
 		}
 		s.press("y")
 		want := spec.Default()
-		want.Glob, want.Prompt, want.Wave, want.Model, want.Count, want.Budget = "packages/*", "Count\nin {item}", 30, "haiku", true, 15
+		want.Glob = "packages/*"
+		want.Prompt = "Count\nin {item}"
+		want.Wave = 30
+		want.Model = "haiku"
+		want.Count = true
+		want.Budget = 15
 		if len(s.source.started) != 1 || !reflect.DeepEqual(s.source.started[0].Spec, want) {
 			s.t.Fatalf("started %+v", s.source.started)
 		}

@@ -86,7 +86,10 @@ func TestGoldenFrames(t *testing.T) {
 func deepChain(depth int) *fleet.Snapshot {
 	var below []*branch
 	for ; depth > 0; depth-- {
-		below = []*branch{agent(fmt.Sprint("deep", depth), fmt.Sprint("level ", depth), fleet.Running, 5, 3, 0.01, "waits on 1", below...)}
+		below = []*branch{
+			agent(fmt.Sprint("deep", depth), fmt.Sprint("level ", depth), fleet.Running, 5, 3, 0.01,
+				"waits on 1", below...),
+		}
 	}
 	return snapshotOf(session("deep", "/home/dev/shop", "Recurse", fleet.SessionIdle, 6, 3, 0.1, below...))
 }

@@ -32,7 +32,9 @@ func onScreen(t *testing.T, width, height int, source *fakeFleet, opts Options, 
 }
 
 // onScreenThrough has the UI reach the fleet through another Source.
-func onScreenThrough(t *testing.T, through fleet.Source, width, height int, source *fakeFleet, opts Options, story func(s *screen)) {
+func onScreenThrough(
+	t *testing.T, through fleet.Source, width, height int, source *fakeFleet, opts Options, story func(s *screen),
+) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -96,7 +98,10 @@ func (s *screen) publish(snapshot *fleet.Snapshot) {
 }
 
 func keyNamed(name string) tea.KeyPressMsg {
-	codes := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "up": tea.KeyUp, "down": tea.KeyDown, "backspace": tea.KeyBackspace, "left": tea.KeyLeft, "home": tea.KeyHome}
+	codes := map[string]rune{
+		"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "up": tea.KeyUp, "down": tea.KeyDown,
+		"backspace": tea.KeyBackspace, "left": tea.KeyLeft, "home": tea.KeyHome,
+	}
 	if code, special := codes[name]; special {
 		return tea.KeyPressMsg{Code: code}
 	}
@@ -151,7 +156,9 @@ func (s *screen) lacks(texts ...string) {
 
 func (s *screen) cursorOn(text string) {
 	s.t.Helper()
-	if !slices.ContainsFunc(strings.Split(s.text(), "\n"), func(line string) bool { return strings.Contains(line, "▌") && strings.Contains(line, text) }) {
+	if !slices.ContainsFunc(strings.Split(s.text(), "\n"), func(line string) bool {
+		return strings.Contains(line, "▌") && strings.Contains(line, text)
+	}) {
 		s.t.Fatalf("the cursor is not on %q:\n%s", text, s.text())
 	}
 }

@@ -20,7 +20,8 @@ const (
 func (m *Model) draw() string {
 	s := kit.Scene{Snapshot: m.snapshot, Clock: &m.clock, Theme: m.theme, Keys: m.keys}.Sized(m.width, m.height)
 	if s.Width < leastWidth || s.Height < leastHeight {
-		text := fmt.Sprintf("The terminal is too small: fleettop needs %d×%d, and likes 80×24.", leastWidth, leastHeight)
+		text := fmt.Sprintf("The terminal is too small: fleettop needs %d×%d, and likes 80×24.",
+			leastWidth, leastHeight)
 		return s.Rows(draw.Wrap(theme.Warn, text, s.Width)...)
 	}
 	tabs := s.Rows(m.drawTabs(s))

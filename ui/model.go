@@ -146,7 +146,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.width = msg.Width
+		m.height = msg.Height
 	case tea.BackgroundColorMsg:
 		m.terminal.Background = theme.Light
 		if msg.IsDark() {
@@ -154,7 +155,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		}
 		_ = m.applyTheme() // applyConfig has reported its faults
 	case tea.ColorProfileMsg:
-		m.terminal.FewColors, m.terminal.NoColor = msg.Profile <= colorprofile.ANSI, msg.Profile <= colorprofile.ASCII
+		m.terminal.FewColors = msg.Profile <= colorprofile.ANSI
+		m.terminal.NoColor = msg.Profile <= colorprofile.ASCII
 		_ = m.applyTheme()
 	}
 	return nil

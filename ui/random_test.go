@@ -18,11 +18,17 @@ var seeds = flag.Int("seeds", 3, "how many runs of random input to try")
 // playAtRandom sends keys, clicks, resizes, failures and unrelated snapshots in any order. With hurry,
 // some keys come while slow work is pending. It returns the frame after each.
 func playAtRandom(s *screen, seed int, hurry bool) (frames []string) {
-	keys := strings.Fields("esc esc esc enter enter tab up down space backspace ctrl+u ctrl+d ctrl+s ctrl+o y n N j k h l g G o a d z v c t i w r R A W V D J K L / ? [ ] + - 1 2 3 4 x X ! p f b s u E S")
+	keys := strings.Fields("esc esc esc enter enter tab up down space backspace ctrl+u ctrl+d ctrl+s ctrl+o y n N j " +
+		"k h l g G o a d z v c t i w r R A W V D J K L / ? [ ] + - 1 2 3 4 x X ! p f b s u E S")
 	bare := snapshotOf(&fleet.Session{Thread: fleet.Thread{ID: "bare"}, Status: fleet.SessionBusy})
 	bare.Sweeps = []*fleet.Sweep{{ID: "sw-7f3a"}}
-	snapshots := []*fleet.Snapshot{busyFleet(), busyFleet(), snapshotOf(), snapshotOf(history()...), deepChain(30), bare, {Loading: true}}
-	faults := []error{nil, nil, nil, nil, fleet.Outdated.With("it has changed"), fmt.Errorf("kill: %w", fleet.Forbidden.With("not you")), errors.New("no")}
+	snapshots := []*fleet.Snapshot{
+		busyFleet(), busyFleet(), snapshotOf(), snapshotOf(history()...), deepChain(30), bare, {Loading: true},
+	}
+	faults := []error{
+		nil, nil, nil, nil, fleet.Outdated.With("it has changed"),
+		fmt.Errorf("kill: %w", fleet.Forbidden.With("not you")), errors.New("no"),
+	}
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	width, height := 80, 24
 	s.source.outcome = fleet.Outcome{Message: "stopping", Stopping: refs("5e551011-shop/a-wise", "sw-7f3a")}

@@ -42,7 +42,8 @@ func TestCopiesAndNoticesGoThroughTmux(t *testing.T) {
 		next := oneLiveSession()
 		next.Control.Notices, s.other = []fleet.Notice{{At: ago(-1), Text: "spent"}}, nil
 		s.publish(next)
-		if want := []tea.Msg{tea.RawMsg{Msg: "\x1bPtmux;\x1b\x1b]9;fleettop: spent\a\x1b\\\a"}}; !reflect.DeepEqual(s.other, want) {
+		want := []tea.Msg{tea.RawMsg{Msg: "\x1bPtmux;\x1b\x1b]9;fleettop: spent\a\x1b\\\a"}}
+		if !reflect.DeepEqual(s.other, want) {
 			s.t.Errorf("sent %q, want %q", s.other, want)
 		}
 	})
@@ -60,7 +61,9 @@ func TestASessionWithHooksOffClaimsNoRoute(t *testing.T) {
 }
 
 func TestAStopIsNotClaimedOfAnAgentThatIsStillUnread(t *testing.T) {
-	source := &fakeFleet{snapshot: &fleet.Snapshot{Loading: true}, outcome: fleet.Outcome{Message: "stopping", Stopping: refs("a", "b")}}
+	source := &fakeFleet{
+		snapshot: &fleet.Snapshot{Loading: true}, outcome: fleet.Outcome{Message: "stopping", Stopping: refs("a", "b")},
+	}
 	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
 		s.press("!")
 		s.shows("0 of 2 stopped")

@@ -71,7 +71,8 @@ func (sum *summary) count(session *fleet.Session) {
 		if agent.KillIgnored {
 			sum.killsIgnored++
 			if agent.Status == fleet.Stopping { // it is still at work
-				sum.stopping, sum.running = sum.stopping-1, sum.running+1
+				sum.stopping = sum.stopping - 1
+				sum.running = sum.running + 1
 			}
 		}
 	}
@@ -81,7 +82,8 @@ func (sum *summary) count(session *fleet.Session) {
 	if pausing == 0 && session.Pausing {
 		pausing = 1
 	}
-	sum.waiting, sum.paused = sum.waiting+asking, sum.paused+pausing
+	sum.waiting = sum.waiting + asking
+	sum.paused = sum.paused + pausing
 }
 
 func (sum *summary) addSpend(session *fleet.Session, end time.Time) {
@@ -115,7 +117,8 @@ func (sum *summary) draw(s kit.Scene) draw.Line {
 	var rate, spark draw.Line
 	if sum.busy && slices.Max(sum.spark[:]) > 0 {
 		s.Clock.RedrawIn(time.Second)
-		rate, spark = draw.Text(theme.Bold, humanize.USD(sum.perMinute)+"/min"), draw.Spark(theme.Info, sum.spark[:])
+		rate = draw.Text(theme.Bold, humanize.USD(sum.perMinute)+"/min")
+		spark = draw.Spark(theme.Info, sum.spark[:])
 	}
 	for _, line := range []draw.Line{
 		draw.Join(" ", draw.Join(" · ", sessions, running, rate), spark),

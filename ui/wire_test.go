@@ -81,7 +81,9 @@ func (w wire) ItemWork(ctx context.Context, sweep fleet.Ref, index int) (fleet.I
 func TestAFleetOverAWireGivesTheSameScreen(t *testing.T) {
 	play := func(seed int, reach func(fleet.Source) fleet.Source) (frames []string, done []fleet.Action) {
 		source := busySource()
-		onScreenThrough(t, reach(source), 80, 24, source, Options{}, func(s *screen) { frames = playAtRandom(s, seed, false) })
+		onScreenThrough(t, reach(source), 80, 24, source, Options{}, func(s *screen) {
+			frames = playAtRandom(s, seed, false)
+		})
 		return frames, source.done
 	}
 	actions := 0

@@ -48,7 +48,8 @@ func (s Store) EndClear(process fleet.ProcessID, to string) error {
 	var faults []error
 	for _, name := range record.Names(s.Path(leavingDir)) {
 		if from, ours := strings.CutPrefix(name, processName(process)+","); ours {
-			faults = append(faults, s.RecordClear(fleet.Clear{From: idOf(from), To: to}), record.Remove(s.Path(leavingDir, name)))
+			faults = append(faults, s.RecordClear(fleet.Clear{From: idOf(from), To: to}),
+				record.Remove(s.Path(leavingDir, name)))
 		}
 	}
 	return errors.Join(faults...)

@@ -31,7 +31,8 @@ func (s Store) Config(dir string) (config.Config, error) {
 // AdoptConfig keeps a copy of the config in dir if it parses, and arms the hook for its rules.
 // The copy's time tells the hook's shell command that the config has been looked at.
 func (s Store) AdoptConfig(dir string) error {
-	path, kept := config.Path(dir), s.Path(LastGoodFile)
+	path := config.Path(dir)
+	kept := s.Path(LastGoodFile)
 	current, text, fault := config.Read(path)
 	if fault == nil && len(current.Rules) < len(s.LastGood().Rules) {
 		time.Sleep(saveTime) // or a half-saved file would displace the rules, and a typo in the whole one disarm them
@@ -43,7 +44,8 @@ func (s Store) AdoptConfig(dir string) error {
 			text = old
 		}
 		if err != nil || !bytes.Equal(text, old) {
-			if err := s.writeFreeingSpace(func() error { return atomicfile.Write(kept, text, atomicfile.Private) }); err != nil {
+			err := s.writeFreeingSpace(func() error { return atomicfile.Write(kept, text, atomicfile.Private) })
+			if err != nil {
 				return err
 			}
 		}

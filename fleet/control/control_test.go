@@ -37,7 +37,9 @@ func (r rig) write(path, content string) {
 }
 
 func (r rig) mark(kind fleet.MarkKind, target string) Mark {
-	return Mark{Kind: kind, Target: target, Owner: r.host, Stop: []string{target}, Orders: []Order{{Reason: "Because."}}}
+	return Mark{
+		Kind: kind, Target: target, Owner: r.host, Stop: []string{target}, Orders: []Order{{Reason: "Because."}},
+	}
 }
 
 func (r rig) place(marks ...Mark) { testenv.Check(r.t, r.Place(marks...)) }
@@ -47,13 +49,15 @@ func TestOpensVersionOne(t *testing.T) {
 	var got []string
 	for _, mark := range state.Marks {
 		_, all := mark.KillsAll()
-		got = append(got, fmt.Sprint(mark.name(), " ", mark.Stop, mark.Reason(), all, mark.At.Minute(), mark.Owner.Process.Start))
+		got = append(got, fmt.Sprint(mark.name(), " ", mark.Stop, mark.Reason(), all, mark.At.Minute(),
+			mark.Owner.Process.Start))
 	}
 	want := []string{"freeze,s1,pid=41 []It is spent.true 552775", "kill,a1,a0 [a1 a2]The user killed it.false 552775"}
 	if !slices.Equal(got, want) || len(state.Damaged) > 0 {
 		t.Errorf("marks are %q, damaged %v", got, state.Damaged)
 	}
-	if budget := state.Budgets[0]; budget.USD != 2.5 || budget.Then != fleet.ThenKill || budget.Owner.Process.PID != 41 {
+	budget := state.Budgets[0]
+	if budget.USD != 2.5 || budget.Then != fleet.ThenKill || budget.Owner.Process.PID != 41 {
 		t.Errorf("the budget is %+v", budget)
 	}
 	if entry := state.Log[0]; entry.By != "cli" || entry.Outcome != "stopping 2 running agents" {
@@ -116,7 +120,8 @@ func TestATypoKeepsTheLastGoodRules(t *testing.T) {
 		return r.Reader(r.configDir).Read()
 	}
 	adopt("[[rule]]\nsession_usd = 5")
-	if state := adopt("[[rule]]\nsesion_usd = 9"); state.ConfigFault == nil || *state.Config.Rules[0].SessionUSD != 5 || !r.Guarded() || state.ConfigIsNew {
+	state := adopt("[[rule]]\nsesion_usd = 9")
+	if state.ConfigFault == nil || *state.Config.Rules[0].SessionUSD != 5 || !r.Guarded() || state.ConfigIsNew {
 		t.Errorf("after a typo the state is %+v", state)
 	}
 	if state := adopt("# no rules"); state.ConfigFault != nil || r.Guarded() || r.Has(ArmedFlag) {
@@ -127,7 +132,8 @@ func TestATypoKeepsTheLastGoodRules(t *testing.T) {
 func TestQuotaIsTheLatestWindowAndNeverAnOldOne(t *testing.T) {
 	var reports []Report
 	for _, windows := range []string{
-		`{"kind":"five_hour","percentUsed":95,"resetsAt":"2027-01-02T09:00:00Z"},{"kind":"seven_day","percentUsed":11,"resetsAt":"2027-01-05T00:00:00Z"}`,
+		`{"kind":"five_hour","percentUsed":95,"resetsAt":"2027-01-02T09:00:00Z"},{"kind":"seven_day",` +
+			`"percentUsed":11,"resetsAt":"2027-01-05T00:00:00Z"}`,
 		`{"kind":"five_hour"},{"kind":"seven_day","percentUsed":10,"resetsAt":"2027-01-05T00:00:00Z"}`,
 	} {
 		report, err := record.Decode[Report]([]byte(`{"version":1,"data":{"quota":[` + windows + `]}}`))

@@ -135,7 +135,8 @@ func (s Store) NoteGuardAnswered() {
 	s.Fault("note that the guard answers", record.Remove(s.Path(guardFailFile)))
 }
 
-// BecomeGuard replaces this process with a guard of the installed binary, for all the Claude folders that have the hook.
+// BecomeGuard replaces this process with a guard of the installed binary, for all the Claude folders that have the
+// hook.
 func (s Store) BecomeGuard() error {
 	args := append([]string{"fleettop"}, s.guardArgs(s.Setup())...)
 	return syscall.Exec(s.Path(BinaryFile), args, os.Environ())

@@ -61,7 +61,8 @@ func MarksOn(node fleet.Node, kind fleet.MarkKind, order Order) []Mark {
 	marks := []Mark{mark}
 	if node.IsSession() {
 		for _, other := range node.Session.Others {
-			mark.Owner.Process, mark.Owner.Started = other.ProcessID, other.Started
+			mark.Owner.Process = other.ProcessID
+			mark.Owner.Started = other.Started
 			marks = append(marks, mark)
 		}
 	}

@@ -28,7 +28,9 @@ type listed struct {
 // List returns the marks as a session sees them.
 func (s Store) List(sessionID string, pid int) Listing {
 	all := record.Names(s.Path(MarksDir))
-	l := Listing{store: s, session: sessionID, pid: pid, anchor: fleet.ProcessKey(pid), entries: make([]listed, 0, len(all))}
+	l := Listing{
+		store: s, session: sessionID, pid: pid, anchor: fleet.ProcessKey(pid), entries: make([]listed, 0, len(all)),
+	}
 	for _, name := range all {
 		kind, rest, _ := strings.Cut(name, ",")
 		target, anchor, _ := strings.Cut(rest, ",")

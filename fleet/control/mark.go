@@ -110,7 +110,9 @@ func (r *MarkReader) Read(store Store) (marks []Mark, damaged []string) {
 // limitHolds reports whether a limit has left a mark that only the guard will lift.
 func (s Store) limitHolds() bool {
 	return slices.ContainsFunc(s.Marks(), func(mark Mark) bool {
-		return mark.Kind != fleet.MarkKill && slices.ContainsFunc(mark.Orders, func(order Order) bool { return order.Limit != "" })
+		return mark.Kind != fleet.MarkKill && slices.ContainsFunc(mark.Orders, func(order Order) bool {
+			return order.Limit != ""
+		})
 	})
 }
 
@@ -126,14 +128,16 @@ func (s Store) Place(marks ...Mark) error {
 		now := time.Now()
 		for _, mark := range marks {
 			path := s.Path(MarksDir, mark.name())
-			mark.At, mark.Renewed = now, now
+			mark.At = now
+			mark.Renewed = now
 			if old, err := record.Read[Mark](path); err == nil && old.inForce() {
 				order := mark.Orders[0]
 				if at := slices.IndexFunc(old.Orders, func(o Order) bool { return o.Limit == order.Limit }); at >= 0 {
 					order.KillsAll = order.KillsAll || old.Orders[at].KillsAll
 					old.Orders = slices.Delete(old.Orders, at, at+1)
 				}
-				mark.At, mark.Orders = old.At, append(old.Orders, order)
+				mark.At = old.At
+				mark.Orders = append(old.Orders, order)
 			}
 			fault = cmp.Or(fault, s.writeMark(mark))
 		}

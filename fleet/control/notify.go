@@ -23,7 +23,8 @@ func (s Store) Notify(event, id, text string) {
 	ctx, cancel := context.WithTimeout(context.Background(), notifyTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	cmd.Dir, cmd.WaitDelay = "/", time.Second
+	cmd.Dir = "/"
+	cmd.WaitDelay = time.Second
 	cmd.Env = append(cmd.Environ(),
 		"FLEETTOP_EVENT="+event, "FLEETTOP_ID="+safetext.Line(id), "FLEETTOP_MESSAGE="+safetext.Line(text))
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -67,14 +67,18 @@ func (r *Reader) Read() State {
 	var state State
 	marks, damagedMarks := r.marks.Read(s)
 	budgets, damagedBudgets := r.budgets.Read(s.Path(budgetsDir))
-	state.Marks, state.Damaged = marks, slices.Concat(damagedMarks, damagedBudgets)
+	state.Marks = marks
+	state.Damaged = slices.Concat(damagedMarks, damagedBudgets)
 	state.Budgets = slices.DeleteFunc(budgets, func(budget fleet.Budget) bool { return budget.Lapsed(time.Now()) })
 	state.GuardMemory, _ = r.memory.Get(s.Path(guardMemoryFile), record.Read[GuardMemory])
 	state.Log, _ = r.log.Get(s.Path(logFile), func(string) ([]fleet.LogEntry, error) { return s.Log(recentLog), nil })
 	configFile := config.Path(r.configDir)
-	state.Config, state.ConfigFault = r.config.Get(configFile, func(string) (config.Config, error) { return s.Config(r.configDir) })
+	state.Config, state.ConfigFault = r.config.Get(configFile, func(string) (config.Config, error) {
+		return s.Config(r.configDir)
+	})
 	state.ConfigIsNew = !s.configAdopted(configFile)
-	state.GuardRunning, state.GuardFailed = s.GuardRunning(), s.Has(guardFailFile)
+	state.GuardRunning = s.GuardRunning()
+	state.GuardFailed = s.Has(guardFailFile)
 
 	reports, _ := r.reports.Read(s.Path(GatesDir))
 	reports = slices.DeleteFunc(reports, func(report Report) bool { return !report.current() })

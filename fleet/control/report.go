@@ -114,7 +114,8 @@ func quota(reports []Report, now time.Time) []fleet.QuotaWindow {
 			switch {
 			case at < 0:
 				windows = append(windows, window)
-			case window.ResetsAt.After(windows[at].ResetsAt), window.ResetsAt.Equal(windows[at].ResetsAt) && window.PercentUsed > windows[at].PercentUsed:
+			case window.ResetsAt.After(windows[at].ResetsAt),
+				window.ResetsAt.Equal(windows[at].ResetsAt) && window.PercentUsed > windows[at].PercentUsed:
 				windows[at] = window
 			}
 		}

@@ -29,7 +29,8 @@ func (s Store) SocketPath(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || int(stat.Uid) != os.Getuid() || info.Mode() != os.ModeDir|0o700 {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || int(stat.Uid) != os.Getuid() || info.Mode() != os.ModeDir|0o700 {
 		return "", fmt.Errorf("%s is not a folder of this user's alone; remove it", dir)
 	}
 	return filepath.Join(dir, fmt.Sprintf("%x-%s", xxhash.Sum64String(s.dir), name)), nil

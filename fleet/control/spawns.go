@@ -43,7 +43,8 @@ func (s Store) CountSpawn(process fleet.ProcessID, onDisk func() int) (reason st
 			tooMany := rule.Agents != nil && count.Total >= int(*rule.Agents)
 			tooFast := rule.SpawnsPerMinute != nil && len(count.Recent) >= int(*rule.SpawnsPerMinute)
 			if tooMany || tooFast {
-				reason, refused = fmt.Sprintf("The user's rule %q has reached its limit.", rule.Title()), true
+				reason = fmt.Sprintf("The user's rule %q has reached its limit.", rule.Title())
+				refused = true
 				return nil
 			}
 		}

@@ -77,10 +77,13 @@ func (l *Ledger) Withdraw(s *Source) {
 
 // Advance moves a source on to a later digest of the same file.
 func (l *Ledger) Advance(s *Source, file *digest.File, thread *digest.Thread) {
-	before, sameRank := s.Thread.Responses, s.File.Transcript.Born == file.Transcript.Born && s.File.SessionID == file.SessionID
-	s.File, s.Thread = file, thread
+	before := s.Thread.Responses
+	sameRank := s.File.Transcript.Born == file.Transcript.Born && s.File.SessionID == file.SessionID
+	s.File = file
+	s.Thread = thread
 	// A revised response is always in a new array, so the same array means none was revised.
-	unrevised := len(before) == 0 || &before[0] == &thread.Responses[0] || slices.Equal(before, thread.Responses[:len(before)])
+	unrevised := len(before) == 0 || &before[0] == &thread.Responses[0] ||
+		slices.Equal(before, thread.Responses[:len(before)])
 	if !unrevised || !sameRank {
 		s.priced = priced{}
 		for i := 0; i < len(before) && s.duplicated > 0; i++ {
@@ -122,11 +125,13 @@ func (l *Ledger) owner(key uint64) (owner occurrence, isDuplicate bool) {
 // original returns the place in the file that was begun first, and within a session that of the main thread.
 func original(copies []occurrence) occurrence {
 	first := slices.MinFunc(copies, compareOccurrences)
-	owner, found := first, first.source.AgentID == ""
+	owner := first
+	found := first.source.AgentID == ""
 	for _, o := range copies {
 		isItsThread := o.source.AgentID == "" && o.source.File.SessionID == first.source.File.SessionID
 		if isItsThread && (!found || compareOccurrences(o, owner) < 0) {
-			owner, found = o, true
+			owner = o
+			found = true
 		}
 	}
 	return owner
@@ -136,7 +141,8 @@ func compareOccurrences(a, b occurrence) int {
 	x, y := a.source.File, b.source.File
 	return cmp.Or(
 		cmp.Compare(uint64(x.Transcript.Born-1), uint64(y.Transcript.Born-1)), // no time sorts last
-		cmp.Compare(a.signsOfCopy(), b.signsOfCopy()),                         // an interactive fork begins with what it copied, and so ties
+		// an interactive fork begins with what it copied, and so ties
+		cmp.Compare(a.signsOfCopy(), b.signsOfCopy()),
 		cmp.Compare(x.Path, y.Path), cmp.Compare(a.source.AgentID, b.source.AgentID), cmp.Compare(a.index, b.index),
 	)
 }

@@ -105,6 +105,7 @@ func (s *controlState) notice(snapshot *fleet.Snapshot) {
 		return
 	}
 	for _, text := range texts { // on a copy, since earlier snapshots share the list
-		s.notices = append(slices.Clone(s.notices[max(0, len(s.notices)+1-recentNotices):]), fleet.Notice{At: time.Now(), Text: text})
+		s.notices = append(slices.Clone(s.notices[max(0, len(s.notices)+1-recentNotices):]),
+			fleet.Notice{At: time.Now(), Text: text})
 	}
 }

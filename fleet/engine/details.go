@@ -46,14 +46,17 @@ func (e *Engine) Details(ctx context.Context, ref fleet.Ref) (fleet.Details, err
 	defer conversation.Close()
 	const entriesAtAnEnd = 12
 	head, headErr := conversation.Read(ctx, fleet.TranscriptQuery{Limit: entriesAtAnEnd})
-	tail, tailErr := conversation.Read(ctx, fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true, Limit: entriesAtAnEnd})
+	tail, tailErr := conversation.Read(ctx,
+		fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true, Limit: entriesAtAnEnd})
 
 	details := fleet.Details{ToolsUsed: slices.Clone(node.Thread().Tools), ToolsAllowed: conversation.ToolsAllowed()}
 	slices.SortStableFunc(details.ToolsUsed, func(a, b fleet.ToolCount) int { return cmp.Compare(b.Calls, a.Calls) })
-	if i := slices.IndexFunc(head.Entries, func(entry fleet.Entry) bool { return entry.Kind == fleet.EntryUser }); i >= 0 {
+	i := slices.IndexFunc(head.Entries, func(entry fleet.Entry) bool { return entry.Kind == fleet.EntryUser })
+	if i >= 0 {
 		details.Prompt = head.Entries[i].Text
 	}
-	if node.Agent == nil && node.Session.Status != fleet.SessionBusy || node.Agent != nil && (node.Agent.Status == fleet.Completed || node.Agent.Status == fleet.Idle) {
+	if node.Agent == nil && node.Session.Status != fleet.SessionBusy ||
+		node.Agent != nil && (node.Agent.Status == fleet.Completed || node.Agent.Status == fleet.Idle) {
 		details.Result = lastWords(tail.Entries)
 	}
 	if node.Agent != nil && node.Agent.Type != "" {

@@ -77,7 +77,9 @@ func (f *follower) loadOnce(ctx context.Context) {
 // load reads the projects that are waiting to be read, and at first those in scope.
 func (f *follower) load(ctx context.Context) {
 	batches := make(chan sessionfs.Batch, 8)
-	want, first, unloaded := f.want(), !f.begun, f.store.TakeUnloaded()
+	want := f.want()
+	first := !f.begun
+	unloaded := f.store.TakeUnloaded()
 	go func() {
 		defer close(batches)
 		deliver := func(batch sessionfs.Batch) { batches <- batch }
@@ -154,7 +156,8 @@ func (f *follower) readRegistry() {
 // publishIfChanged publishes a snapshot unless it would say the same as the last, and reports
 // whether the model changed.
 func (f *follower) publishIfChanged(force bool) bool {
-	now, last := time.Now(), f.Snapshot()
+	now := time.Now()
+	last := f.Snapshot()
 	var snapshot *fleet.Snapshot
 	changed := f.model.Update(now)
 	// The guard acts on the state too, and releases reservations by the count of meters.
@@ -166,7 +169,9 @@ func (f *follower) publishIfChanged(force bool) bool {
 		snapshot = new(*last)
 		snapshot.At = now
 	}
-	snapshot.Roots, snapshot.Problems, snapshot.MetersRead = f.roots, f.problems(), f.metersRead
+	snapshot.Roots = f.roots
+	snapshot.Problems = f.problems()
+	snapshot.MetersRead = f.metersRead
 	snapshot.Control = f.control.summary(snapshot, f.watcher != nil)
 	if changed || force || !slices.Equal(snapshot.Roots, last.Roots) ||
 		!slices.Equal(snapshot.Problems, last.Problems) || !reflect.DeepEqual(snapshot.Control, last.Control) {

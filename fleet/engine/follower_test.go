@@ -27,7 +27,9 @@ type watched struct {
 
 func watch(t *testing.T, scope local.Scope, roots ...string) watched {
 	own := t.TempDir()
-	e := engine.New(local.Options{Roots: roots, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}, Scope: scope, ReadOnly: true})
+	e := engine.New(local.Options{
+		Roots: roots, Dirs: xdg.Dirs{Config: own, State: own, Cache: own}, Scope: scope, ReadOnly: true,
+	})
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { e.Run(ctx) })
@@ -74,7 +76,9 @@ func TestFollowsFilesThroughEveryChange(t *testing.T) {
 	testenv.Check(t, os.Truncate(agent.Path, int64(len(early))+40))
 	w.untilResponses("a file is cut", 3)
 	agent.Run("date")
-	w.until("a record is spliced on", func(s *fleet.Snapshot) bool { return s.Total.Responses == 4 && s.DamagedLines() == 1 })
+	w.until("a record is spliced on", func(s *fleet.Snapshot) bool {
+		return s.Total.Responses == 4 && s.DamagedLines() == 1
+	})
 	testenv.Check(t, os.WriteFile(agent.Path+".new", early, 0o600))
 	testenv.Check(t, os.Rename(agent.Path+".new", agent.Path))
 	w.until("it is replaced", func(s *fleet.Snapshot) bool { return s.Total.Responses == 3 && len(s.Damage) == 0 })
@@ -116,10 +120,13 @@ func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 		}
 	}
 	w.until("its environment sets the cap", hasCap(7, "the session's environment"))
-	testenv.Check(t, os.WriteFile(filepath.Join(s.Root, "settings.json"), []byte("\ufeff{\"env\": {\""+claudefs.ConcurrencyVariable+"\": 9}}\r\n"), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(s.Root, "settings.json"),
+		[]byte("\ufeff{\"env\": {\""+claudefs.ConcurrencyVariable+"\": 9}}\r\n"), 0o600))
 	w.until("settings outrank that", hasCap(9, "user settings"))
 	testenv.Check(t, process.Process.Kill())
-	w.until("its agent is orphaned", func(s *fleet.Snapshot) bool { return s.Sessions[0].Agents[0].Status == fleet.Orphaned })
+	w.until("its agent is orphaned", func(s *fleet.Snapshot) bool {
+		return s.Sessions[0].Agents[0].Status == fleet.Orphaned
+	})
 }
 
 func TestPollingFindsWhatIsNotWatched(t *testing.T) {
@@ -145,8 +152,10 @@ func TestALiveSessionBringsInItsProjectOnlyIfItMayBeAFork(t *testing.T) {
 	live.Register(os.Getpid(), "idle")
 	expect := func(scope local.Scope, sessions, responses int) {
 		t.Helper()
-		if got := watch(t, scope, original.Root).Snapshot(); len(got.Sessions) != sessions || got.Sessions[0].Own.Responses != responses {
-			t.Errorf("got %d sessions and %d responses, want %d and %d", len(got.Sessions), got.Sessions[0].Own.Responses, sessions, responses)
+		got := watch(t, scope, original.Root).Snapshot()
+		if len(got.Sessions) != sessions || got.Sessions[0].Own.Responses != responses {
+			t.Errorf("got %d sessions and %d responses, want %d and %d",
+				len(got.Sessions), got.Sessions[0].Own.Responses, sessions, responses)
 		}
 	}
 	expect(local.LiveProjects, 1, 1)
@@ -174,7 +183,8 @@ func TestAnAgentIsNotLostWhenItsProcessEndsAfterAClear(t *testing.T) {
 		t.Helper()
 		snapshot, err := e.Load(context.Background())
 		testenv.Check(t, err)
-		if node, err := snapshot.Find(fleet.ParseRef(agent.ID)); err != nil || node.Session.ID != session || snapshot.Total.Responses != 2 {
+		if node, err := snapshot.Find(fleet.ParseRef(agent.ID)); err != nil || node.Session.ID != session ||
+			snapshot.Total.Responses != 2 {
 			t.Fatalf("want it in %s, got %v and %d responses", session, err, snapshot.Total.Responses)
 		}
 	}

@@ -22,7 +22,8 @@ func TestJumpSwitchesOnlyWithinOneTmuxServer(t *testing.T) {
 	s.Tmux = "main:@1.%3"
 	s.Register(process.Process.Pid, "idle")
 	bin := t.TempDir()
-	testenv.Check(t, os.WriteFile(filepath.Join(bin, "tmux"), []byte("#!/bin/sh\ntest \"$*\" = 'switch-client -t %3'\n"), 0o700))
+	testenv.Check(t, os.WriteFile(filepath.Join(bin, "tmux"),
+		[]byte("#!/bin/sh\ntest \"$*\" = 'switch-client -t %3'\n"), 0o700))
 	t.Setenv("PATH", bin)
 	w := watch(t, local.Everything, s.Root)
 	jump := func() error {

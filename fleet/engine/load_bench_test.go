@@ -17,7 +17,9 @@ func BenchmarkLoad(b *testing.B) {
 		b.Skip("FLEETTOP_BENCH_DIR is not set")
 	}
 	load := func(b *testing.B, cache string) {
-		opts := local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: b.TempDir(), State: b.TempDir(), Cache: cache}}
+		opts := local.Options{
+			Roots: []string{root}, Dirs: xdg.Dirs{Config: b.TempDir(), State: b.TempDir(), Cache: cache},
+		}
 		if snapshot, err := engine.New(opts).Load(context.Background()); err != nil || len(snapshot.Sessions) == 0 {
 			b.Fatal("no sessions were read", err)
 		}

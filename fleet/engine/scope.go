@@ -17,7 +17,10 @@ func (f *follower) want() sessionfs.Want {
 	if f.scope == local.LiveProjects && state.Terms().OnTheDay() {
 		f.scope = local.Today
 	}
-	want := sessionfs.Want{All: f.scope == local.Everything, Sessions: maps.Clone(f.registered), LiveFirst: f.watcher != nil, TreesOnly: f.scope == local.LiveTrees}
+	want := sessionfs.Want{
+		All: f.scope == local.Everything, Sessions: maps.Clone(f.registered), LiveFirst: f.watcher != nil,
+		TreesOnly: f.scope == local.LiveTrees,
+	}
 	if f.scope == local.Today {
 		want.WrittenSince = fleet.Midnight(time.Now())
 	}
@@ -31,16 +34,19 @@ func (f *follower) want() sessionfs.Want {
 		grew = false
 		for _, clear := range state.Evidence.Clears {
 			if want.Sessions[clear.From] && !want.Sessions[clear.To] {
-				want.Sessions[clear.To], grew = true, true
+				want.Sessions[clear.To] = true
+				grew = true
 			}
 		}
 	}
 	return want
 }
 
-// widen has every project read once a live session turns out to be a fork of one in another, and reports whether it did.
+// widen has every project read once a live session turns out to be a fork of one in another, and reports whether
+// it did.
 func (f *follower) widen() bool {
-	if f.widened || f.scope == local.Everything || f.scope == local.LiveTrees || f.Reading() || !f.model.LacksOriginal() {
+	if f.widened || f.scope == local.Everything || f.scope == local.LiveTrees || f.Reading() ||
+		!f.model.LacksOriginal() {
 		return false
 	}
 	f.widened = true

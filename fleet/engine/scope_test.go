@@ -53,10 +53,13 @@ func TestAForkInAnotherFolderCostsOnlyItsOwn(t *testing.T) {
 	fork.Prompt("Go on.")
 	own, err := os.ReadFile(fork.Path)
 	testenv.Check(t, err)
-	testenv.Check(t, os.WriteFile(fork.Path, append(own, strings.ReplaceAll(string(copied), `"original"`, `"fork"`)...), 0o600))
+	testenv.Check(t, os.WriteFile(fork.Path,
+		append(own, strings.ReplaceAll(string(copied), `"original"`, `"fork"`)...), 0o600))
 	fork.Say("Three.")
 	fork.Register(os.Getpid(), "busy")
-	sameInEveryScope(t, root, t.TempDir(), 1, func(snapshot *fleet.Snapshot) float64 { return snapshot.Sessions[0].Tree.USD })
+	sameInEveryScope(t, root, t.TempDir(), 1, func(snapshot *fleet.Snapshot) float64 {
+		return snapshot.Sessions[0].Tree.USD
+	})
 }
 
 func TestTheDayCountsAgentsThatWorkedPastMidnightAlone(t *testing.T) {

@@ -49,10 +49,13 @@ func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells
 	}
 	// A call is stamped before its shell starts, by as long as the user took to allow it.
 	const slack = 10 * time.Minute
-	since := slices.MinFunc(shells, func(a, b fleet.Shell) int { return a.Started.Compare(b.Started) }).Started.Add(-slack)
+	since := slices.MinFunc(shells, func(a, b fleet.Shell) int {
+		return a.Started.Compare(b.Started)
+	}).Started.Add(-slack)
 	nearest := make([]time.Duration, len(shells))
 	for i := range shells {
-		nearest[i], shells[i].LeftOver = slack, !session.Live()
+		nearest[i] = slack
+		shells[i].LeftOver = !session.Live()
 	}
 	consider := func(node fleet.Node, agentID string) {
 		if node.Thread().LastActive.Before(since) {
@@ -60,8 +63,11 @@ func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells
 		}
 		for call := range e.bashCallsSince(ctx, node.Ref(), since) {
 			for i, shell := range shells {
-				if distance := shell.Started.Sub(call.At).Abs(); distance < nearest[i] && sameCommand(call, shell.Command) {
-					nearest[i], shells[i].AgentID, shells[i].LeftOver = distance, agentID, !node.Live()
+				distance := shell.Started.Sub(call.At).Abs()
+				if distance < nearest[i] && sameCommand(call, shell.Command) {
+					nearest[i] = distance
+					shells[i].AgentID = agentID
+					shells[i].LeftOver = !node.Live()
 				}
 			}
 		}
@@ -75,7 +81,8 @@ func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells
 // sameCommand allows for a summary that is cut, and for a shell that has left only one of its programs running.
 func sameCommand(call fleet.Entry, command string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	called, running := squeeze(strings.TrimSuffix(call.Summary, "…")), squeeze(command)
+	called := squeeze(strings.TrimSuffix(call.Summary, "…"))
+	running := squeeze(command)
 	return called != "" && running != "" && (strings.HasPrefix(running, called) || strings.Contains(called, running))
 }
 

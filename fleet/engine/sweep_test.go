@@ -25,7 +25,10 @@ func pastSweep(t *testing.T) (local.Options, *journal.Writer, string) {
 	s := spec.Default()
 	s.Items, s.Prompt, s.Report = []string{"a", "b", "c"}, "see {item}", "out.md"
 	path := filepath.Join(string(sweep.NewStore(opts.Dirs.State).Folder("sw01")), "journal.jsonl")
-	err := journal.Create(path, "sw01", spec.Plan{Spec: s, Dir: opts.WorkDir, Root: opts.Roots[0], Claude: "/opt/claude", Items: s.Items, Workers: []spec.Worker{{}}})
+	err := journal.Create(path, "sw01", spec.Plan{
+		Spec: s, Dir: opts.WorkDir, Root: opts.Roots[0], Claude: "/opt/claude", Items: s.Items,
+		Workers: []spec.Worker{{}},
+	})
 	writer, opened := journal.OpenWriter(path)
 	if err := errors.Join(err, opened); err != nil {
 		t.Fatal(err)
@@ -49,18 +52,21 @@ func TestSweepTrackerFollowsJournals(t *testing.T) {
 	opts, writer, path := pastSweep(t)
 	tracker := newSweepTracker(opts)
 	first := tracker.current()[0]
-	if first.Status != fleet.SweepInterrupted || first.Live() || first.Items[1].Status != fleet.ItemPending || first.Items[0].Result != "fine" || first.ToGo.USD != 4 {
+	if first.Status != fleet.SweepInterrupted || first.Live() || first.Items[1].Status != fleet.ItemPending ||
+		first.Items[0].Result != "fine" || first.ToGo.USD != 4 {
 		t.Errorf("got %+v", first)
 	}
 	if tracker.current()[0] != first {
 		t.Error("a sweep that did not change is a new value")
 	}
-	if err := writer.Append(journal.Event{Type: journal.Failed, Job: 1, Text: "no"}); err != nil || tracker.current()[0].Failed != 1 || first.Failed != 0 {
+	err := writer.Append(journal.Event{Type: journal.Failed, Job: 1, Text: "no"})
+	if err != nil || tracker.current()[0].Failed != 1 || first.Failed != 0 {
 		t.Errorf("after a failure: %+v, %v", tracker.current()[0], err)
 	}
 
 	opts.Scope = local.LiveProjects
-	if err := os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -2)); err != nil || len(newSweepTracker(opts).current()) > 0 {
+	err = os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -2))
+	if err != nil || len(newSweepTracker(opts).current()) > 0 {
 		t.Errorf("an old sweep was read to act on live sessions (%v)", err)
 	}
 	if err := os.RemoveAll(filepath.Dir(path)); err != nil || len(tracker.current()) > 0 {
@@ -84,7 +90,8 @@ func TestAPastSweepCanBeSavedAndRunAgain(t *testing.T) {
 	}
 	work, err := e.ItemWork(t.Context(), fleet.Ref{ID: "sw01"}, 1)
 	commands := work.Commands
-	if err != nil || !strings.HasSuffix(commands.Fork, " && CLAUDE_CONFIG_DIR='/my claude' /opt/claude --resume s2 --fork-session") {
+	if err != nil || !strings.HasSuffix(commands.Fork,
+		" && CLAUDE_CONFIG_DIR='/my claude' /opt/claude --resume s2 --fork-session") {
 		t.Errorf("got %+v, %v", commands, err)
 	}
 }

@@ -29,7 +29,10 @@ type trackedSweep struct {
 }
 
 func newSweepTracker(opts local.Options) *sweepTracker {
-	return &sweepTracker{store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{}, recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard}
+	return &sweepTracker{
+		store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{},
+		recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard,
+	}
 }
 
 // watchDirs names the folders in which a change calls for current again. They need not exist,
@@ -54,7 +57,8 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 	var sweeps []*fleet.Sweep
 	for _, id := range ids {
 		tracked := t.tracked[id]
-		if tracked == nil && t.recentOnly && !slices.Contains(t.active, id) && time.Since(t.store.Folder(id).Written()) > 24*time.Hour {
+		if tracked == nil && t.recentOnly && !slices.Contains(t.active, id) &&
+			time.Since(t.store.Folder(id).Written()) > 24*time.Hour {
 			continue
 		} else if tracked == nil {
 			tracked = &trackedSweep{view: t.store.Folder(id).View()}
@@ -69,6 +73,8 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 			sweeps = append(sweeps, tracked.sweep)
 		}
 	}
-	slices.SortFunc(sweeps, func(a, b *fleet.Sweep) int { return cmp.Compare(b.Started.UnixNano(), a.Started.UnixNano()) })
+	slices.SortFunc(sweeps, func(a, b *fleet.Sweep) int {
+		return cmp.Compare(b.Started.UnixNano(), a.Started.UnixNano())
+	})
 	return sweeps
 }

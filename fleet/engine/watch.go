@@ -41,7 +41,9 @@ func (f *follower) run(ctx context.Context) {
 	f.readRegistry()
 	loaded := make(chan struct{}, 1)
 	if want := f.want(); !f.begun {
-		f.begun, f.firstLoad, f.reading = true, true, true
+		f.begun = true
+		f.firstLoad = true
+		f.reading = true
 		f.model.SetLoading(true)
 		go func() {
 			f.store.Load(ctx, want, f.deliverer(ctx))
@@ -74,7 +76,8 @@ func (f *follower) run(ctx context.Context) {
 			case batch := <-f.batches:
 				f.adopt(batch)
 			case <-loaded:
-				f.sweeps.recentOnly, f.firstLoad = recentOnly, false
+				f.sweeps.recentOnly = recentOnly
+				f.firstLoad = false
 				f.watchState()
 				f.model.SetLoading(false)
 			case <-poll.C:
@@ -122,7 +125,10 @@ func (f *follower) step(ctx context.Context) {
 
 func (f *follower) takeEvents() {
 	changed, overflowed := f.watcher.Take()
-	roots, registry, state, settings := overflowed, overflowed, overflowed, overflowed
+	roots := overflowed
+	registry := overflowed
+	state := overflowed
+	settings := overflowed
 	if overflowed {
 		f.store.HintEverything()
 	}
@@ -130,7 +136,9 @@ func (f *follower) takeEvents() {
 		if f.store.Hint(path) {
 			continue
 		}
-		state = state || slices.ContainsFunc(f.stateDirs, func(dir string) bool { return paths.Within(path, dir) || paths.Within(dir, path) })
+		state = state || slices.ContainsFunc(f.stateDirs, func(dir string) bool {
+			return paths.Within(path, dir) || paths.Within(dir, path)
+		})
 		roots = roots || f.store.IsRootPath(path)
 		registry = registry || f.store.IsRegistryPath(path)
 		settings = settings || filepath.Base(path) == "settings.json"

@@ -18,9 +18,10 @@ const (
 
 // Request is a thread asking leave for an act.
 type Request struct {
-	Act     Act      `json:"act"`
-	Session string   `json:"session"`
-	Lineage []string `json:"lineage,omitempty"` // the agent, its ancestors and its workflow run; empty for the main thread
+	Act     Act    `json:"act"`
+	Session string `json:"session"`
+	// the agent, its ancestors and its workflow run; empty for the main thread
+	Lineage []string `json:"lineage,omitempty"`
 	Model   string   `json:"model,omitempty"`
 	Sweep   string   `json:"sweep,omitempty"` // set in a sweep's worker
 	First   bool     `json:"first,omitempty"` // its session has sent nothing yet
@@ -108,7 +109,9 @@ func Decide(request Request, situation Situation) Decision {
 	}
 	for i := range situation.Limits {
 		if l := &situation.Limits[i]; l.Covers(request) && l.mustWait(situation.Reserved) {
-			return Decision{Answer: Hold, Brief: true, ByLimit: true, Reason: "What is left under " + l.By + " is spoken for."}
+			return Decision{
+				Answer: Hold, Brief: true, ByLimit: true, Reason: "What is left under " + l.By + " is spoken for.",
+			}
 		}
 	}
 	return Decision{}
@@ -118,7 +121,8 @@ func Decide(request Request, situation Situation) Decision {
 func ordersOn(request Request, situation Situation) []Order {
 	var orders []Order
 	for _, order := range situation.Orders {
-		superseded := situation.Measured && order.ByLimit && order.Kind != fleet.MarkKill // a kill stays after its limit
+		// a kill stays after its limit
+		superseded := situation.Measured && order.ByLimit && order.Kind != fleet.MarkKill
 		if !superseded {
 			orders = append(orders, order)
 		}

@@ -12,7 +12,8 @@ import (
 const (
 	threadMemory  = 3 // how many of its own latest requests a thread is judged by
 	siblingMemory = 8
-	// requestsPerSibling is how many first requests each sibling stands for, so that one cheap agent cannot let 64 costly ones go.
+	// requestsPerSibling is how many first requests each sibling stands for, so that one cheap agent cannot let 64
+	// costly ones go.
 	requestsPerSibling = 2
 	forgetAfter        = time.Hour
 	// unknownModelUSD stands for a first request of which the hook is not told the model.
@@ -53,7 +54,8 @@ type costs map[costKey]recentCosts
 func (c costs) add(key costKey, memory int, usd float64, now time.Time) {
 	if usd > 0 {
 		recent := c[key]
-		recent.usd, recent.at = append(recent.usd[max(0, len(recent.usd)+1-memory):], usd), now
+		recent.usd = append(recent.usd[max(0, len(recent.usd)+1-memory):], usd)
+		recent.at = now
 		c[key] = recent
 	}
 }

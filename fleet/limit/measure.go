@@ -85,8 +85,11 @@ func (m measuring) ofBudget(budget fleet.Budget) Limit {
 		l = m.subtree(budget.Target, budget.USD)
 	}
 	l.Target = cmp.Or(l.Target, budget.Target)
-	l.Key, l.By, l.Then = BudgetKey(budget), BudgetPrefix+humanize.USD(l.Max), budget.Then
-	l.Remedy = fmt.Sprintf("The user can raise it with `fleettop budget %s +USD`, or remove it with `fleettop budget %[1]s off`.",
+	l.Key = BudgetKey(budget)
+	l.By = BudgetPrefix + humanize.USD(l.Max)
+	l.Then = budget.Then
+	l.Remedy = fmt.Sprintf(
+		"The user can raise it with `fleettop budget %s +USD`, or remove it with `fleettop budget %[1]s off`.",
 		fleet.ShortID(l.Target))
 	return l
 }
@@ -109,7 +112,9 @@ func (m measuring) subtree(id string, usd float64) Limit {
 
 func (m measuring) subtreeOf(node fleet.Node, usd float64) Limit {
 	l := spendLimit("of "+node.ID()+" and the agents under it", m.accounts.Of(node).SafeUSD, usd)
-	l.Subtree, l.Target, l.Undecided = node.ID(), node.ID(), node.Session.Loading
+	l.Subtree = node.ID()
+	l.Target = node.ID()
+	l.Undecided = node.Session.Loading
 	if node.Session.Live() {
 		l.Nodes = []fleet.Node{node}
 	}
@@ -137,7 +142,8 @@ func (m measuring) holdAccount(l *Limit, account string) {
 	for session := range m.snapshot.Live() {
 		before := len(l.Nodes)
 		if session.Account == account {
-			l.Target, l.Nodes = session.ID, append(l.Nodes, fleet.Node{Session: session})
+			l.Target = session.ID
+			l.Nodes = append(l.Nodes, fleet.Node{Session: session})
 		} else if session.Linked {
 			for _, top := range (fleet.Node{Session: session}).Children() {
 				if accountOf(top) == account {
@@ -172,7 +178,8 @@ func (m measuring) day(usd float64) Limit {
 
 func (m measuring) spentSince(midnight time.Time) float64 {
 	if !m.midnight.Equal(midnight) {
-		m.midnight, m.today = midnight, map[*fleet.Session]float64{}
+		m.midnight = midnight
+		m.today = map[*fleet.Session]float64{}
 	}
 	var sum float64
 	var counted int

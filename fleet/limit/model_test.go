@@ -57,7 +57,8 @@ func (p *play) ask(asking *thread, act limit.Act) limit.Decision {
 	if p.reservations == nil {
 		return limit.Decide(asking.request(act), limit.Situation{Orders: asking.orders()})
 	}
-	return p.reservations.Admit(process.asker, asking.request(act), slices.Concat(asking.orders(), process.stale), p.now)
+	return p.reservations.Admit(process.asker, asking.request(act),
+		slices.Concat(asking.orders(), process.stale), p.now)
 }
 
 // orders returns those of a person's orders that cover a thread.
@@ -73,7 +74,8 @@ func (t *thread) orders() (orders []limit.Order) {
 // marked returns the kinds of a person's marks that concern a thread.
 func (t *thread) marked() (stopped, paused, frozen bool) {
 	for _, order := range t.orders() {
-		stopped = stopped || t.main && order.Kind == fleet.MarkHalt || !t.main && (order.Kind == fleet.MarkKill || order.KillsAll)
+		stopped = stopped || t.main && order.Kind == fleet.MarkHalt ||
+			!t.main && (order.Kind == fleet.MarkKill || order.KillsAll)
 		paused, frozen = paused || order.Kind == fleet.MarkPause, frozen || order.Kind == fleet.MarkFreeze
 	}
 	return stopped, paused, frozen
@@ -89,7 +91,8 @@ func (p *play) send(t *rapid.T) {
 	}
 	mayWait, mayEnd, mustNotGo := paused, stopped, stopped || paused
 	for _, promise := range p.promises(asking) {
-		if spent, coming, mostTaken := p.standing(promise); p.reservations != nil && (promise.then == fleet.ThenKill || promise.then == fleet.ThenPause) {
+		spent, coming, mostTaken := p.standing(promise)
+		if p.reservations != nil && (promise.then == fleet.ThenKill || promise.then == fleet.ThenPause) {
 			mustNotGo = mustNotGo || spent+coming >= promise.usd
 			mayWait = mayWait || mostTaken >= promise.usd
 			mayEnd = mayEnd || spent >= promise.usd && promise.then == fleet.ThenKill
@@ -98,7 +101,8 @@ func (p *play) send(t *rapid.T) {
 	switch {
 	case decision.Answer == limit.Go && mustNotGo:
 		t.Fatalf("%s sent a request under a stop or a limit that is spoken for", asking.id)
-	case decision.Answer == limit.Hold && !mayWait, decision.Answer == limit.Refuse && !mayEnd, decision.Answer == limit.Deny:
+	case decision.Answer == limit.Hold && !mayWait, decision.Answer == limit.Refuse && !mayEnd,
+		decision.Answer == limit.Deny:
 		t.Fatalf("%s got %+v with nothing to call for it", asking.id, decision)
 	case stopped && decision.Answer != limit.Refuse:
 		t.Fatalf("%s is stopped, and got %+v", asking.id, decision)
@@ -110,7 +114,8 @@ func (p *play) send(t *rapid.T) {
 // sendOnPass sometimes asks for a pass, which the relay does only for a thread that no mark holds.
 func (p *play) sendOnPass(t *rapid.T, asking *thread) bool {
 	asker, request := asking.home.process.asker, asking.request(limit.Send)
-	if p.reservations == nil || !rapid.Bool().Draw(t, "asks for a pass") || !p.reservations.Pass(asker, request, p.now) {
+	if p.reservations == nil || !rapid.Bool().Draw(t, "asks for a pass") ||
+		!p.reservations.Pass(asker, request, p.now) {
 		return false
 	}
 	p.reservations.Restore(asker, request, p.now)
@@ -123,7 +128,8 @@ func (p *play) finish(t *rapid.T) {
 	ended.flying, ended.charges = false, append(ended.charges, charge{at: p.now})
 	p.updates++
 	if p.reservations != nil {
-		p.reservations.Settle(ended.home.process.asker, limit.Cost{Request: ended.request(limit.Send), USD: requestUSD}, p.updates, p.now)
+		p.reservations.Settle(ended.home.process.asker, limit.Cost{Request: ended.request(limit.Send), USD: requestUSD},
+			p.updates, p.now)
 	}
 }
 
@@ -160,7 +166,9 @@ func (p *play) idleProcess(t *rapid.T) *process {
 }
 
 func (p *play) endedSession(t *rapid.T) *session {
-	return pick(t, "ended session", slices.DeleteFunc(slices.Clone(p.sessions), func(s *session) bool { return s.process != nil }))
+	return pick(t, "ended session", slices.DeleteFunc(slices.Clone(p.sessions), func(s *session) bool {
+		return s.process != nil
+	}))
 }
 
 func (p *play) switchSession(t *rapid.T, process *process, next *session) {
@@ -189,7 +197,9 @@ func (p *play) setLimit(t *rapid.T) {
 		p.terms.Rules, budget.Target = append(p.terms.Rules, config.Rule{SessionUSD: &usd, Then: string(then)}), ""
 	}
 	if budget.Target != "" {
-		p.terms.Budgets = append(slices.DeleteFunc(p.terms.Budgets, func(old fleet.Budget) bool { return old.Target == budget.Target }), budget)
+		p.terms.Budgets = append(slices.DeleteFunc(p.terms.Budgets, func(old fleet.Budget) bool {
+			return old.Target == budget.Target
+		}), budget)
 	}
 	p.publish()
 }
@@ -238,15 +248,19 @@ func (p *play) actions() map[string]func(*rapid.T) {
 			p.publish()
 		},
 		"leave a limit's mark behind": func(t *rapid.T) {
-			process, kind := pick(t, "process", p.processes), pick(t, "mark", []fleet.MarkKind{fleet.MarkPause, fleet.MarkFreeze, fleet.MarkHalt})
-			process.stale = append(process.stale, limit.Order{Kind: kind, ByLimit: true, KillsAll: kind == fleet.MarkFreeze})
+			process := pick(t, "process", p.processes)
+			kind := pick(t, "mark", []fleet.MarkKind{fleet.MarkPause, fleet.MarkFreeze, fleet.MarkHalt})
+			process.stale = append(process.stale,
+				limit.Order{Kind: kind, ByLimit: true, KillsAll: kind == fleet.MarkFreeze})
 		},
 		"a process dies": func(t *rapid.T) {
 			dead := pick(t, "process", p.processes[min(1, len(p.processes)):])
 			for _, each := range p.threads() {
 				each.flying = each.flying && each.home != dead.session
 			}
-			dead.session.process, p.processes = nil, slices.DeleteFunc(p.processes, func(each *process) bool { return each == dead })
+			dead.session.process, p.processes = nil, slices.DeleteFunc(p.processes, func(each *process) bool {
+				return each == dead
+			})
 			if p.publish(); p.reservations != nil {
 				p.reservations.Abandon(func(process fleet.ProcessID) bool { return process == dead.asker.Process })
 			}
@@ -269,7 +283,9 @@ func (p *play) actions() map[string]func(*rapid.T) {
 }
 
 func TestNothingIsSentUnderAStopOrASpentLimitAndNothingElseIsHeld(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "11", "rapid.checks": "1500", "rapid.steps": "120", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "11", "rapid.checks": "1500", "rapid.steps": "120", "rapid.nofailfile": "true",
+	} {
 		if given := flag.Lookup(name); given.Value.String() == given.DefValue {
 			if err := flag.Set(name, value); err != nil {
 				t.Fatal(err)
@@ -278,7 +294,10 @@ func TestNothingIsSentUnderAStopOrASpentLimitAndNothingElseIsHeld(t *testing.T) 
 	}
 	seen := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		p := &play{world: world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}}, reservations: limit.NewReservations(), seen: seen}
+		p := &play{
+			world:        world{now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), clears: fleet.ClearChain{}},
+			reservations: limit.NewReservations(), seen: seen,
+		}
 		p.start(p.newSession(""))
 		p.publish()
 		t.Repeat(p.actions())

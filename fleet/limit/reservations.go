@@ -54,7 +54,9 @@ func NewReservations() *Reservations {
 
 // Review takes in a snapshot with the limits as measured on it, and lets go of what it now counts.
 func (r *Reservations) Review(snapshot *fleet.Snapshot, limits []Limit, prices *price.List, now time.Time) {
-	r.snapshot, r.limits, r.prices = snapshot, limits, prices
+	r.snapshot = snapshot
+	r.limits = limits
+	r.prices = prices
 	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
 		if f.ended {
 			return f.metersRead <= snapshot.MetersRead
@@ -75,7 +77,8 @@ func (r *Reservations) seenToEnd(f inFlight, now time.Time) bool {
 			return true
 		}
 	}
-	atRest := agent != nil && (agent.Status.Ended() || agent.Parked) || f.OnMain() && session != nil && !session.MainAtWork
+	atRest := agent != nil && (agent.Status.Ended() || agent.Parked) ||
+		f.OnMain() && session != nil && !session.MainAtWork
 	return atRest && now.Sub(f.began) > endLag || now.Sub(f.began) > longestUnseen
 }
 
@@ -128,14 +131,16 @@ func (r *Reservations) locate(request Request, now time.Time) Request {
 	return request
 }
 
-// accountOfSubtree looks in all sessions, since an agent that has not written since a /resume is still in the one before.
+// accountOfSubtree looks in all sessions, since an agent that has not written since a /resume is still in the one
+// before.
 func (r *Reservations) accountOfSubtree(request Request) string {
 	if request.OnMain() {
 		return ""
 	}
 	for _, session := range r.snapshot.Sessions {
 		for _, agent := range session.Agents {
-			if slices.Contains(request.Lineage, agent.ID) || agent.RunID != "" && slices.Contains(request.Lineage, agent.RunID) {
+			if slices.Contains(request.Lineage, agent.ID) ||
+				agent.RunID != "" && slices.Contains(request.Lineage, agent.RunID) {
 				return agent.Account
 			}
 		}
@@ -149,7 +154,8 @@ func (r *Reservations) Admit(asker Asker, request Request, orders []Order, now t
 	if request.Act == Send && asker.Reports { // a thread has one request at a time
 		r.drop(asker, request.Thread())
 	}
-	decision := Decide(request, Situation{Orders: orders, Measured: true, Limits: r.limits, Reserved: r.reserved(request)})
+	decision := Decide(request,
+		Situation{Orders: orders, Measured: true, Limits: r.limits, Reserved: r.reserved(request)})
 	if decision.Answer == Go && request.Act == Send {
 		r.inFlight = append(r.inFlight, inFlight{Request: request, asker: asker, began: now})
 	}
@@ -176,7 +182,8 @@ func (r *Reservations) Likely(request Request, now time.Time) float64 {
 }
 
 func (r *Reservations) reserved(asking Request) []Reservation {
-	reserved, judged := make([]Reservation, 0, len(r.inFlight)), map[costKey]int{}
+	reserved := make([]Reservation, 0, len(r.inFlight))
+	judged := map[costKey]int{}
 	for _, f := range r.inFlight {
 		switch {
 		case f.ended:
@@ -211,7 +218,8 @@ func (r *Reservations) Settle(asker Asker, cost Cost, metersRead uint64, now tim
 		r.costs.note(request, cost.USD, now)
 	}
 	if cost.USD > 0 && metersRead > r.snapshot.MetersRead {
-		r.inFlight = append(r.inFlight, inFlight{Request: request, asker: asker, ended: true, usd: cost.USD, metersRead: metersRead})
+		r.inFlight = append(r.inFlight,
+			inFlight{Request: request, asker: asker, ended: true, usd: cost.USD, metersRead: metersRead})
 	}
 }
 
@@ -224,7 +232,8 @@ func (r *Reservations) Restore(asker Asker, request Request, now time.Time) {
 // Keep drops the reservations of an asker other than those of the threads that it still has at work.
 func (r *Reservations) Keep(asker Asker, threads []string, now time.Time) {
 	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
-		return !f.ended && !f.pass && f.asker == asker && now.Sub(f.began) > endLag && !slices.Contains(threads, f.Thread())
+		return !f.ended && !f.pass && f.asker == asker && now.Sub(f.began) > endLag &&
+			!slices.Contains(threads, f.Thread())
 	})
 }
 

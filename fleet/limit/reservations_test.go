@@ -37,7 +37,8 @@ func TestAPassIsSetAsideUntilItLapses(t *testing.T) {
 		reservations.Settle(plugin, limit.Cost{Request: request(session), USD: 1}, 0, now)
 	}
 	review := func(used float64, at time.Time) {
-		reservations.Review(&fleet.Snapshot{}, []limit.Limit{{Limit: fleet.Limit{Used: used, Max: 10, Then: fleet.ThenKill}, Dollars: true}}, prices, at)
+		reservations.Review(&fleet.Snapshot{},
+			[]limit.Limit{{Limit: fleet.Limit{Used: used, Max: 10, Then: fleet.ThenKill}, Dollars: true}}, prices, at)
 	}
 	review(7, now)
 	if !reservations.Pass(plugin, request("a"), now) || reservations.Pass(plugin, request("b"), now) {

@@ -33,7 +33,9 @@ func (m measuring) ofRule(rule config.Rule) []Limit {
 	}
 	for i := range limits {
 		l := &limits[i]
-		l.By, l.Then, l.Target = RulePrefix+rule.Title(), then, cmp.Or(l.Target, l.Account)
+		l.By = RulePrefix + rule.Title()
+		l.Then = then
+		l.Target = cmp.Or(l.Target, l.Account)
 		l.Key = fmt.Sprintf("%s, %s %v %s, on %s", l.By, measure, most, then, cmp.Or(l.Account, l.Target))
 		l.Remedy = fmt.Sprintf("The user can change the rule %q in fleettop's config.toml.", rule.Title())
 		if l.Dollars {
@@ -72,7 +74,8 @@ func (m measuring) subtrees(most float64) []Limit {
 			}
 			l := m.subtreeOf(top, most)
 			if !working {
-				l.Dormant, l.Nodes = true, nil
+				l.Dormant = true
+				l.Nodes = nil
 			}
 			limits = append(limits, l)
 		}

@@ -123,7 +123,9 @@ func (t *thread) lineage() []string {
 func (w *world) snapshot(metersRead uint64) *fleet.Snapshot {
 	snapshot := &fleet.Snapshot{Clears: w.clears, MetersRead: metersRead}
 	for _, s := range w.sessions {
-		shown := &fleet.Session{Thread: s.main.shown(), Account: s.account, SweepID: s.sweep, Status: fleet.SessionEnded, Linked: true}
+		shown := &fleet.Session{
+			Thread: s.main.shown(), Account: s.account, SweepID: s.sweep, Status: fleet.SessionEnded, Linked: true,
+		}
 		if s.process != nil {
 			shown.Status = fleet.SessionBusy
 		}
@@ -190,7 +192,9 @@ func (w *world) promises(asking *thread) []promise {
 	}
 	account := func(id string, usd float64, then fleet.BudgetAction) promise {
 		counts := func(t *thread) bool { return t.account == id }
-		return promise{usd: usd, then: then, counts: counts, holds: func(t *thread) bool { return counts(t) || t.home.account == id }}
+		return promise{usd: usd, then: then, counts: counts, holds: func(t *thread) bool {
+			return counts(t) || t.home.account == id
+		}}
 	}
 	for _, budget := range w.terms.Budgets {
 		switch {
@@ -200,7 +204,8 @@ func (w *world) promises(asking *thread) []promise {
 			all = append(all, day(budget.USD, budget.Then))
 		case budget.OnSession():
 			at := slices.IndexFunc(w.sessions, func(s *session) bool { return s.id == budget.Target })
-			all, overridden[w.sessions[at].account] = append(all, account(w.sessions[at].account, budget.USD, budget.Then)), true
+			all = append(all, account(w.sessions[at].account, budget.USD, budget.Then))
+			overridden[w.sessions[at].account] = true
 		default:
 			under := func(t *thread) bool { return slices.Contains(t.lineage(), budget.Target) }
 			all = append(all, promise{usd: budget.USD, then: budget.Then, counts: under, holds: under})

@@ -25,7 +25,10 @@ func newRecorderRig(t *testing.T, prices map[string]config.Price) *recorderRig {
 
 func (r *recorderRig) step(thread, model string) {
 	r.now = r.now.Add(time.Second)
-	r.Step(Step{Session: "s", Thread: thread, Asked: model, Answered: model, Tokens: fleet.Tokens{Output: 100_000}, Began: r.now}, r.now)
+	r.Step(Step{
+		Session: "s", Thread: thread, Asked: model, Answered: model, Tokens: fleet.Tokens{Output: 100_000},
+		Began: r.now,
+	}, r.now)
 }
 
 func (r *recorderRig) total(epoch string, usd float64, flying InFlight) {

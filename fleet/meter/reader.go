@@ -61,11 +61,14 @@ func (r *Reader) Merge(parts []*fleet.Meter) uint64 {
 		merged := *part
 		if e.meter != nil {
 			merged.Threads = slices.DeleteFunc(slices.Clone(e.meter.Threads), func(old fleet.MeteredThread) bool {
-				return slices.ContainsFunc(part.Threads, func(thread fleet.MeteredThread) bool { return thread.ID == old.ID })
+				return slices.ContainsFunc(part.Threads, func(thread fleet.MeteredThread) bool {
+					return thread.ID == old.ID
+				})
 			})
 			merged.Threads = append(merged.Threads, part.Threads...)
 		}
-		e.meter, e.changed = &merged, true
+		e.meter = &merged
+		e.changed = true
 	}
 	r.updates++
 	return r.updates
@@ -79,7 +82,8 @@ func (r *Reader) Merged() ([]*fleet.Meter, uint64) {
 	var meters []*fleet.Meter
 	for _, e := range r.entries {
 		if e.changed {
-			meters, e.changed = append(meters, e.meter), false
+			meters = append(meters, e.meter)
+			e.changed = false
 		}
 	}
 	return meters, r.updates
@@ -99,7 +103,8 @@ func (r *Reader) Changes(wanted Wanted) ([]*fleet.Meter, uint64) {
 			e.read(r.store.path(name)) // its last words may have come since
 			closed := *e.meter
 			closed.Closed = true
-			e.meter, e.changed = &closed, true
+			e.meter = &closed
+			e.changed = true
 		}
 	}
 	r.mu.Unlock()
@@ -130,7 +135,8 @@ func (e *entry) read(path string) {
 	e.stored = meter.Revision
 	news := e.meter == nil || meter.Revision != before || meter.Closed != e.meter.Closed || meter.Saved != e.meter.Saved
 	if news && (e.meter == nil || meter.Revision >= e.meter.Revision) {
-		e.meter, e.changed = meter, true
+		e.meter = meter
+		e.changed = true
 	}
 }
 

@@ -80,7 +80,8 @@ func (r *Recorder) place(session, thread string, began time.Time) place {
 	at := slices.IndexFunc(r.meters, func(meter *fleet.Meter) bool { return meter.SessionID == session })
 	if at < 0 {
 		id := fmt.Sprintf("%d-%d", r.writer.PID, time.Now().UnixMicro())
-		at, r.meters = len(r.meters), append(r.meters, &fleet.Meter{ID: id, SessionID: session, Writer: r.writer})
+		at = len(r.meters)
+		r.meters = append(r.meters, &fleet.Meter{ID: id, SessionID: session, Writer: r.writer})
 	}
 	meter := r.meters[at]
 	meter.Threads = append(meter.Threads, fleet.MeteredThread{ID: thread, From: began.UnixMilli()})
@@ -104,7 +105,8 @@ func (r *Recorder) add(thread string, usd, side float64, now time.Time) {
 func thinned(readings []fleet.Reading, now time.Time) []fleet.Reading {
 	kept := make([]fleet.Reading, 0, len(readings))
 	for i, reading := range readings[:len(readings)-1] {
-		at, next := time.UnixMilli(reading.AtMilli), time.UnixMilli(readings[i+1].AtMilli)
+		at := time.UnixMilli(reading.AtMilli)
+		next := time.UnixMilli(readings[i+1].AtMilli)
 		step := fineStep
 		if now.Sub(next) > fineFor {
 			step = coarseStep
@@ -127,7 +129,8 @@ func (r *Recorder) Unlisted(model string) bool {
 func (r *Recorder) Step(step Step, now time.Time) float64 {
 	usd, priced := r.prices.SafeUSD(step.Answered, step.Tokens, step.Written1h)
 	entry := r.place(step.Session, step.Thread, step.Began).thread()
-	entry.Model, entry.Unpriced = step.Answered, entry.Unpriced || !priced && usd > 0
+	entry.Model = step.Answered
+	entry.Unpriced = entry.Unpriced || !priced && usd > 0
 	r.add(step.Thread, usd, 0, now)
 	if listed, known := r.listed.SafeUSD(step.Asked, step.Tokens, step.Written1h); known {
 		r.balance -= listed

@@ -53,7 +53,9 @@ func (s Store) Save(meter *fleet.Meter) error {
 func OfSideSpend(root, cwd, sessionID string, usd float64, saved bool, now time.Time) *fleet.Meter {
 	at := now.UnixMilli()
 	// It begins after its reading, so that no line of a transcript is taken for part of it.
-	thread := fleet.MeteredThread{ID: sessionID, From: math.MaxInt64, Readings: []fleet.Reading{{AtMilli: at, USD: usd, SideUSD: usd}}}
+	thread := fleet.MeteredThread{
+		ID: sessionID, From: math.MaxInt64, Readings: []fleet.Reading{{AtMilli: at, USD: usd, SideUSD: usd}},
+	}
 	return &fleet.Meter{
 		ID: fmt.Sprint("total-", at), Revision: 1, SessionID: sessionID, Root: root, Cwd: cwd,
 		Closed: true, Saved: saved, Threads: []fleet.MeteredThread{thread},

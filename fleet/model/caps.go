@@ -37,16 +37,19 @@ func (b *builder) findCaps() {
 	b.weigh(&s.Caps.PerSession, &claudefs.PerSessionRule, latest[claudefs.PerSessionRule.Refusal], layers)
 
 	if plugin := b.evidence.plugin(s); plugin != nil && s.Live() {
-		s.Caps.Concurrency, s.Caps.Depth = confirmed(s.Caps.Concurrency, plugin.Concurrency), confirmed(s.Caps.Depth, plugin.Depth)
+		s.Caps.Concurrency, s.Caps.Depth = confirmed(s.Caps.Concurrency, plugin.Concurrency),
+			confirmed(s.Caps.Depth, plugin.Depth)
 	}
 	if b.facts.Ultracode {
 		s.Caps.Concurrency = fleet.Cap{Source: "ultracode"}
 	}
 	if b.facts.BudgetUSD > 0 && !b.predatesProcess(b.facts.BudgetAt) { // a resume does not inherit the flag
-		s.Caps.BudgetUSD, s.Caps.BudgetUsed = fleet.Cap{Limit: new(b.facts.BudgetUSD), Source: "--max-budget-usd"}, b.facts.BudgetUsed
+		s.Caps.BudgetUSD = fleet.Cap{Limit: new(b.facts.BudgetUSD), Source: "--max-budget-usd"}
+		s.Caps.BudgetUsed = b.facts.BudgetUsed
 	}
 	for _, run := range s.Runs {
-		run.Concurrency, run.Total = b.workflowConcurrency(layers), claudefs.LimitOf(1000, "fixed by Claude Code")
+		run.Concurrency = b.workflowConcurrency(layers)
+		run.Total = claudefs.LimitOf(1000, "fixed by Claude Code")
 	}
 }
 
@@ -59,7 +62,8 @@ func (b *builder) weigh(limit *fleet.Cap, rule *claudefs.CapRule, refusal *diges
 	if process := b.session.Process; process != nil {
 		set, layer := claudefs.LookUpCount(layers, rule.Variable)
 		// Resumed agents can push the number that is running, which the refusal gives, past the cap.
-		outdated := refusal.ResultAt < process.Started.UnixMilli() || set > 0 && (layer.Modified > refusal.ResultAt || set < int(refusal.Limit))
+		outdated := refusal.ResultAt < process.Started.UnixMilli() ||
+			set > 0 && (layer.Modified > refusal.ResultAt || set < int(refusal.Limit))
 		for _, layer := range layers { // the setting may have been taken out
 			outdated = outdated || set == 0 && layer.Modified > refusal.ResultAt && layer.Name != claudefs.UserSettings
 		}
@@ -72,7 +76,8 @@ func (b *builder) weigh(limit *fleet.Cap, rule *claudefs.CapRule, refusal *diges
 
 // confirmed returns what the plugin reported, keeping the source that explains it if they agree.
 func confirmed(known, reported fleet.Cap) fleet.Cap {
-	agree := known.Limit == reported.Limit || known.Limit != nil && reported.Limit != nil && *known.Limit == *reported.Limit
+	agree := known.Limit == reported.Limit ||
+		known.Limit != nil && reported.Limit != nil && *known.Limit == *reported.Limit
 	if reported.Source == "" || agree {
 		return known
 	}

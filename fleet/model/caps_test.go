@@ -22,7 +22,13 @@ func limits(caps ...fleet.Cap) (text string) {
 }
 
 func TestCapsByVersion(t *testing.T) {
-	set := []claudefs.Layer{{Env: map[string]string{claudefs.ConcurrencyVariable: "7", claudefs.DepthVariable: "8", claudefs.PerSessionVariable: "9"}}}
+	set := []claudefs.Layer{
+		{
+			Env: map[string]string{
+				claudefs.ConcurrencyVariable: "7", claudefs.DepthVariable: "8", claudefs.PerSessionVariable: "9",
+			},
+		},
+	}
 	for _, c := range []struct{ version, defaults, configured string }{
 		{"1.0.128", "none 1 none ", "none 1 none "},
 		{"2.1.171", "none 1 none ", "none 1 none "},
@@ -36,8 +42,12 @@ func TestCapsByVersion(t *testing.T) {
 		{"2.1.349-beta.1", "64 3 none ", "7 8 none "},
 		{"3.0.0", "64 3 none ", "7 8 none "},
 	} {
-		for want, caps := range map[string]fleet.Caps{"default " + c.defaults: claudefs.CapsFor(c.version, nil), "set " + c.configured: claudefs.CapsFor(c.version, set)} {
-			if got := limits(caps.Concurrency, caps.Depth, caps.PerSession); want != "default "+got && want != "set "+got {
+		for want, caps := range map[string]fleet.Caps{
+			"default " + c.defaults: claudefs.CapsFor(c.version, nil),
+			"set " + c.configured:   claudefs.CapsFor(c.version, set),
+		} {
+			got := limits(caps.Concurrency, caps.Depth, caps.PerSession)
+			if want != "default "+got && want != "set "+got {
 				t.Errorf("%s: got %s, want %s", c.version, got, want)
 			}
 		}
@@ -53,7 +63,9 @@ func TestTheSourceOfTheConcurrencyCap(t *testing.T) {
 		}
 	}
 	layer := func(name, value string) {
-		s.layers = append([]claudefs.Layer{{Name: name, Modified: s.Now.UnixMilli() + 1, Env: map[string]string{claudefs.ConcurrencyVariable: value}}}, s.layers...)
+		s.layers = append([]claudefs.Layer{
+			{Name: name, Modified: s.Now.UnixMilli() + 1, Env: map[string]string{claudefs.ConcurrencyVariable: value}},
+		}, s.layers...)
 	}
 	expect("64", "default of 2.1.358")
 	s.Call("Agent", "prompt", "x").Result("Concurrent subagent limit reached: 32 are already running", true)
@@ -63,7 +75,9 @@ func TestTheSourceOfTheConcurrencyCap(t *testing.T) {
 	layer("local settings", "5")
 	s.Call("Agent", "prompt", "y").Result("Concurrent subagent limit reached: 6 are already running", true)
 	expect("5", "local settings")
-	s.evidence.Plugins = []fleet.PluginReport{{SessionID: s.ID, PID: os.Getpid(), Concurrency: fleet.Cap{Limit: new(3.0), Source: "plugin"}}}
+	s.evidence.Plugins = []fleet.PluginReport{
+		{SessionID: s.ID, PID: os.Getpid(), Concurrency: fleet.Cap{Limit: new(3.0), Source: "plugin"}},
+	}
 	expect("3", "plugin")
 	s.Attach("ultra_effort_enter")
 	expect("none", "ultracode")

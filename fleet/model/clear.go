@@ -19,7 +19,8 @@ func (b *builder) homeOf(c conversation, sameAgent []*agentState) string {
 	last := b.sessions[c.sources[len(c.sources)-1].File.SessionID]
 	if len(sameAgent) > 1 && last.process == nil && c.latest.Phase <= digest.Replied {
 		for _, other := range sameAgent {
-			if p := other.session.process; p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, other.id, c) {
+			p := other.session.process
+			if p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, other.id, c) {
 				return other.session.id
 			}
 		}
@@ -92,7 +93,8 @@ func (m *Model) inherit(later *sessionState) {
 // mayPrecede reports whether a process can have written one session before it began another.
 func mayPrecede(earlier, later *digest.File, process *claudefs.Registration) bool {
 	last := earlier.Transcript.Last
-	return last >= process.StartedAt && last <= later.Transcript.Born && filepath.Dir(earlier.Path) == filepath.Dir(later.Path)
+	return last >= process.StartedAt && last <= later.Transcript.Born &&
+		filepath.Dir(earlier.Path) == filepath.Dir(later.Path)
 }
 
 func (m *Model) inheritFrom(earlier, later *sessionState, eligible func(*count.Source) bool) {
@@ -105,7 +107,9 @@ func (m *Model) inheritFrom(earlier, later *sessionState, eligible func(*count.S
 		}
 	}
 	unfinished := func(s *count.Source) bool {
-		waitsOnHeir := slices.ContainsFunc(s.Thread.Spawns, func(spawn digest.Spawn) bool { return later.agents[spawn.AgentID] != nil })
+		waitsOnHeir := slices.ContainsFunc(s.Thread.Spawns, func(spawn digest.Spawn) bool {
+			return later.agents[spawn.AgentID] != nil
+		})
 		return eligible(s) && s.Thread.Last >= later.process.StartedAt && (s.Thread.Phase < digest.Spoke || waitsOnHeir)
 	}
 	for grew := true; grew; { // a parked parent follows its child
@@ -113,7 +117,8 @@ func (m *Model) inheritFrom(earlier, later *sessionState, eligible func(*count.S
 		for id, agent := range earlier.agents {
 			if later.agents[id] == nil && !reported[id] && slices.ContainsFunc(agent.sources, unfinished) {
 				m.agent(later, id)
-				m.dirty[earlier], grew = true, true
+				m.dirty[earlier] = true
+				grew = true
 			}
 		}
 	}

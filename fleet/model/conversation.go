@@ -26,7 +26,8 @@ func newConversation(sources []*count.Source) conversation {
 	c := conversation{sources: sources}
 	for _, s := range sources {
 		if s.File.Kind != digest.ModelCallsFile {
-			c.first, c.latest = cmp.Or(c.first, s.Thread), s.Thread
+			c.first = cmp.Or(c.first, s.Thread)
+			c.latest = s.Thread
 		}
 	}
 	return c
@@ -53,7 +54,10 @@ func (b *builder) fillThread(t *fleet.Thread, c conversation) {
 		}
 		t.LastActive = cmp.Or(timeOf(s.Thread.Newest()), t.LastActive)
 		b.noteLatestTurn(t, s)
-		if isCopy := slices.ContainsFunc(c.sources[i+1:], func(later *count.Source) bool { return later.Thread.First == s.Thread.First }); !isCopy {
+		isCopy := slices.ContainsFunc(c.sources[i+1:], func(later *count.Source) bool {
+			return later.Thread.First == s.Thread.First
+		})
+		if !isCopy {
 			t.Files, t.Tools = append(t.Files, s.File.Path), addTools(t.Tools, s.Thread.Tools)
 		}
 	}
@@ -65,7 +69,8 @@ func (b *builder) noteLatestTurn(t *fleet.Thread, s *count.Source) {
 			continue
 		}
 		t.Model = s.File.Transcript.Models[r.Model]
-		t.ContextUsed, t.ContextWindow = int64(r.Input)+int64(r.CacheRead)+int64(r.CacheWrite), price.SmallContext
+		t.ContextUsed = int64(r.Input) + int64(r.CacheRead) + int64(r.CacheWrite)
+		t.ContextWindow = price.SmallContext
 		if rates := b.ledger.RatesOf(t.Model); rates != nil && rates.Context > 0 {
 			t.ContextWindow = rates.Context
 		} else if t.ContextUsed > price.SmallContext || strings.Contains(t.Model, "[1m]") {

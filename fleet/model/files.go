@@ -12,7 +12,9 @@ func (m *Model) session(id string) *sessionState {
 	session := m.sessions[id]
 	if session == nil {
 		session = &sessionState{id: id}
-		m.sessions[id], m.order, m.dirty[session] = session, append(m.order, session), true
+		m.sessions[id] = session
+		m.order = append(m.order, session)
+		m.dirty[session] = true
 	}
 	return session
 }
@@ -70,7 +72,8 @@ func (m *Model) Settle(file *digest.File) { m.touchSession(file.SessionID) }
 
 func (m *Model) noteDamage(path string, damage fleet.Damage) {
 	if damage.Lines > 0 || damage.Reason != "" {
-		m.damage[path], m.damaged = damage, nil
+		m.damage[path] = damage
+		m.damaged = nil
 	} else if _, noted := m.damage[path]; noted {
 		delete(m.damage, path)
 		m.damaged = nil
@@ -107,11 +110,14 @@ func (m *Model) add(file *digest.File) {
 	default:
 		eachThread(file, func(agentID string, thread *digest.Thread) {
 			sources := m.sourcesOf(session, agentID)
-			at := slices.IndexFunc(*sources, func(s *count.Source) bool { return s.File != file && file.Continues(s.File) })
+			at := slices.IndexFunc(*sources, func(s *count.Source) bool {
+				return s.File != file && file.Continues(s.File)
+			})
 			if at >= 0 {
 				m.ledger.Advance((*sources)[at], file, thread)
 			} else {
-				at, *sources = len(*sources), append(*sources, &count.Source{File: file, Thread: thread, AgentID: agentID})
+				at = len(*sources)
+				*sources = append(*sources, &count.Source{File: file, Thread: thread, AgentID: agentID})
 				m.ledger.Enter((*sources)[at], 0)
 			}
 			m.touchSource((*sources)[at])

@@ -20,7 +20,8 @@ func (m *Model) SetPrices(prices *price.List) {
 
 // SetLoading tells the model whether a session of which it has no file may yet turn out to have one.
 func (m *Model) SetLoading(loading bool) {
-	m.loading, m.restate = loading, true
+	m.loading = loading
+	m.restate = true
 	for _, p := range m.registry.Processes {
 		m.touchSession(p.SessionID)
 	}
@@ -62,9 +63,11 @@ func (m *Model) SetRegistry(registry claudefs.Registry) {
 
 func (m *Model) setProcess(session *sessionState, process *claudefs.Registration) {
 	if (session.process == nil) != (process == nil) {
-		m.touchSessionsSharingAgents(session) // an agent that has not written since a /clear is shown where the process is
+		// an agent that has not written since a /clear is shown where the process is
+		m.touchSessionsSharingAgents(session)
 	}
-	session.process, m.dirty[session] = process, true
+	session.process = process
+	m.dirty[session] = true
 }
 
 // SetSweeps tells the model which sessions are the workers of sweeps.
@@ -85,7 +88,9 @@ func (m *Model) SetSweeps(sweeps []*fleet.Sweep) {
 	}
 	if len(sweeps) < len(m.sweeps) { // one was deleted
 		m.Touch(func(s *fleet.Session) bool { return s.SweepID != "" })
-		m.sweeps, m.workers, m.restate = nil, nil, true
+		m.sweeps = nil
+		m.workers = nil
+		m.restate = true
 		m.SetSweeps(sweeps)
 	}
 	m.restate = m.restate || !slices.Equal(sweeps, m.sweeps)

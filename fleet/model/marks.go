@@ -9,7 +9,8 @@ import (
 
 // readMarks says what is marked on a live session, and how a mark reaches it.
 func (b *builder) readMarks() {
-	s, evidence := b.session, &b.evidence
+	s := b.session
+	evidence := &b.evidence
 	if !s.Live() {
 		return
 	}

@@ -15,7 +15,8 @@ func (s *scene) meter(meter fleet.Meter, from time.Time, usd map[string]fleet.Re
 	meter.ID = "m"
 	for thread, reading := range usd {
 		reading.AtMilli = s.Now.UnixMilli()
-		meter.Threads = append(meter.Threads, fleet.MeteredThread{ID: thread, From: from.UnixMilli(), Readings: []fleet.Reading{reading}})
+		meter.Threads = append(meter.Threads,
+			fleet.MeteredThread{ID: thread, From: from.UnixMilli(), Readings: []fleet.Reading{reading}})
 	}
 	s.meters = []*fleet.Meter{&meter}
 }
@@ -55,9 +56,11 @@ func TestAMeterAddsOnlyWhatTheTranscriptsLack(t *testing.T) {
 
 func TestAMeterStandsInForATranscriptOnlyIfNoneWasSaved(t *testing.T) {
 	s := newScene(t)
-	s.meter(fleet.Meter{SessionID: "gone", Closed: true, Saved: true}, s.Now, map[string]fleet.Reading{"gone": {USD: 5, SideUSD: 1}})
+	s.meter(fleet.Meter{SessionID: "gone", Closed: true, Saved: true}, s.Now,
+		map[string]fleet.Reading{"gone": {USD: 5, SideUSD: 1}})
 	wantUSD(t, "a session that is not read", s.snapshot().Total, 0)
-	s.meter(fleet.Meter{SessionID: "s1", Closed: true, Saved: true}, s.Now, map[string]fleet.Reading{"s1": {USD: 5, SideUSD: 1}})
+	s.meter(fleet.Meter{SessionID: "s1", Closed: true, Saved: true}, s.Now,
+		map[string]fleet.Reading{"s1": {USD: 5, SideUSD: 1}})
 	wantUSD(t, "a session that is priced anew", s.snapshot().Total, 1)
 	s.meter(fleet.Meter{SessionID: "unsaved", Closed: true}, s.Now, map[string]fleet.Reading{"unsaved": {USD: 5}})
 	wantUSD(t, "an unsaved run", s.snapshot().Total, 5)
@@ -68,8 +71,9 @@ func TestAnAgentThatWaitsOnACommandHasNotEnded(t *testing.T) {
 	s := newScene(t)
 	s.evidence.HookedRoots = []string{s.Root}
 	s.Spawn("a", "Build.").Run("make &").Say("Waiting.")
-	s.Record("queue-operation", `"operation":"enqueue","content":"<task-notification><task-id>a</task-id><status>completed</status>`+
-		`<summary>Agent \"a\" is waiting on its own background work</summary></task-notification>"`)
+	s.Record("queue-operation",
+		`"operation":"enqueue","content":"<task-notification><task-id>a</task-id><status>completed</status>`+
+			`<summary>Agent \"a\" is waiting on its own background work</summary></task-notification>"`)
 	s.expect("a=running", 0)
 	s.mark(fleet.MarkKill, "a")
 	s.expect("a=killed", 0)

@@ -24,7 +24,9 @@ func (m *Model) SetMeters(meters []*fleet.Meter) {
 		m.dirty[session] = true
 		for i := range meter.Threads {
 			thread := &meter.Threads[i]
-			kept := slices.DeleteFunc(m.meters[thread.ID], func(old threadMeter) bool { return old.meter.ID == meter.ID })
+			kept := slices.DeleteFunc(m.meters[thread.ID], func(old threadMeter) bool {
+				return old.meter.ID == meter.ID
+			})
 			m.meters[thread.ID] = append(kept, threadMeter{meter, thread})
 			for _, other := range m.shared[thread.ID] {
 				m.dirty[other.session] = true
@@ -35,18 +37,23 @@ func (m *Model) SetMeters(meters []*fleet.Meter) {
 
 // hasUnsavedSpend reports whether the session has spent what no transcript can be expected to show.
 func (s *sessionState) hasUnsavedSpend() bool {
-	return slices.ContainsFunc(s.meters, func(meter *fleet.Meter) bool { return !meter.Saved && len(meter.Threads) > 0 })
+	return slices.ContainsFunc(s.meters, func(meter *fleet.Meter) bool {
+		return !meter.Saved && len(meter.Threads) > 0
+	})
 }
 
 // describeByMeters names a session that has no file.
 func (b *builder) describeByMeters() {
 	s := b.session
 	for _, meter := range b.state.meters {
-		s.Root, s.Cwd = meter.Root, meter.Cwd
+		s.Root = meter.Root
+		s.Cwd = meter.Cwd
 		for i := range meter.Threads {
 			thread := &meter.Threads[i]
-			if began := time.UnixMilli(min(thread.From, thread.Latest().AtMilli)); s.Started.IsZero() || began.Before(s.Started) {
-				s.Started, s.Model = began, thread.Model
+			began := time.UnixMilli(min(thread.From, thread.Latest().AtMilli))
+			if s.Started.IsZero() || began.Before(s.Started) {
+				s.Started = began
+				s.Model = thread.Model
 			}
 			if latest := time.UnixMilli(thread.Latest().AtMilli); latest.After(s.LastActive) {
 				s.LastActive = latest

@@ -154,7 +154,9 @@ func (m *Model) Build(now time.Time) {
 		}
 	}
 	for session := range m.dirty {
-		session.built, session.builtAt, m.unsorted = m.build(session, now), now, true
+		session.built = m.build(session, now)
+		session.builtAt = now
+		m.unsorted = true
 		if session.isEmpty() {
 			delete(m.sessions, session.id)
 		}

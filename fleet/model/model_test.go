@@ -217,7 +217,8 @@ func TestAChainPastTheLimitIsCutAndReported(t *testing.T) {
 	}
 	snapshot := s.snapshot()
 	session := snapshot.Sessions[0]
-	if session.Depth != model.MaxDepth || len(session.Agents) != model.MaxDepth+2 || session.Tree.Tokens.Output != 100*(model.MaxDepth+2) {
+	if session.Depth != model.MaxDepth || len(session.Agents) != model.MaxDepth+2 ||
+		session.Tree.Tokens.Output != 100*(model.MaxDepth+2) {
 		t.Errorf("got depth %d, %d agents and %+v", session.Depth, len(session.Agents), session.Tree.Tokens)
 	}
 	if len(snapshot.Damage) != 1 || !strings.HasSuffix(snapshot.Damage[0].Path, "agent-a1001.jsonl") {
@@ -231,11 +232,14 @@ func TestAnInteractiveForkLeavesItsCopiesToTheOriginal(t *testing.T) {
 		s.Say("Done.")
 		original, err := os.ReadFile(s.Path)
 		copied := strings.ReplaceAll(string(original), `"sessionId":"s1"`, sign+`"sessionId":"a-fork"`)
-		if err != nil || os.WriteFile(filepath.Join(filepath.Dir(s.Path), "a-fork.jsonl"), []byte(copied), 0o600) != nil {
+		if err != nil || os.WriteFile(filepath.Join(filepath.Dir(s.Path), "a-fork.jsonl"), []byte(copied),
+			0o600) != nil {
 			t.Fatal("cannot copy the session")
 		}
-		if sessions := s.snapshot().Sessions; sessions[0].Own.Responses != 1 || sessions[1].Own.Responses != 0 || sessions[1].ForkedFrom != "s1" {
-			t.Errorf("with %s: the original has %d responses, and the fork %d", sign, sessions[0].Own.Responses, sessions[1].Own.Responses)
+		sessions := s.snapshot().Sessions
+		if sessions[0].Own.Responses != 1 || sessions[1].Own.Responses != 0 || sessions[1].ForkedFrom != "s1" {
+			t.Errorf("with %s: the original has %d responses, and the fork %d",
+				sign, sessions[0].Own.Responses, sessions[1].Own.Responses)
 		}
 	}
 }
@@ -262,8 +266,10 @@ func TestAnOldVersionsResumeCallsWhatWasLeftFailed(t *testing.T) {
 	s.Spawn("done", "Check the cart.").Say("Done.")
 	s.Spawn("left", "Check the tax.")
 	for _, id := range []string{"done", "left"} {
-		s.Record("queue-operation", `"operation":"enqueue","content":"<task-notification><task-id>`+id+`</task-id><status>failed</status>`+
-			`<summary>Background agent was running when the previous Claude Code process exited and did not complete.</summary>"`)
+		s.Record("queue-operation", `"operation":"enqueue","content":"<task-notification><task-id>`+id+
+			`</task-id><status>failed</status>`+
+			`<summary>Background agent was running when the previous Claude Code process exited and did not `+
+			`complete.</summary>"`)
 	}
 	s.expect("done=completed left=orphaned", 0)
 }
@@ -273,7 +279,8 @@ func TestAResumeInAContainerOrphansTheEarlierAgents(t *testing.T) {
 	s.unregister()
 	s.Spawn("a", "Check the cart.")
 	s.Now = s.Now.Add(time.Second)
-	registration := fmt.Sprintf(`{"pid":7,"sessionId":"s1","procStart":"1","pidDomain":"elsewhere","startedAt":%d}`, s.Now.UnixMilli())
+	registration := fmt.Sprintf(`{"pid":7,"sessionId":"s1","procStart":"1","pidDomain":"elsewhere","startedAt":%d}`,
+		s.Now.UnixMilli())
 	if err := os.WriteFile(filepath.Join(s.Root, "sessions", "7.json"), []byte(registration), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -283,10 +290,13 @@ func TestAResumeInAContainerOrphansTheEarlierAgents(t *testing.T) {
 
 func TestSurchargesAndUnknownModels(t *testing.T) {
 	s := newScene(t)
-	s.Record("assistant", `"message":{"id":"msg_0000000000001","model":"claude-sonnet-5-6","usage":{"output_tokens":1000000,"inference_geo":"us","server_tool_use":{"web_search_requests":3}}}`)
+	s.Record("assistant", `"message":{"id":"msg_0000000000001","model":"claude-sonnet-5-6",`+
+		`"usage":{"output_tokens":1000000,"inference_geo":"us","server_tool_use":{"web_search_requests":3}}}`)
 	s.Record("assistant", `"message":{"id":"msg_0000000000002","model":"mystery","usage":{"output_tokens":1000000}}`)
 	snapshot := s.snapshot()
-	if total := snapshot.Total; math.Abs(total.USD-11.03) > 1e-9 || math.Abs(total.SafeUSD-86.03) > 1e-9 || !total.Unpriced || len(snapshot.Unpriced) != 1 {
+	total := snapshot.Total
+	if math.Abs(total.USD-11.03) > 1e-9 || math.Abs(total.SafeUSD-86.03) > 1e-9 || !total.Unpriced ||
+		len(snapshot.Unpriced) != 1 {
 		t.Errorf("got %+v and %v", total, snapshot.Unpriced)
 	}
 }

@@ -32,7 +32,8 @@ func (b *builder) gatherRuns() {
 			continue
 		}
 		if run := record(site.Run.Run); site.At >= run.spawn.At {
-			run.spawn, run.task = *site.Spawn, site.Run.Task
+			run.spawn = *site.Spawn
+			run.task = site.Run.Task
 		}
 	}
 	for _, session := range b.related {
@@ -57,7 +58,8 @@ func (r *runRecord) findEnd(notices []digest.End) {
 	}
 	for _, file := range r.files {
 		if run := file.Run; run != nil && run.Outcome != 0 && (run.EndedAt == 0 || run.EndedAt >= r.spawn.At) {
-			r.end.Status, r.end.at = statusOf[run.Outcome], run.EndedAt
+			r.end.Status = statusOf[run.Outcome]
+			r.end.at = run.EndedAt
 		}
 	}
 }
@@ -115,17 +117,22 @@ func (b *builder) runsMovedOn() map[string]bool {
 
 func (b *builder) describeRun(run *fleet.Run) {
 	record := cmp.Or(b.runs[run.ID], &runRecord{})
-	run.Name, run.TaskID, run.Started = record.spawn.Description, record.task, timeOf(record.spawn.At)
+	run.Name = record.spawn.Description
+	run.TaskID = record.task
+	run.Started = timeOf(record.spawn.At)
 	labels := map[string]digest.Label{}
 	note := func(some []digest.Label) {
 		for _, label := range some {
 			known := labels[label.AgentID]
-			labels[label.AgentID] = digest.Label{Text: cmp.Or(known.Text, label.Text), Phase: cmp.Or(known.Phase, label.Phase)}
+			labels[label.AgentID] = digest.Label{
+				Text: cmp.Or(known.Text, label.Text), Phase: cmp.Or(known.Phase, label.Phase),
+			}
 		}
 	}
 	for _, file := range record.files {
 		if file.Run != nil {
-			run.Name, run.TaskID = cmp.Or(run.Name, file.Run.Name), cmp.Or(run.TaskID, file.Run.TaskID)
+			run.Name = cmp.Or(run.Name, file.Run.Name)
+			run.TaskID = cmp.Or(run.TaskID, file.Run.TaskID)
 			note(file.Run.Labels)
 		} else if file.Transcript != nil {
 			note(file.Transcript.Labels)
@@ -133,7 +140,8 @@ func (b *builder) describeRun(run *fleet.Run) {
 	}
 	run.Name = cmp.Or(run.Name, run.ID)
 	for _, a := range b.runAgents[run.ID] {
-		a.Description, a.Phase = cmp.Or(labels[a.ID].Text, a.Description), cmp.Or(a.Phase, labels[a.ID].Phase)
+		a.Description = cmp.Or(labels[a.ID].Text, a.Description)
+		a.Phase = cmp.Or(a.Phase, labels[a.ID].Phase)
 		if run.Started.IsZero() || a.Started.Before(run.Started) {
 			run.Started = a.Started
 		}
@@ -145,7 +153,8 @@ func (b *builder) describeRun(run *fleet.Run) {
 		}
 		i := slices.IndexFunc(run.Phases, func(p fleet.Phase) bool { return p.Title == a.Phase })
 		if i < 0 {
-			i, run.Phases = len(run.Phases), append(run.Phases, fleet.Phase{Title: a.Phase})
+			i = len(run.Phases)
+			run.Phases = append(run.Phases, fleet.Phase{Title: a.Phase})
 		}
 		run.Phases[i].Agents++
 		if a.Status.Ended() {
@@ -167,20 +176,25 @@ func (b *builder) judgeRun(run *fleet.Run) {
 	run.KillMarked = killedAt != 0
 	switch {
 	case end.Status != "":
-		run.Status, run.Ended = end.Status, cmp.Or(timeOf(end.at), last)
+		run.Status = end.Status
+		run.Ended = cmp.Or(timeOf(end.at), last)
 		if run.KillMarked && end.at >= killedAt && end.Status != fleet.Orphaned {
 			run.Status = fleet.Killed
 		}
 	case !b.session.Live() || b.predatesProcess(last.UnixMilli()):
-		run.Status, run.Ended = fleet.Orphaned, last
+		run.Status = fleet.Orphaned
+		run.Ended = last
 	case run.KillMarked && run.Running == 0 && b.evidence.held[run.ID]: // the hook holds each agent that it starts
-		run.Status, run.Ended = fleet.Killed, last
+		run.Status = fleet.Killed
+		run.Ended = last
 	case run.KillMarked:
 		run.Status = fleet.Stopping
 	default:
 		run.Status = fleet.Running
 		run.Pausing = marked.paused
-		if run.Running > 0 && !slices.ContainsFunc(b.runAgents[run.ID], func(a *fleet.Agent) bool { return !a.Status.Ended() && a.Status != fleet.Paused }) {
+		if run.Running > 0 && !slices.ContainsFunc(b.runAgents[run.ID], func(a *fleet.Agent) bool {
+			return !a.Status.Ended() && a.Status != fleet.Paused
+		}) {
 			run.Status = fleet.Paused
 		}
 	}

@@ -32,8 +32,12 @@ type builder struct {
 
 func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	b := builder{Model: m, state: state, now: now.UnixMilli(), related: []*sessionState{state}}
-	state.volatile, state.unpriced, state.cuts = false, nil, nil
-	b.session = &fleet.Session{Thread: fleet.Thread{ID: state.id}, SweepID: m.workers[state.id], Status: fleet.SessionEnded}
+	state.volatile = false
+	state.unpriced = nil
+	state.cuts = nil
+	b.session = &fleet.Session{
+		Thread: fleet.Thread{ID: state.id}, SweepID: m.workers[state.id], Status: fleet.SessionEnded,
+	}
 	b.session.Provider = fleet.Claude
 	b.main = newConversation(state.main)
 	b.gatherAgents()
@@ -59,7 +63,8 @@ func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	if b.session.Live() {
 		b.findWaiting()
 		b.session.Warnings = state.warnings.Find(b.forWarnings(), b.ledger.Prices(), now)
-		state.volatile = state.volatile || b.session.Active > 0 || b.session.Status == fleet.SessionBusy || len(b.session.Warnings) > 0
+		state.volatile = state.volatile || b.session.Active > 0 || b.session.Status == fleet.SessionBusy ||
+			len(b.session.Warnings) > 0
 	}
 	return b.session
 }
@@ -77,10 +82,13 @@ func (b *builder) describe() {
 		if source.File.Kind == digest.ModelCallsFile {
 			continue
 		}
-		s.Cwd, s.Version, s.ForkedFrom = cmp.Or(t.Cwd, s.Cwd), cmp.Or(t.Version, s.Version), cmp.Or(s.ForkedFrom, source.CopiedOf)
+		s.Cwd = cmp.Or(t.Cwd, s.Cwd)
+		s.Version = cmp.Or(t.Version, s.Version)
+		s.ForkedFrom = cmp.Or(s.ForkedFrom, source.CopiedOf)
 		s.Started = cmp.Or(s.Started, timeOf(t.Born))
 		if t.Session != nil {
-			b.facts, opening = *t.Session, cmp.Or(opening, t.Opening)
+			b.facts = *t.Session
+			opening = cmp.Or(opening, t.Opening)
 		}
 	}
 	if own := b.state.mainFile(); own != nil {
@@ -105,7 +113,9 @@ func (b *builder) describe() {
 	}
 	s.Title = cmp.Or(b.facts.CustomTitle, b.facts.AITitle, opening, "(no prompt yet)")
 	if p := b.state.process; p != nil && p.Liveness != proc.Gone {
-		s.Root, s.Cwd, s.Version = cmp.Or(s.Root, p.Root), cmp.Or(s.Cwd, p.Cwd), cmp.Or(p.Version, s.Version)
+		s.Root = cmp.Or(s.Root, p.Root)
+		s.Cwd = cmp.Or(s.Cwd, p.Cwd)
+		s.Version = cmp.Or(p.Version, s.Version)
 		s.Started = cmp.Or(s.Started, timeOf(p.StartedAt))
 		s.LastActive = cmp.Or(s.LastActive, s.Started)
 	}
@@ -114,7 +124,8 @@ func (b *builder) describe() {
 // compareProcesses puts first the registration that says most about a session.
 func compareProcesses(a, b *claudefs.Registration) int {
 	return cmp.Or(
-		trueFirst(a.Liveness == proc.Alive, b.Liveness == proc.Alive), trueFirst(a.Liveness != proc.Gone, b.Liveness != proc.Gone),
+		trueFirst(a.Liveness == proc.Alive, b.Liveness == proc.Alive), trueFirst(a.Liveness != proc.Gone,
+			b.Liveness != proc.Gone),
 		cmp.Compare(b.StartedAt, a.StartedAt), cmp.Compare(a.PID, b.PID),
 	)
 }
@@ -138,7 +149,8 @@ func (b *builder) findStatus() {
 
 	s.Status = fleet.SessionIdle
 	thread := b.main.latest
-	if p != nil && slices.Contains([]fleet.SessionStatus{fleet.SessionBusy, fleet.SessionIdle, fleet.SessionWaiting}, fleet.SessionStatus(p.Status)) {
+	if p != nil && slices.Contains([]fleet.SessionStatus{fleet.SessionBusy, fleet.SessionIdle, fleet.SessionWaiting},
+		fleet.SessionStatus(p.Status)) {
 		s.Status = fleet.SessionStatus(p.Status)
 	} else if thread != nil && thread.ActiveAt != 0 && thread.Phase < digest.Spoke {
 		s.Status = fleet.SessionBusy
@@ -159,7 +171,8 @@ func (b *builder) process(p *claudefs.Registration) *fleet.Process {
 // Two kinds run on the strength of another's: a teammate in its own pane, which ends with its
 // lead, and what follows a /clear in a version that leaves the old id registered.
 func (b *builder) wouldBeRegistered() bool {
-	s, release := b.session, claudefs.ParseVersion(b.session.Version)
+	s := b.session
+	release := claudefs.ParseVersion(b.session.Version)
 	if !release.Registers() || !slices.Contains(b.registry.Kept, s.Root) {
 		return false
 	}

@@ -25,8 +25,9 @@ type ending struct {
 }
 
 var statusOf = [...]fleet.Status{
-	digest.Completed: fleet.Completed, digest.Failed: fleet.Failed, digest.Killed: fleet.Killed, digest.Abandoned: fleet.Orphaned,
-	digest.Waits: fleet.Running,
+	digest.Completed: fleet.Completed, digest.Failed: fleet.Failed, digest.Killed: fleet.Killed,
+	digest.Abandoned: fleet.Orphaned,
+	digest.Waits:     fleet.Running,
 }
 
 // judgeAgents gives each agent its status. Marks pass down the tree, and whether a parent is
@@ -67,7 +68,8 @@ func (b *builder) gatherEnds() {
 // reportedEnd returns the latest word from outside an agent that it ended, unless it has worked since.
 func (b *builder) reportedEnd(n *node) ending {
 	ends := b.ends[n.ID]
-	if spawn := n.spawn; spawn != nil && spawn.Outcome != 0 && (n.meta.Shape != "background" || spawn.Outcome != digest.Completed) {
+	spawn := n.spawn
+	if spawn != nil && spawn.Outcome != 0 && (n.meta.Shape != "background" || spawn.Outcome != digest.Completed) {
 		ends = append(slices.Clip(ends), digest.End{At: spawn.ResultAt, Outcome: spawn.Outcome, Error: spawn.Error})
 	}
 	prompt := slices.ContainsFunc(ends, func(end digest.End) bool { return !end.Late })
@@ -87,7 +89,8 @@ func (b *builder) reportedEnd(n *node) ending {
 
 // endOf returns the end that the files show, leaving aside an agent's children.
 func (b *builder) endOf(n *node) ending {
-	thread, reported := n.latest, b.reportedEnd(n)
+	thread := n.latest
+	reported := b.reportedEnd(n)
 	if n.waits = reported.Status == fleet.Running; n.waits {
 		reported = ending{}
 	}
@@ -123,12 +126,15 @@ func (b *builder) atRest(n *node) bool {
 }
 
 func (b *builder) judge(n *node) {
-	working, unfinished, childEndedAt := 0, false, int64(0)
+	working := 0
+	unfinished := false
+	childEndedAt := int64(0)
 	for _, child := range n.children {
 		if !child.Status.Ended() {
 			working++
 		}
-		unfinished, childEndedAt = unfinished || child.Status == fleet.Orphaned, max(childEndedAt, child.end.at)
+		unfinished = unfinished || child.Status == fleet.Orphaned
+		childEndedAt = max(childEndedAt, child.end.at)
 	}
 	rests := b.atRest(n)
 	if n.end.Status == fleet.Orphaned && rests && !unfinished {
@@ -139,18 +145,23 @@ func (b *builder) judge(n *node) {
 		sleeps := n.waits || n.Kind == fleet.Teammate
 		n.Parked = working > 0 || waking || n.waits
 		switch {
-		case sleeps && working == 0 && n.KillMarked && b.session.Route != fleet.RouteNone: // the gate lets nothing wake it
-			n.Parked, n.end = false, ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.PhaseAt)}
+		// the gate lets nothing wake it
+		case sleeps && working == 0 && n.KillMarked && b.session.Route != fleet.RouteNone:
+			n.Parked = false
+			n.end = ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.PhaseAt)}
 		case !n.Parked && !sleeps:
 			n.end = ending{Status: fleet.Completed, at: max(n.latest.PhaseAt, childEndedAt)}
 		}
 	}
 	if n.end.Status == "" && n.KillMarked && b.evidence.held[n.ID] { // it was woken, and the hook keeps it from asking
-		n.Parked, n.end = false, ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.Last)}
+		n.Parked = false
+		n.end = ending{Status: fleet.Killed, at: max(n.killedAt, n.latest.Last)}
 	}
 
 	if n.end.Status != "" {
-		n.Status, n.Error, n.Pausing = n.end.Status, n.end.error, false
+		n.Status = n.end.Status
+		n.Error = n.end.error
+		n.Pausing = false
 		if n.KillMarked && n.end.at >= n.killedAt && n.Status != fleet.Orphaned {
 			n.Status = fleet.Killed
 		}
@@ -175,7 +186,8 @@ func (b *builder) judge(n *node) {
 	case n.Pausing && b.evidence.held[n.ID]:
 		n.Status = fleet.Paused
 	case rests && !n.Parked:
-		n.Status, n.Now = fleet.Idle, ""
+		n.Status = fleet.Idle
+		n.Now = ""
 	}
 }
 

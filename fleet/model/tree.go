@@ -32,13 +32,15 @@ type node struct {
 // gatherAgents finds the agents that belong to the session. One that went on in a second
 // session's folder, as after a /clear, belongs to the last.
 func (b *builder) gatherAgents() {
-	nodes, agents := make([]node, 0, len(b.state.agents)), make([]fleet.Agent, len(b.state.agents))
+	nodes := make([]node, 0, len(b.state.agents))
+	agents := make([]fleet.Agent, len(b.state.agents))
 	for _, state := range b.state.agents {
 		sources, meta := state.sources, state.meta
 		sameAgent := b.shared[state.id]
 		for _, other := range sameAgent {
 			if other != state {
-				sources, meta = slices.Concat(sources, other.sources), cmp.Or(meta, other.meta)
+				sources = slices.Concat(sources, other.sources)
+				meta = cmp.Or(meta, other.meta)
 			}
 		}
 		c := newConversation(sources)
@@ -54,7 +56,9 @@ func (b *builder) gatherAgents() {
 		if meta != nil && meta.Meta != nil {
 			n.meta = *meta.Meta
 		}
-		n.ID, n.SessionID, n.Started = state.id, b.state.id, timeOf(c.first.First)
+		n.ID = state.id
+		n.SessionID = b.state.id
+		n.Started = timeOf(c.first.First)
 		nodes = append(nodes, n)
 	}
 	slices.SortFunc(b.related, func(x, y *sessionState) int { return cmp.Compare(x.id, y.id) })
@@ -131,7 +135,10 @@ func (b *builder) linkAgents() {
 		// With no meta file and no result yet, only its prompt ties an agent to its call.
 		if hash := n.first.PromptHash; n.spawn == nil && hash != 0 {
 			sites := byPrompt[hash]
-			if i := slices.IndexFunc(sites, func(s spawnSite) bool { return s.ResultAt == 0 || s.ResultAt >= n.first.First }); i >= 0 {
+			i := slices.IndexFunc(sites, func(s spawnSite) bool {
+				return s.ResultAt == 0 || s.ResultAt >= n.first.First
+			})
+			if i >= 0 {
 				n.adopt(sites[i])
 				byPrompt[hash] = sites[i+1:]
 			}
@@ -147,10 +154,12 @@ func (n *node) adopt(site spawnSite) {
 	switch {
 	case site.by == n:
 	case n.spawn == nil:
-		n.spawn, n.parent = site.Spawn, site.by
+		n.spawn = site.Spawn
+		n.parent = site.by
 	case site.ResultAt > n.spawn.ResultAt: // it was resumed, or the result came in another file
 		merged := *site.Spawn
-		merged.Description, merged.Type = cmp.Or(n.spawn.Description, site.Description), cmp.Or(n.spawn.Type, site.Type)
+		merged.Description = cmp.Or(n.spawn.Description, site.Description)
+		merged.Type = cmp.Or(n.spawn.Type, site.Type)
 		n.spawn = &merged
 	}
 }
@@ -180,7 +189,8 @@ func (b *builder) arrange() {
 		}
 		reason := "its meta file names a parent that descends from it, so it is shown under the main thread"
 		if top.parent.visited {
-			reason = fmt.Sprintf("it is more than %d agents deep, so its branch is shown under the main thread", MaxDepth)
+			reason = fmt.Sprintf("it is more than %d agents deep, so its branch is shown under the main thread",
+				MaxDepth)
 		}
 		b.state.cuts = append(b.state.cuts, fleet.Damage{Path: top.sources[0].File.Path, Reason: reason})
 		top.parent.children = slices.DeleteFunc(top.parent.children, func(child *node) bool { return child == top })
@@ -211,7 +221,9 @@ func (n *node) describe() {
 	if n.spawn != nil {
 		spawn = *n.spawn
 	}
-	n.Kind, n.RunID, n.Phase = fleet.Subagent, n.sources[0].File.RunID, n.meta.Phase
+	n.Kind = fleet.Subagent
+	n.RunID = n.sources[0].File.RunID
+	n.Phase = n.meta.Phase
 	switch {
 	case n.meta.Teammate:
 		n.Kind = fleet.Teammate
@@ -222,11 +234,13 @@ func (n *node) describe() {
 	if n.parent != nil {
 		n.SpawnedBy = n.parent.ID
 	}
-	n.Type, n.Description = cmp.Or(n.meta.Type, spawn.Type), cmp.Or(n.meta.Description, spawn.Description)
+	n.Type = cmp.Or(n.meta.Type, spawn.Type)
+	n.Description = cmp.Or(n.meta.Description, spawn.Description)
 	if n.Type == "" && n.spawn != nil {
 		n.Type = "general-purpose"
 	} else if strings.HasPrefix(n.ID, "acompact-") {
-		n.Type, n.Description = "compact", "compaction"
+		n.Type = "compact"
+		n.Description = "compaction"
 	}
 	n.Description = cmp.Or(n.Description, n.first.Opening, "agent "+n.ID)
 }

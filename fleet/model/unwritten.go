@@ -26,7 +26,8 @@ func (b *builder) addUnwritten() {
 		var charges []fleet.Charge
 		for _, metered := range b.meters[n.ID] {
 			missing, beyond := metered.missingFrom(n.Charges, 0)
-			charges, surplus = append(charges, missing...), surplus+beyond
+			charges = append(charges, missing...)
+			surplus = surplus + beyond
 		}
 		addCharges(&n.Thread, charges)
 	}
@@ -38,7 +39,8 @@ func (b *builder) addUnwritten() {
 			written = count.SortedCharges(slices.Concat(written, unseen))
 		}
 		missing, beyond := metered.missingFrom(written, surplus)
-		charges, surplus = append(charges, missing...), min(surplus, beyond)
+		charges = append(charges, missing...)
+		surplus = min(surplus, beyond)
 	}
 	for _, meter := range b.state.meters {
 		for i := range meter.Threads {
@@ -81,12 +83,14 @@ func (b *builder) hasTranscript(agentID string) bool {
 // written elsewhere. If those come to more than the meter saw, it says by how much.
 func (t threadMeter) missingFrom(written []fleet.Charge, elsewhere float64) (missing []fleet.Charge, beyond float64) {
 	next := sort.Search(len(written), func(i int) bool { return written[i].AtMilli >= t.From })
-	gaps, sum := make([]float64, len(t.Readings)), elsewhere
+	gaps := make([]float64, len(t.Readings))
+	sum := elsewhere
 	for i, reading := range t.Readings {
 		for ; next < len(written) && written[next].AtMilli <= reading.AtMilli+lineLag; next++ {
 			sum += written[next].SafeUSD
 		}
-		gaps[i], beyond = reading.USD-sum, max(0, sum-reading.USD)
+		gaps[i] = reading.USD - sum
+		beyond = max(0, sum-reading.USD)
 		if t.meter.Closed && t.meter.Saved { // its transcript may since have been deleted or priced anew
 			gaps[i] = min(gaps[i], reading.SideUSD)
 		}

@@ -30,7 +30,8 @@ func (b *builder) findWaiting() {
 				told = true
 				b.markWaiting(n, call)
 			} else if before && call.At >= guessed.At && !digest.IsSpawnTool(call.Tool) {
-				guess, guessed = n, call
+				guess = n
+				guessed = call
 			}
 		}
 	}

@@ -21,13 +21,17 @@ func (s *scene) expectWarnings(want string) {
 }
 
 func TestLikePromptsAreDuplicatesAndTemplatesAreNot(t *testing.T) {
-	const preamble = "You are one of several reviewers. Read the code with care, list each bug with its line, and propose a fix for it. "
+	const preamble = "You are one of several reviewers. Read the code with care, list each bug with its line, " +
+		"and propose a fix for it. "
 	for _, c := range []struct {
 		first, second string
 		alike         bool
 	}{
 		{"Research the Wise API rate limits.", "Research the Wise API rate limits.", true},
-		{"Research the Wise API rate limits.", "Find out what the rate limits of Wise's API are, and report back.", true},
+		{
+			"Research the Wise API rate limits.", "Find out what the rate limits of Wise's API are, and report back.",
+			true,
+		},
 		{"Research the Wise API rate limits and fees.", "Investigate Wise API fees, rate limits and quotas.", true},
 		{"Research the Wise API rate limits", "Research the Wise API rate limits in depth", true},
 		{"Research the Wise API rate limits.", "Research the Stripe API rate limits.", false},
@@ -53,7 +57,10 @@ func TestLikePromptsAreDuplicatesAndTemplatesAreNot(t *testing.T) {
 
 func TestTheSameLookupsAreDuplicates(t *testing.T) {
 	s := newScene(t)
-	for i, prompt := range []string{"Compare payout providers.", "What would leaving our bank cost?", "Audit packages/a against the guide.", "Audit packages/b against the guide."} {
+	for i, prompt := range []string{
+		"Compare payout providers.", "What would leaving our bank cost?", "Audit packages/a against the guide.",
+		"Audit packages/b against the guide.",
+	} {
 		agent := s.Spawn(fmt.Sprint("a", i), prompt)
 		for page := range 3 {
 			agent.Call("WebFetch", "url", fmt.Sprintf("https://example.com/%d/%d", i/2, page)).Result("ok", false)
@@ -89,7 +96,8 @@ func TestABurstWithRefusalsPointsAtItsLeader(t *testing.T) {
 		lead.Spawn(fmt.Sprint("a", i), fmt.Sprint("Check page ", i))
 	}
 	for i := range 3 {
-		lead.Call("Agent", "prompt", fmt.Sprint(i)).Result("Concurrent subagent limit reached: 21 are already running", true)
+		lead.Call("Agent", "prompt",
+			fmt.Sprint(i)).Result("Concurrent subagent limit reached: 21 are already running", true)
 	}
 	s.expectWarnings("spawn_burst[lead] refusals[lead]")
 	s.Now = s.Now.Add(2 * time.Minute)
@@ -112,7 +120,8 @@ func TestALargeFanOutOnACostlyModel(t *testing.T) {
 		s.Spawn(fmt.Sprint("a", i), fmt.Sprint("Check page ", i)).Run("ls")
 	}
 	warnings := s.session().Warnings
-	if len(warnings) != 1 || !strings.Contains(warnings[0].Seen, "have cost $0.15; the same tokens on sonnet-5-6 would have cost $0.03") {
+	if len(warnings) != 1 ||
+		!strings.Contains(warnings[0].Seen, "have cost $0.15; the same tokens on sonnet-5-6 would have cost $0.03") {
 		t.Errorf("got %+v", warnings)
 	}
 }

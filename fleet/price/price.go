@@ -67,8 +67,11 @@ func NewList(overrides map[string]config.Price) *List {
 	}
 	for _, each := range p.byModel {
 		top := &p.Highest
-		top.Input, top.Output, top.CacheRead = max(top.Input, each.Input), max(top.Output, each.Output), max(top.CacheRead, each.CacheRead)
-		top.CacheWrite, top.CacheWrite1h = max(top.CacheWrite, each.CacheWrite), max(top.CacheWrite1h, each.CacheWrite1h)
+		top.Input = max(top.Input, each.Input)
+		top.Output = max(top.Output, each.Output)
+		top.CacheRead = max(top.CacheRead, each.CacheRead)
+		top.CacheWrite = max(top.CacheWrite, each.CacheWrite)
+		top.CacheWrite1h = max(top.CacheWrite1h, each.CacheWrite1h)
 		top.Fast = max(top.Fast, each.Fast)
 	}
 	return p
@@ -132,7 +135,9 @@ func (p *Rates) usd(tokens fleet.Tokens, written1h int64) float64 {
 }
 
 func (p *Rates) OfResponse(r *digest.Response) float64 {
-	usd := p.usd(fleet.Tokens{Input: int64(r.Input), Output: int64(r.Output), CacheRead: int64(r.CacheRead), CacheWrite: int64(r.CacheWrite)}, int64(r.CacheWrite1h))
+	usd := p.usd(fleet.Tokens{
+		Input: int64(r.Input), Output: int64(r.Output), CacheRead: int64(r.CacheRead), CacheWrite: int64(r.CacheWrite),
+	}, int64(r.CacheWrite1h))
 	if r.Flags&digest.Fast != 0 {
 		usd *= cmp.Or(p.Fast, 1)
 	}

@@ -29,7 +29,8 @@ func (v View) Commands(sessionID string) fleet.SessionCommands {
 	session := sessionID
 	if v.Plan.Repo != nil {
 		files, _ := sessionfs.ReadSession(v.Plan.Root, sessionID)
-		if at := slices.IndexFunc(files, func(f *digest.File) bool { return filepath.Base(f.Path) == sessionID+".jsonl" }); at >= 0 {
+		at := slices.IndexFunc(files, func(f *digest.File) bool { return filepath.Base(f.Path) == sessionID+".jsonl" })
+		if at >= 0 {
 			session = safetext.ShellWord(files[at].Path)
 		}
 	}
@@ -43,7 +44,8 @@ func FindClaude(dir, program string) (string, error) {
 	}
 	path, err := exec.LookPath(program)
 	if err != nil {
-		return "", spec.Errorf("claude", "cannot find Claude Code (%w); install it, or give its path with --claude", err)
+		return "", spec.Errorf("claude",
+			"cannot find Claude Code (%w); install it, or give its path with --claude", err)
 	}
 	return path, nil
 }

@@ -68,7 +68,8 @@ func (f Folder) Listen() (requests <-chan Request, hangUp func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	received, done := make(chan Request), make(chan struct{})
+	received := make(chan Request)
+	done := make(chan struct{})
 	go func() {
 		for lines := bufio.NewReader(pipe); ; {
 			line, err := lines.ReadBytes('\n')

@@ -39,7 +39,8 @@ func (v View) AskRemove() (fleet.Plan, error) {
 			return ask, err
 		}
 		lost = append(lost, work...)
-		ask.Notes = append(ask.Notes, fmt.Sprintf("That deletes its state and its items' branches (%d). Its report and what apply gathered stay.", len(branches)))
+		ask.Notes = append(ask.Notes, fmt.Sprintf("That deletes its state and its items' branches (%d). "+
+			"Its report and what apply gathered stay.", len(branches)))
 	}
 	ask.Terms = lost
 	if len(lost) > 0 {

@@ -16,13 +16,14 @@ import (
 
 // Request is what a runner is asked to do: one line on its pipe, or its argument at the start.
 type Request struct {
-	Kind     fleet.ActionKind   `json:"kind"`              // kill, pause, resume, retry-failed or budget
-	Session  string             `json:"session,omitempty"` // with kill: this worker alone
-	Reason   string             `json:"reason,omitempty"`
-	Limits   *fleet.SweepLimits `json:"limits,omitempty"`
-	Retry    string             `json:"retry,omitempty"`    // with resume: the file of a spec.Retry, which can be too long for a pipe or an argument
-	Held     bool               `json:"held,omitempty"`     // with pause: a limit holds the running workers too
-	Orphaned bool               `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
+	Kind    fleet.ActionKind   `json:"kind"`              // kill, pause, resume, retry-failed or budget
+	Session string             `json:"session,omitempty"` // with kill: this worker alone
+	Reason  string             `json:"reason,omitempty"`
+	Limits  *fleet.SweepLimits `json:"limits,omitempty"`
+	// with resume: the file of a spec.Retry, which can be too long for a pipe or an argument
+	Retry    string `json:"retry,omitempty"`
+	Held     bool   `json:"held,omitempty"`     // with pause: a limit holds the running workers too
+	Orphaned bool   `json:"orphaned,omitempty"` // with kill: nobody asked for it, but the runner has died
 }
 
 var errRunning = errors.New("it is already running; `fleettop sweep ls` shows how far it is")
@@ -35,25 +36,33 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 	case request.Session != "" && !v.working(request.Session):
 		err = errors.New("that worker has ended")
 	case request.Session != "":
-		message, err = "stopping the worker; its item fails, unless it has just answered", v.send(request)
+		message = "stopping the worker; its item fails, unless it has just answered"
+		err = v.send(request)
 	case kind == fleet.ActKill && v.Abandoned:
-		message, err = "cleared up after the dead runner of sweep "+v.ID, v.Folder.launch(ctx, request)
+		message = "cleared up after the dead runner of sweep " + v.ID
+		err = v.Folder.launch(ctx, request)
 	case kind == fleet.ActKill && v.Exited && v.Status == fleet.SweepPaused:
-		message, err = "stopped the paused sweep "+v.ID, v.Folder.launch(ctx, request)
+		message = "stopped the paused sweep " + v.ID
+		err = v.Folder.launch(ctx, request)
 	case kind == fleet.ActKill && v.Exited:
 		message = fmt.Sprintf("sweep %s is not running (%s)", v.ID, v.Status)
 	case kind == fleet.ActKill:
-		message, err = "stopping sweep "+v.ID, v.stop(ctx, request)
+		message = "stopping sweep " + v.ID
+		err = v.stop(ctx, request)
 	case kind == fleet.ActPause && request.Held:
-		message, err = "pausing sweep "+v.ID+" and its workers", v.send(request)
+		message = "pausing sweep " + v.ID + " and its workers"
+		err = v.send(request)
 	case kind == fleet.ActPause:
-		message, err = "pausing sweep "+v.ID+": its running workers finish, and no more start", v.send(request)
+		message = "pausing sweep " + v.ID + ": its running workers finish, and no more start"
+		err = v.send(request)
 	case kind == fleet.ActBudget && !v.Exited:
-		message, err = "sweep "+v.ID+" has its new budget; running workers keep what they were lent", v.send(request)
+		message = "sweep " + v.ID + " has its new budget; running workers keep what they were lent"
+		err = v.send(request)
 	case kind == fleet.ActBudget && v.Status != fleet.SweepOverBudget:
 		err = fmt.Errorf("it is not running; give its budget with `fleettop sweep resume %s --budget USD`", v.ID)
 	case kind == fleet.ActResume, kind == fleet.ActRetryFailed, kind == fleet.ActBudget:
-		message, err = "resumed sweep "+v.ID, v.resume(ctx, request)
+		message = "resumed sweep " + v.ID
+		err = v.resume(ctx, request)
 	default:
 		err = fmt.Errorf("%s does not apply to a sweep", kind)
 	}
@@ -65,7 +74,9 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 
 // working reports whether a session belongs to a job that is running.
 func (v View) working(sessionID string) bool {
-	return slices.ContainsFunc(v.Jobs, func(job journal.Job) bool { return job.Status == fleet.ItemRunning && job.Owns(sessionID) })
+	return slices.ContainsFunc(v.Jobs, func(job journal.Job) bool {
+		return job.Status == fleet.ItemRunning && job.Owns(sessionID)
+	})
 }
 
 func (v View) send(request Request) error {
@@ -109,13 +120,15 @@ func (v View) stop(ctx context.Context, request Request) error {
 
 // ResumedBy reports whether a request would set the sweep going again.
 func (v View) ResumedBy(request Request) bool {
-	return request.Kind == fleet.ActResume || request.Kind == fleet.ActRetryFailed || request.Kind == fleet.ActBudget && v.Exited
+	return request.Kind == fleet.ActResume || request.Kind == fleet.ActRetryFailed ||
+		request.Kind == fleet.ActBudget && v.Exited
 }
 
 // LoosenedBy reports whether a request would raise a budget of the sweep, or undo its pause or its stop.
 func (v View) LoosenedBy(request Request) bool {
 	raises := func(old, new float64) bool { return old > 0 && (new == 0 || new > old) }
-	if limits := request.Limits; limits != nil && (raises(v.Limits.Budget, limits.Budget) || raises(v.Limits.ItemBudget, limits.ItemBudget)) {
+	limits := request.Limits
+	if limits != nil && (raises(v.Limits.Budget, limits.Budget) || raises(v.Limits.ItemBudget, limits.ItemBudget)) {
 		return true
 	}
 	return v.ResumedBy(request) && (v.Status == fleet.SweepStopped || v.Status == fleet.SweepPaused && !v.Piloted)
@@ -123,7 +136,8 @@ func (v View) LoosenedBy(request Request) bool {
 
 // resume makes a sweep go on, under its runner or a new one, and returns once it does.
 func (v View) resume(ctx context.Context, request Request) error {
-	if !v.Exited && v.Status == fleet.SweepRunning && request.Kind == fleet.ActResume && request.Limits == nil && request.Retry == "" {
+	if !v.Exited && v.Status == fleet.SweepRunning && request.Kind == fleet.ActResume && request.Limits == nil &&
+		request.Retry == "" {
 		return errRunning
 	}
 	if runs := v.Runs; !v.Exited && v.send(request) == nil {

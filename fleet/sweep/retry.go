@@ -94,7 +94,8 @@ func (v View) AskResume(request Request) (question string, notes []string) {
 	runs := func(job *journal.Job) bool {
 		return !job.Ended() || job.Status == fleet.ItemFailed && request.Kind == fleet.ActRetryFailed
 	}
-	count, shown := 0, map[fleet.Override]bool{}
+	count := 0
+	shown := map[fleet.Override]bool{}
 	for i := range v.Items() {
 		job := &v.Jobs[i]
 		if !runs(job) {

@@ -24,7 +24,8 @@ func (v View) Find(names []string) (indexes []int, err error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	byName, byPath := map[string][]int{}, map[string][]int{}
+	byName := map[string][]int{}
+	byPath := map[string][]int{}
 	for i, item := range v.Plan.Items {
 		byName[item] = append(byName[item], i)
 		byPath[paths.Resolve(v.Plan.Dir, item)] = append(byPath[paths.Resolve(v.Plan.Dir, item)], i)

@@ -40,7 +40,8 @@ func (f Folder) Start(ctx context.Context, plan spec.Plan) error {
 // launch waits for the runner's word even if ctx ends, so that the caller always learns of a
 // runner that it must stop.
 func (f Folder) launch(ctx context.Context, request Request) error {
-	_, err := detach.Start(context.WithoutCancel(ctx), detach.Command{Args: f.runnerArgs(request), Dir: "/", Log: f.File("runner.log")})
+	_, err := detach.Start(context.WithoutCancel(ctx),
+		detach.Command{Args: f.runnerArgs(request), Dir: "/", Log: f.File("runner.log")})
 	return err
 }
 

@@ -63,7 +63,8 @@ func (s Store) Read(prefix string) (View, error) {
 		_, err := view.Refresh()
 		return view, err
 	}
-	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%q is ambiguous; give more of the id: %s", prefix, strings.Join(matches, ", ")))
+	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%q is ambiguous; give more of the id: %s",
+		prefix, strings.Join(matches, ", ")))
 }
 
 func (s Store) readByName(name string) (View, error) {
@@ -76,11 +77,13 @@ func (s Store) readByName(name string) (View, error) {
 	views = slices.DeleteFunc(views, func(view View) bool { return !strings.EqualFold(view.Plan.Name, name) })
 	switch len(views) {
 	case 0:
-		return View{}, fleet.NotFound.With(fmt.Sprintf("no sweep has an id that starts with %q, or that name; `fleettop sweep ls` lists them", name))
+		return View{}, fleet.NotFound.With(
+			fmt.Sprintf("no sweep has an id that starts with %q, or that name; `fleettop sweep ls` lists them", name))
 	case 1:
 		return views[0], nil
 	}
-	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%d sweeps are named %q; give an id from `fleettop sweep ls`", len(views), name))
+	return View{}, fleet.Ambiguous.With(fmt.Sprintf("%d sweeps are named %q; give an id from `fleettop sweep ls`",
+		len(views), name))
 }
 
 // ReadAll returns the sweeps that have run, newest first, and the faults of those that cannot be read.

@@ -46,10 +46,13 @@ func (c *check) warnOfDuplicates(active []*Agent) {
 		c.tasks = tasks{}
 		return
 	}
-	active = slices.SortedStableFunc(slices.Values(active), func(x, y *Agent) int { return cmp.Compare(x.First.First, y.First.First) })
+	active = slices.SortedStableFunc(slices.Values(active), func(x, y *Agent) int {
+		return cmp.Compare(x.First.First, y.First.First)
+	})
 	var groups []*duplicates
 	groupOf := map[*Agent]*duplicates{}
-	firstWithTask, firstWithLookup := map[*task]*Agent{}, map[uint64]*Agent{}
+	firstWithTask := map[*task]*Agent{}
+	firstWithLookup := map[uint64]*Agent{}
 	for _, agent := range active {
 		own := c.tasks.of(agent)
 		// An idle teammate does no work, and a workflow's script may ask twice on purpose.
@@ -62,10 +65,12 @@ func (c *check) warnOfDuplicates(active []*Agent) {
 			original = firstWithTask[own.like]
 			byPrompt = original != nil && !agent.descendsFrom(original)
 			if !byPrompt {
-				firstWithTask[own.like], original = agent, nil
+				firstWithTask[own.like] = agent
+				original = nil
 			}
 		}
-		if other := sameLookups(agent, firstWithLookup); original == nil && other != nil && !agent.descendsFrom(other) && !own.sharesTemplate(c.tasks.of(other)) {
+		other := sameLookups(agent, firstWithLookup)
+		if original == nil && other != nil && !agent.descendsFrom(other) && !own.sharesTemplate(c.tasks.of(other)) {
 			original = other
 		}
 		if original == nil {
@@ -105,7 +110,9 @@ func sameLookups(agent *Agent, firstWith map[uint64]*Agent) *Agent {
 		}
 	}
 	for _, other := range earlier {
-		own, theirs, shared := agent.Latest.Work.Lookups, other.Latest.Work.Lookups, 0
+		own := agent.Latest.Work.Lookups
+		theirs := other.Latest.Work.Lookups
+		shared := 0
 		for _, lookup := range own {
 			if slices.Contains(theirs, lookup) {
 				shared++

@@ -33,18 +33,24 @@ var commonWords = sync.OnceValue(func() map[string]bool {
 
 func newTask(prompt string, whole bool) *task {
 	b := &task{whole: whole}
-	previous, startsSentence := uint64(0), true
+	previous := uint64(0)
+	startsSentence := true
 	for field := range strings.FieldsSeq(prompt) {
-		word := strings.TrimFunc(strings.ReplaceAll(field, "'s", ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+		word := strings.TrimFunc(strings.ReplaceAll(field, "'s", ""), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsNumber(r)
+		})
 		lower := strings.ToLower(word)
-		isName := strings.ContainsAny(word, "0123456789/._:-") || lower != word && !startsSentence || len(word) == 1 && lower != "a"
+		isName := strings.ContainsAny(word, "0123456789/._:-") || lower != word && !startsSentence ||
+			len(word) == 1 && lower != "a"
 		isArticle := lower == "a" && field != "a." && field != "a," && !isName
 		startsSentence = strings.ContainsAny(field[len(field)-1:], ".!?")
 		if word == "" {
 			continue
 		}
 		hash := xxhash.Sum64String(strings.TrimSuffix(lower, "s"))
-		b.pairs, b.sum, previous = append(b.pairs, previous*31+hash), b.sum+hash, hash
+		b.pairs = append(b.pairs, previous*31+hash)
+		b.sum = b.sum + hash
+		previous = hash
 		if !commonWords()[lower] && !isArticle {
 			b.words = append(b.words, hash)
 			if isName {
@@ -64,7 +70,8 @@ func (b *task) meaningful() bool { return len(b.words) >= 2 }
 // asksTheSame reports whether two prompts are one task in other words, and not one template
 // filled in with two items.
 func (b *task) asksTheSame(other *task) bool {
-	if !b.whole || !other.whole || shared(b.names, other.words) < len(b.names) || shared(other.names, b.words) < len(other.names) {
+	if !b.whole || !other.whole || shared(b.names, other.words) < len(b.names) ||
+		shared(other.names, b.words) < len(other.names) {
 		return false
 	}
 	common := shared(b.words, other.words)
@@ -77,7 +84,8 @@ func (b *task) sharesTemplate(other *task) bool {
 	if b == nil || other == nil {
 		return false
 	}
-	samePairs, fewest := shared(b.pairs, other.pairs), min(len(b.pairs), len(other.pairs))
+	samePairs := shared(b.pairs, other.pairs)
+	fewest := min(len(b.pairs), len(other.pairs))
 	if slices.Equal(b.words, other.words) && b.whole {
 		return b.sum == other.sum && samePairs < fewest // the same items in each other's places
 	}
@@ -95,7 +103,9 @@ func shared(a, b []uint64) int {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			a, b, total = a[1:], b[1:], total+1
+			a = a[1:]
+			b = b[1:]
+			total = total + 1
 		}
 	}
 	return total

@@ -92,7 +92,8 @@ func (f *Finder) Find(session Session, prices *price.List, now time.Time) []flee
 }
 
 func (c *check) addWarning(w fleet.Warning) {
-	w.SessionID, w.AgentIDs = c.session.ID, append([]string{}, w.AgentIDs...)
+	w.SessionID = c.session.ID
+	w.AgentIDs = append([]string{}, w.AgentIDs...)
 	c.found = append(c.found, w)
 }
 
@@ -114,9 +115,13 @@ func (c *check) warnOfLoop(thread *digest.Thread, culprit []string) {
 		}
 		seen := fmt.Sprintf("made the same call at least %d times in a row: %s", loopRepeats, thread.Turn.Last.Text())
 		if period > 1 {
-			seen = fmt.Sprintf("made the same %d calls at least %d times over, the last: %s", period, length/period, thread.Turn.Last.Text())
+			seen = fmt.Sprintf("made the same %d calls at least %d times over, the last: %s",
+				period, length/period, thread.Turn.Last.Text())
 		}
-		c.addWarning(fleet.Warning{Kind: fleet.WarnLoop, AgentIDs: culprit, Seen: seen, Advice: "Read its transcript, and stop it if it is getting nowhere."})
+		c.addWarning(fleet.Warning{
+			Kind: fleet.WarnLoop, AgentIDs: culprit, Seen: seen,
+			Advice: "Read its transcript, and stop it if it is getting nowhere.",
+		})
 		return
 	}
 }
@@ -125,11 +130,13 @@ func (c *check) warnOfStall(agent *Agent) {
 	quiet := c.since(agent.TreeLastActive.UnixMilli())
 	waitsOnChild := slices.ContainsFunc(c.nodeOf(agent).Children(), fleet.Node.Live)
 	// Prompts are shown one at a time, so a call made since the one on screen may be waiting its turn.
-	mayBeQueued := c.session.Status == fleet.SessionWaiting && len(agent.Latest.Pending()) > 0 && agent.Latest.Last >= c.session.StatusAt
+	mayBeQueued := c.session.Status == fleet.SessionWaiting && len(agent.Latest.Pending()) > 0 &&
+		agent.Latest.Last >= c.session.StatusAt
 	if quiet > stallAfter && !waitsOnChild && !agent.TreeLastActive.IsZero() && !mayBeQueued {
 		c.addWarning(fleet.Warning{
 			Kind: fleet.WarnStall, AgentIDs: []string{agent.ID},
-			Seen:   fmt.Sprintf("has written nothing for %s; last seen: %s", humanize.Duration(quiet), cmp.Or(agent.Now, "replying")),
+			Seen: fmt.Sprintf("has written nothing for %s; last seen: %s",
+				humanize.Duration(quiet), cmp.Or(agent.Now, "replying")),
 			Advice: "Look at its shells: a command may be hung or waiting for input.",
 		})
 	}
@@ -148,12 +155,15 @@ func (c *check) warnOfLeftRunning(active []*Agent) {
 	}
 	for _, parent := range parents {
 		w := fleet.Warning{
-			Kind: fleet.WarnOutlived, Advice: "Kill the parent, which covers them, unless you still want their results.",
-			Seen: fmt.Sprintf("%s still running %s after the parent %q ended (%s)", humanize.Plural(len(left[parent]), "agent"),
+			Kind:   fleet.WarnOutlived,
+			Advice: "Kill the parent, which covers them, unless you still want their results.",
+			Seen: fmt.Sprintf("%s still running %s after the parent %q ended (%s)",
+				humanize.Plural(len(left[parent]), "agent"),
 				humanize.Duration(c.since(parent.EndedAt)), parent.Description, parent.Status),
 		}
 		for _, agent := range left[parent] {
-			w.AgentIDs, w.StakeUSD = append(w.AgentIDs, agent.ID), w.StakeUSD+subtreeSpendSince(c.nodeOf(agent), time.UnixMilli(parent.EndedAt))
+			w.AgentIDs, w.StakeUSD = append(w.AgentIDs, agent.ID),
+				w.StakeUSD+subtreeSpendSince(c.nodeOf(agent), time.UnixMilli(parent.EndedAt))
 		}
 		c.addWarning(w)
 	}
@@ -178,7 +188,8 @@ func (c *check) warnOfBurst() {
 		// A workflow starts what its script says, under caps of its own.
 		if agent.Kind != fleet.WorkflowAgent && c.since(agent.First.First) < burstWindow {
 			spawners.add(agent.Parent)
-			stake, going = stake+agent.Own.USD, going || !agent.Status.Ended() && agent.Status != fleet.Stopping
+			stake = stake + agent.Own.USD
+			going = going || !agent.Status.Ended() && agent.Status != fleet.Stopping
 		}
 	}
 	if spawners.total >= burstSpawns && going {
@@ -201,7 +212,8 @@ func (c *check) warnOfRefusals() {
 	if spawners.total >= manyRefusals {
 		c.addWarning(fleet.Warning{
 			Kind: fleet.WarnRefusals, AgentIDs: spawners.culprit(),
-			Seen:   fmt.Sprintf("%d spawns were refused by a cap in the last %s", spawners.total, humanize.Duration(refusalWindow)),
+			Seen: fmt.Sprintf("%d spawns were refused by a cap in the last %s",
+				spawners.total, humanize.Duration(refusalWindow)),
 			Advice: "The prompt fans out too far. Narrow it or run it as a sweep, rather than raise the cap.",
 		})
 	}

@@ -20,7 +20,8 @@ func demoCommands(a *app.App) []*cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Open the UI on a simulated fleet",
-		Long: "Open the UI on a simulated fleet that grows into a runaway. Kills, pauses, budgets and sweeps all work.\n" +
+		Long: "Open the UI on a simulated fleet that grows into a runaway. Kills, pauses, " +
+			"budgets and sweeps all work.\n" +
 			"It needs no Claude Code and no account, and lives in a temporary folder that is removed when you quit.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -37,7 +38,8 @@ func demoCommands(a *app.App) []*cobra.Command {
 			defer func() { err = errors.Join(err, d.Close()) }()
 			if headless {
 				fmt.Println(d.Home)
-				fmt.Fprintf(os.Stderr, "The demo's fleet runs until you press Ctrl-C. In another terminal, try: %s ls\n", d.Home.Command())
+				fmt.Fprintf(os.Stderr,
+					"The demo's fleet runs until you press Ctrl-C. In another terminal, try: %s ls\n", d.Home.Command())
 				<-cmd.Context().Done()
 				return nil
 			}

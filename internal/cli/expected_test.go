@@ -27,7 +27,9 @@ type keyedListing struct {
 }
 
 func keyed(l schema.Listing) keyedListing {
-	k := keyedListing{Listing: l, Sessions: map[string]schema.Session{}, Agents: map[string]schema.Agent{}, AgentCount: len(l.Agents)}
+	k := keyedListing{
+		Listing: l, Sessions: map[string]schema.Session{}, Agents: map[string]schema.Agent{}, AgentCount: len(l.Agents),
+	}
 	for _, session := range l.Sessions {
 		k.Sessions[session.ID] = session
 	}
@@ -43,7 +45,9 @@ func differences(want, got json.RawMessage, path string) []string {
 	if json.Unmarshal(want, &wantFields) == nil && wantFields != nil {
 		var choices []json.RawMessage
 		if json.Unmarshal(wantFields["one_of"], &choices) == nil {
-			if slices.ContainsFunc(choices, func(choice json.RawMessage) bool { return differences(choice, got, path) == nil }) {
+			if slices.ContainsFunc(choices, func(choice json.RawMessage) bool {
+				return differences(choice, got, path) == nil
+			}) {
 				return nil
 			}
 			return []string{fmt.Sprintf("%s: got %s, want %s", path, got, want)}
@@ -59,11 +63,13 @@ func differences(want, got json.RawMessage, path string) []string {
 	var wantNumber, gotNumber *float64
 	var wantText, gotText *string
 	switch {
-	case json.Unmarshal(want, &wantNumber) == nil && json.Unmarshal(got, &gotNumber) == nil && wantNumber != nil && gotNumber != nil:
+	case json.Unmarshal(want, &wantNumber) == nil && json.Unmarshal(got, &gotNumber) == nil && wantNumber != nil &&
+		gotNumber != nil:
 		if math.Abs(*wantNumber-*gotNumber) < 1e-6 {
 			return nil
 		}
-	case json.Unmarshal(want, &wantText) == nil && json.Unmarshal(got, &gotText) == nil && wantText != nil && gotText != nil:
+	case json.Unmarshal(want, &wantText) == nil && json.Unmarshal(got, &gotText) == nil && wantText != nil &&
+		gotText != nil:
 		if *wantText == *gotText {
 			return nil
 		}
@@ -87,7 +93,9 @@ func TestEverySetMatchesWhatIsExpected(t *testing.T) {
 				t.Fatal(err)
 			}
 			root, _ := filepath.Abs(filepath.Join(filepath.Dir(path), "claude"))
-			opts := local.Options{Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir(), Cache: t.TempDir()}}
+			opts := local.Options{
+				Roots: []string{root}, Dirs: xdg.Dirs{Config: t.TempDir(), State: t.TempDir(), Cache: t.TempDir()},
+			}
 			for _, read := range []string{"first", "cached"} {
 				snapshot, _ := engine.New(opts).Load(context.Background())
 				chosen, _ := inspect.Choose(snapshot, nil, true)

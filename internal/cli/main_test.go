@@ -51,7 +51,8 @@ func liveFolder(t *testing.T) string {
 	s.Now = time.Now().Add(-time.Second)
 	s.Record("relocated", `"relocatedCwd":`+fixture.Quote("/shop"+hostile))
 	s.Record("custom-title", `"customTitle":`+fixture.Quote("Audit"+hostile))
-	s.Spawn("a111", "Research the Wise API limits"+hostile).Call("Bash"+hostile, "command", "ls"+hostile).Result("out"+hostile, true)
+	s.Spawn("a111", "Research the Wise API limits"+hostile).Call("Bash"+hostile, "command",
+		"ls"+hostile).Result("out"+hostile, true)
 	s.Model = "model" + hostile
 	s.Spawn("a112", "Research the Wise API limits"+hostile).Call("Read", "file_path", hostile)
 	s.Spawn("b"+hostile, "Write the notes.").Say("done" + hostile)

@@ -65,7 +65,8 @@ func NewRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "fleettop",
 		Short: "Watch, stop and sweep with Claude Code agents",
-		Long: "fleettop draws the live tree of your Claude Code agents with their spend and caps, stops runaway ones,\n" +
+		Long: "fleettop draws the live tree of your Claude Code agents with their spend and caps, " +
+			"stops runaway ones,\n" +
 			"and runs one prompt over many items. With no command it opens the UI or, without a terminal, prints ls.",
 		Version:       buildVersion(),
 		SilenceErrors: true,
@@ -82,12 +83,14 @@ func NewRoot() *cobra.Command {
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringArrayVar(&a.ClaudeDirs, "claude-dir", nil, "Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
+	flags.StringArrayVar(&a.ClaudeDirs, "claude-dir", nil,
+		"Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
 	flags.BoolVar(&a.ReadOnly, "read-only", false, "allow no action at all")
 	flags.BoolVarP(&a.Yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 
-	root.AddCommand(inspect.ListCommand(a), inspect.ShowCommand(a), inspect.UsageCommand(a), inspect.CapsCommand(a), inspect.EventsCommand(a), inspect.DoctorCommand(a))
+	root.AddCommand(inspect.ListCommand(a), inspect.ShowCommand(a), inspect.UsageCommand(a), inspect.CapsCommand(a),
+		inspect.EventsCommand(a), inspect.DoctorCommand(a))
 	root.AddCommand(controls.Commands(a)...)
 	root.AddCommand(sweeps.Commands(a)...)
 	root.AddCommand(demoCommands(a)...)

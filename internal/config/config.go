@@ -110,7 +110,8 @@ func parse(text []byte) (Config, error) {
 		return Config{}, err
 	}
 	if config.Version < 0 || config.Version > formatVersion {
-		return Config{}, fmt.Errorf("it has version %d and this fleettop reads version %d; upgrade fleettop", config.Version, formatVersion)
+		return Config{}, fmt.Errorf("it has version %d and this fleettop reads version %d; upgrade fleettop",
+			config.Version, formatVersion)
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		return Config{}, fmt.Errorf("unknown key %q; %s", unknown[0].String(), knownKeys(unknown[0]))
@@ -122,9 +123,12 @@ func parse(text []byte) (Config, error) {
 	}
 	for _, model := range slices.Sorted(maps.Keys(config.Prices)) {
 		price := config.Prices[model]
-		for _, rate := range []*float64{price.Input, price.Output, price.CacheRead, price.CacheWrite, price.CacheWrite1h, price.Fast} {
+		for _, rate := range []*float64{
+			price.Input, price.Output, price.CacheRead, price.CacheWrite, price.CacheWrite1h, price.Fast,
+		} {
 			if rate != nil && (*rate < 0 || !finite(*rate)) {
-				return Config{}, fmt.Errorf("prices.%s: %v is not a price; give dollars per million tokens, 0 or more", model, *rate)
+				return Config{}, fmt.Errorf("prices.%s: %v is not a price; give dollars per million tokens, 0 or more",
+					model, *rate)
 			}
 		}
 	}

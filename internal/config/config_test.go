@@ -26,7 +26,8 @@ func TestOpensVersionOne(t *testing.T) {
 		rules = append(rules, rule.Title()+": "+rule.Action())
 	}
 	want := []string{"no session over $20: kill", "agents = 200: freeze", "quota_percent = 90 five_hour: pause"}
-	if !reflect.DeepEqual(rules, want) || *config.Notify.Terminal || *config.Prices["my-model"].Output != 15.5 || !config.Theme.ASCII {
+	if !reflect.DeepEqual(rules, want) || *config.Notify.Terminal || *config.Prices["my-model"].Output != 15.5 ||
+		!config.Theme.ASCII {
 		t.Errorf("got rules %q in %+v", rules, config)
 	}
 

@@ -16,7 +16,8 @@ func TestALongForgottenDemoHasWoundDown(t *testing.T) {
 		s.live = true
 		s.clock.catchUp(opened.Add(2 * workingDay))
 		if s.files.Err() != nil || len(s.clock.due) > 0 || s.slots != 0 || s.spawned > mostAgents+concurrencyCap {
-			t.Errorf("%s: error %v, %d tasks left, %d slots held, %d agents", sc.name, s.files.Err(), len(s.clock.due), s.slots, s.spawned)
+			t.Errorf("%s: error %v, %d tasks left, %d slots held, %d agents",
+				sc.name, s.files.Err(), len(s.clock.due), s.slots, s.spawned)
 		}
 	}
 	written := int64(0)

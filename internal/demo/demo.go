@@ -93,7 +93,8 @@ func Host(ctx context.Context, in io.Reader, out io.Writer) (err error) {
 	return nil
 }
 
-// clear kills the sessions and whatever the user started in the demo, such as a guard or a sweep, and removes the folder.
+// clear kills the sessions and whatever the user started in the demo, such as a guard or a sweep, and removes the
+// folder.
 func (h Home) clear() error {
 	h.marker().End()
 	return os.RemoveAll(string(h))

@@ -30,11 +30,13 @@ func TestShowsEveryKindOfTroubleAndObeysAKill(t *testing.T) {
 		}
 	}
 	if opening.Damaged != 0 || len(opening.Unpriced) != 0 || len(opening.Sessions) < 20 {
-		t.Errorf("%d damaged lines, unpriced models %v, %d sessions", opening.Damaged, opening.Unpriced, len(opening.Sessions))
+		t.Errorf("%d damaged lines, unpriced models %v, %d sessions",
+			opening.Damaged, opening.Unpriced, len(opening.Sessions))
 	}
 
 	missing := []fleet.WarningKind{
-		fleet.WarnDuplicates, fleet.WarnLoop, fleet.WarnStall, fleet.WarnSpawnBurst, fleet.WarnRefusals, fleet.WarnOutlived, fleet.WarnCostlyFanOut,
+		fleet.WarnDuplicates, fleet.WarnLoop, fleet.WarnStall, fleet.WarnSpawnBurst, fleet.WarnRefusals,
+		fleet.WarnOutlived, fleet.WarnCostlyFanOut,
 	}
 	if !testenv.Eventually(testenv.Patience, func() bool {
 		for _, warning := range e.List().Warnings {
@@ -96,7 +98,9 @@ func usersMachine(t *testing.T) (e *testenv.Env, untouched func()) {
 		t.Helper()
 		testenv.WaitFor(t, "every process to end", func() bool { return len(e.Processes()) == 0 })
 		if after := files(); !slices.Equal(before, after) {
-			t.Errorf("new files: %v", slices.DeleteFunc(after, func(path string) bool { return slices.Contains(before, path) }))
+			t.Errorf("new files: %v", slices.DeleteFunc(after, func(path string) bool {
+				return slices.Contains(before, path)
+			}))
 		}
 	}
 }
@@ -108,7 +112,9 @@ func TestSweepsAndCleansUpEvenWhenKilled(t *testing.T) {
 	testenv.WaitFor(t, "the demo's home", func() bool { return strings.HasSuffix(process.Stdout(), "\n") })
 	home := demo.Home(strings.TrimSpace(process.Stdout()))
 
-	sweep := []string{"sweep", "run", "--prompt", "Count uses of legacyClient() in {item}", "--count", "--yes", "--glob"}
+	sweep := []string{
+		"sweep", "run", "--prompt", "Count uses of legacyClient() in {item}", "--count", "--yes", "--glob",
+	}
 	e.Run(home.Command(), append(sweep, "packages/coupons-*")...)
 	report, err := os.ReadFile(filepath.Join(home.Project(), "REPORT.md"))
 	testenv.Check(t, err)
@@ -129,7 +135,8 @@ func TestTwoKeysStopEverythingAndNothingOfTheUsersIsTouched(t *testing.T) {
 	t.Parallel()
 	e, untouched := usersMachine(t)
 	screen := e.Terminal(160, 50, "fleettop", "demo")
-	if first := screen.WaitText(runawayTitle); !strings.Contains(strings.ToLower(strings.SplitN(first, "\n", 2)[0]), "demo") {
+	first := screen.WaitText(runawayTitle)
+	if !strings.Contains(strings.ToLower(strings.SplitN(first, "\n", 2)[0]), "demo") {
 		t.Error("the first line does not say that this is a demo")
 	}
 	screen.Press("!")
@@ -137,7 +144,8 @@ func TestTwoKeysStopEverythingAndNothingOfTheUsersIsTouched(t *testing.T) {
 	screen.Press("y")
 	screen.WaitText("stopping")
 	screen.WaitScreen("every agent to be seen to stop", func(text string) bool {
-		return strings.Contains(text, " 0 running") && strings.Contains(text, "killed") && !strings.Contains(text, "stopping")
+		return strings.Contains(text, " 0 running") && strings.Contains(text, "killed") &&
+			!strings.Contains(text, "stopping")
 	})
 	screen.Press("q")
 	if result := screen.Wait(); result.Code != 0 {

@@ -49,7 +49,9 @@ func (h Home) variables() []string {
 func (h Home) enter() error {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if slices.ContainsFunc([]string{"CLAUDE", "ANTHROPIC_", "XDG_", "GIT_"}, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		if slices.ContainsFunc([]string{"CLAUDE", "ANTHROPIC_", "XDG_", "GIT_"}, func(p string) bool {
+			return strings.HasPrefix(name, p)
+		}) {
 			os.Unsetenv(name)
 		}
 	}
@@ -78,13 +80,15 @@ func areas() []string {
 // furnish writes the settings, the stand-in claude and the projects.
 func (h Home) furnish(binary string) error {
 	files := map[string]string{
-		".claude/settings.json":       "{}\n",
-		".claude/agents/debugger.md":  "---\nname: debugger\ndescription: Finds the cause of a failing test\ntools: Read, Grep, Bash, Agent\n---\nFind the cause before any fix.\n",
-		".gitconfig":                  "[user]\nname = Demo\nemail = demo@example.invalid\n",
-		"tmp/.keep":                   "",
-		"bin/.keep":                   "",
-		"api/README.md":               "# api\n",
-		"admin/.claude/settings.json": fmt.Sprintf(`{"env": {"CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS": "%d"}}`, workflowWidth),
+		".claude/settings.json": "{}\n",
+		".claude/agents/debugger.md": "---\nname: debugger\ndescription: Finds the cause of a failing test\ntools: " +
+			"Read, Grep, Bash, Agent\n---\nFind the cause before any fix.\n",
+		".gitconfig":    "[user]\nname = Demo\nemail = demo@example.invalid\n",
+		"tmp/.keep":     "",
+		"bin/.keep":     "",
+		"api/README.md": "# api\n",
+		"admin/.claude/settings.json": fmt.Sprintf(`{"env": {"CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS": "%d"}}`,
+			workflowWidth),
 		// Two items fail, so that a sweep's report has failures to show.
 		shop + "/packages/coupons-web/" + standin.ErrorFile: "prompt is too long: 1204113 tokens > 1000000 maximum\n",
 		shop + "/packages/search-core/" + standin.ErrorFile: "Output blocked by content filtering policy\n",
@@ -92,7 +96,8 @@ func (h Home) furnish(binary string) error {
 	for i, area := range areas() {
 		for j, layer := range []string{"api", "core", "web"} {
 			uses := strings.Repeat("await legacyClient().send(request);\n", (i*5+j*3)%7)
-			files[fmt.Sprintf("%s/packages/%s-%s/index.ts", shop, area, layer)] = "import { legacyClient } from \"@shop/legacy\";\n" + uses
+			files[fmt.Sprintf("%s/packages/%s-%s/index.ts",
+				shop, area, layer)] = "import { legacyClient } from \"@shop/legacy\";\n" + uses
 		}
 	}
 	for path, content := range files {

@@ -41,8 +41,9 @@ func pastScene(random *rand.Rand, began time.Duration) scene {
 				other := areas()[other]
 				helpers = append(helpers, role{
 					description: "check its use in " + other, prompt: "See how " + other + " depends on " + area + ".",
-					agentType: pick("general-purpose", "Plan", "code-reviewer"), model: pick(claudefile.Opus, claudefile.Sonnet),
-					work: func(a *agent) { a.browse(other, 4+random.IntN(10)) },
+					agentType: pick("general-purpose", "Plan", "code-reviewer"),
+					model:     pick(claudefile.Opus, claudefile.Sonnet),
+					work:      func(a *agent) { a.browse(other, 4+random.IntN(10)) },
 				})
 			}
 			main.spawn(helpers...)

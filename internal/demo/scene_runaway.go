@@ -16,10 +16,15 @@ func runaway() scene {
 		play: func(main *agent) {
 			main.browse("payments", 5)
 			main.spawn(
-				role{description: "research providers", prompt: "Research each payment provider in depth, and compare them.", work: leadResearch},
 				role{
-					description: "map our checkout code", prompt: "List every place where checkout calls a payment provider.",
-					agentType: "Explore", model: claudefile.Haiku, work: func(a *agent) { a.browse("checkout", endless) },
+					description: "research providers",
+					prompt:      "Research each payment provider in depth, and compare them.", work: leadResearch,
+				},
+				role{
+					description: "map our checkout code",
+					prompt:      "List every place where checkout calls a payment provider.",
+					agentType:   "Explore", model: claudefile.Haiku,
+					work: func(a *agent) { a.browse("checkout", endless) },
 				},
 			)
 		},
@@ -29,7 +34,9 @@ func runaway() scene {
 func leadResearch(lead *agent) {
 	lead.use(webSearch("payment providers for marketplaces compared"))
 	lead.spawn(duplicateResearch()...)
-	for i, provider := range []string{"Stripe", "Adyen", "PayPal", "Square", "Mollie", "Klarna", "Worldpay", "Braintree"} {
+	for i, provider := range []string{
+		"Stripe", "Adyen", "PayPal", "Square", "Mollie", "Klarna", "Worldpay", "Braintree",
+	} {
 		// Two are under way when the demo opens, and the rest come while the user watches.
 		opens := []time.Duration{-5 * time.Minute, -30 * time.Second, 0}[min(i, 2)]
 		for n := 1; lead.working() && lead.age() < opens-10*time.Second; n++ {
@@ -45,7 +52,10 @@ func leadResearch(lead *agent) {
 
 // deepDive keeps an agent on each topic. The hook's note tells a parent not to replace one that was killed.
 func deepDive(a *agent, provider string, lavish bool) {
-	topics := []string{"fees", "payouts", "refunds", "webhooks", "disputes", "currencies", "fraud checks", "uptime", "SDKs", "tax rules"}
+	topics := []string{
+		"fees", "payouts", "refunds", "webhooks", "disputes", "currencies", "fraud checks", "uptime", "SDKs",
+		"tax rules",
+	}
 	model := claudefile.Sonnet
 	if lavish {
 		model = claudefile.Fable
@@ -100,5 +110,6 @@ func researchStep(provider, topic string, n int) step {
 		aspects := []string{"overview", "changes", "examples", "limits", "complaints"}
 		return webSearch(fmt.Sprintf("%s %s %s %d", provider, topic, aspects[n/4%len(aspects)], 2026-n/20))
 	}
-	return webFetch(fmt.Sprintf("https://%s.example/docs/%s/%d", strings.ToLower(provider), strings.ReplaceAll(topic, " ", "-"), n))
+	return webFetch(fmt.Sprintf("https://%s.example/docs/%s/%d",
+		strings.ToLower(provider), strings.ReplaceAll(topic, " ", "-"), n))
 }

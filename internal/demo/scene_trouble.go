@@ -16,9 +16,18 @@ func trouble() scene {
 			main.browse("checkout", 4)
 			main.spawn(explorer("cart"), explorer("orders"), explorer("tax"))
 			main.spawn(
-				role{description: "make the retry test pass", prompt: "Get retry.test.ts to pass.", model: claudefile.Sonnet, work: loop},
-				role{description: "reset the test database", prompt: "Give the tests a clean database.", model: claudefile.Sonnet, work: askPermission},
-				role{description: "bisect the failure", prompt: "Find the commit that made checkout flaky.", agentType: "debugger", work: abandonChild},
+				role{
+					description: "make the retry test pass", prompt: "Get retry.test.ts to pass.",
+					model: claudefile.Sonnet, work: loop,
+				},
+				role{
+					description: "reset the test database", prompt: "Give the tests a clean database.",
+					model: claudefile.Sonnet, work: askPermission,
+				},
+				role{
+					description: "bisect the failure", prompt: "Find the commit that made checkout flaky.",
+					agentType: "debugger", work: abandonChild,
+				},
 			)
 		},
 	}
@@ -27,7 +36,8 @@ func trouble() scene {
 func loop(a *agent) {
 	a.browse("retry", 3)
 	for a.working() {
-		a.use(bash("npm test -- retry.test.ts", "FAIL retry.test.ts\n  ● gives up after three tries: timed out after 5000 ms"))
+		a.use(bash("npm test -- retry.test.ts",
+			"FAIL retry.test.ts\n  ● gives up after three tries: timed out after 5000 ms"))
 	}
 }
 
@@ -46,8 +56,9 @@ func askPermission(a *agent) {
 func abandonChild(a *agent) {
 	a.browse("checkout", 3)
 	a.spawn(role{
-		description: "test each commit", prompt: "Run the checkout tests on each commit of the last month.", model: claudefile.Haiku,
-		work: func(child *agent) { child.browse("history", endless) },
+		description: "test each commit", prompt: "Run the checkout tests on each commit of the last month.",
+		model: claudefile.Haiku,
+		work:  func(child *agent) { child.browse("history", endless) },
 	})
 	a.fail("API Error: 529 Overloaded")
 }

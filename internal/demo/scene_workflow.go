@@ -18,7 +18,10 @@ func migration() scene {
 		prompt: "Use a workflow to move every admin page from classes to hooks.",
 		play: func(main *agent) {
 			main.browse("pages", 40)
-			main.spawn(role{description: "run the integration suite", prompt: "Run the whole integration suite once.", model: claudefile.Sonnet, work: stall})
+			main.spawn(role{
+				description: "run the integration suite", prompt: "Run the whole integration suite once.",
+				model: claudefile.Sonnet, work: stall,
+			})
 			main.runWorkflow("move-to-hooks", []string{"Plan", "Rewrite", "Verify"}, areas()[:16])
 		},
 	}
@@ -26,7 +29,9 @@ func migration() scene {
 
 func stall(a *agent) {
 	a.browse("integration", 2)
-	a.useWhile(bash("npm run test:integration -- --watch", "Watching for changes"), func(call claudefile.Call) { a.linger(call, time.Hour) })
+	a.useWhile(bash("npm run test:integration -- --watch", "Watching for changes"), func(call claudefile.Call) {
+		a.linger(call, time.Hour)
+	})
 }
 
 func (a *agent) runWorkflow(name string, phases, items []string) {
@@ -43,7 +48,8 @@ func (a *agent) runWorkflow(name string, phases, items []string) {
 			for _, item := range items {
 				script.until(func() bool { return running < workflowWidth })
 				running++
-				file := run.Start(phase, strings.ToLower(phase)+": "+item, fmt.Sprintf("%s the move of the %s page to hooks.", phase, item))
+				file := run.Start(phase, strings.ToLower(phase)+": "+item,
+					fmt.Sprintf("%s the move of the %s page to hooks.", phase, item))
 				a.session.clock.start(func(t *task) {
 					worker := a.newAgent(t, file, claudefile.Sonnet)
 					worker.browse(item, 10+a.random.IntN(16))
@@ -55,7 +61,10 @@ func (a *agent) runWorkflow(name string, phases, items []string) {
 			script.until(func() bool { return running == 0 })
 		}
 		run.Complete()
-		n := claudefile.Notification{TaskID: run.TaskID, CallID: run.Call.ID, Status: "completed", Summary: fmt.Sprintf("Dynamic workflow %q completed", name)}
+		n := claudefile.Notification{
+			TaskID: run.TaskID, CallID: run.Call.ID, Status: "completed",
+			Summary: fmt.Sprintf("Dynamic workflow %q completed", name),
+		}
 		a.files.Notify(n)
 		a.children--
 		a.news = append(a.news, ending{notification: n})

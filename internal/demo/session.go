@@ -47,7 +47,8 @@ type session struct {
 
 func newSession(home Home, sc scene, opened time.Time, seed uint64) *session {
 	s := &session{
-		files:    claudefile.NewSession(home.ClaudeDir(), filepath.Join(string(home), sc.project), claudefile.NewUUID()),
+		files: claudefile.NewSession(home.ClaudeDir(), filepath.Join(string(home), sc.project),
+			claudefile.NewUUID()),
 		settings: home.settings(),
 		clock:    newClock(opened.Add(-sc.began)),
 		random:   rand.New(rand.NewPCG(seed, 1)),

@@ -33,7 +33,8 @@ func (a *agent) spawn(roles ...role) (started int) {
 	calls := make([]claudefile.Call, len(roles))
 	for i, r := range roles {
 		inputs[i] = claudefile.Input{
-			Description: r.description, Prompt: r.prompt, AgentType: cmp.Or(r.agentType, "general-purpose"), Background: true,
+			Description: r.description, Prompt: r.prompt, AgentType: cmp.Or(r.agentType, "general-purpose"),
+			Background: true,
 		}
 		calls[i] = claudefile.NewCall("Agent", inputs[i])
 	}
@@ -62,10 +63,13 @@ func (a *agent) startChild(r role, call claudefile.Call, file *claudefile.Thread
 		result := "Finished: " + r.description + "."
 		child.finish(result)
 		n := claudefile.Notification{
-			TaskID: file.AgentID, CallID: call.ID, Status: "completed", Summary: fmt.Sprintf("Agent %q finished", r.description), Result: result,
+			TaskID: file.AgentID, CallID: call.ID, Status: "completed",
+			Summary: fmt.Sprintf("Agent %q finished", r.description), Result: result,
 		}
 		if child.failure != "" {
-			n.Status, n.Summary, n.Result = "failed", fmt.Sprintf("Agent %q failed: %s", r.description, child.failure), ""
+			n.Status = "failed"
+			n.Summary = fmt.Sprintf("Agent %q failed: %s", r.description, child.failure)
+			n.Result = ""
 		}
 		a.files.Notify(n)
 		a.slots--

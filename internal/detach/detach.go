@@ -48,7 +48,8 @@ func Start(ctx context.Context, command Command) (pid int, err error) {
 			return 0, err
 		}
 		defer func() { _ = log.Close() }()
-		cmd.Stdout, cmd.Stderr = log, log
+		cmd.Stdout = log
+		cmd.Stderr = log
 	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -131,7 +132,8 @@ func Keep(path string) error {
 	if err != nil {
 		return err
 	}
-	if kept, err := os.Stat(path); err == nil && kept.Size() == running.Size() && kept.ModTime().Equal(running.ModTime()) {
+	if kept, err := os.Stat(path); err == nil && kept.Size() == running.Size() &&
+		kept.ModTime().Equal(running.ModTime()) {
 		return nil
 	}
 	data, err := os.ReadFile(self)

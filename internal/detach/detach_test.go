@@ -23,8 +23,11 @@ func TestStartReportsHowStartUpWent(t *testing.T) {
 	if pid, err := Start(t.Context(), Command{Args: []string{"child-ready"}}); pid == 0 || err != nil {
 		t.Errorf("a ready child gave pid %d, %v", pid, err)
 	}
-	for child, want := range map[string]string{"child-fails": "the lock is taken", "child-dies": "ended before it was ready"} {
-		if _, err := Start(t.Context(), Command{Args: []string{child}}); err == nil || !strings.Contains(err.Error(), want) {
+	for child, want := range map[string]string{
+		"child-fails": "the lock is taken", "child-dies": "ended before it was ready",
+	} {
+		_, err := Start(t.Context(), Command{Args: []string{child}})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", child, err, want)
 		}
 	}

@@ -40,9 +40,11 @@ func Count(n int64) string {
 	if n < 1000 {
 		return strconv.FormatInt(n, 10)
 	}
-	value, units := float64(n)/1000, "kMBT"
+	value := float64(n) / 1000
+	units := "kMBT"
 	for value >= 999.5 && len(units) > 1 {
-		value, units = value/1000, units[1:]
+		value = value / 1000
+		units = units[1:]
 	}
 	if value < 9.95 {
 		return fmt.Sprintf("%.1f%c", value, units[0])

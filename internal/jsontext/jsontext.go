@@ -1,3 +1,4 @@
+// Package jsontext reads JSON piece by piece, without copying what is not wanted.
 package jsontext
 
 import (

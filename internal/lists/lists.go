@@ -1,3 +1,4 @@
+// Package lists has what the standard slices lacks.
 package lists
 
 import (

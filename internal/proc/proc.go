@@ -33,7 +33,8 @@ type Info struct {
 // The reasons for which Signal refuses.
 var (
 	ErrGone     = errors.New("the process has ended")
-	ErrUnproven = errors.New("its pid cannot be proved to be the same process: it runs in a container or on another machine, or its start time was not recorded")
+	ErrUnproven = errors.New("its pid cannot be proved to be the same process: " +
+		"it runs in a container or on another machine, or its start time was not recorded")
 )
 
 // Of returns the identity of a running process. The error wraps fs.ErrNotExist if there is none.

@@ -55,10 +55,12 @@ func Describe(pid int) (Info, error) {
 func describe(process *unix.KinfoProc) Info {
 	started := time.Unix(process.Proc.P_starttime.Unix())
 	return Info{
-		Identity: Identity{PID: int(process.Proc.P_pid), Start: strconv.FormatInt(started.UnixMicro(), 10), Domain: ownDomain},
-		Parent:   int(process.Eproc.Ppid),
-		Group:    int(process.Eproc.Pgid),
-		Started:  started,
+		Identity: Identity{
+			PID: int(process.Proc.P_pid), Start: strconv.FormatInt(started.UnixMicro(), 10), Domain: ownDomain,
+		},
+		Parent:  int(process.Eproc.Ppid),
+		Group:   int(process.Eproc.Pgid),
+		Started: started,
 	}
 }
 
@@ -105,7 +107,8 @@ func arguments(pid int) (args, environ []string, err error) {
 	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	count := min(int(binary.NativeEndian.Uint32(raw)), len(words))
-	args, environ = words[:count], words[count:]
+	args = words[:count]
+	environ = words[count:]
 	if end := slices.Index(environ, ""); end >= 0 {
 		environ = environ[:end]
 	}

@@ -41,7 +41,9 @@ func checkable(id fleet.ProcessID, startedAt time.Time) bool {
 		return false
 	}
 	all, err := List()
-	return err == nil && !slices.ContainsFunc(all, func(info Info) bool { return info.Start == id.Start && nested(info.PID) })
+	return err == nil && !slices.ContainsFunc(all, func(info Info) bool {
+		return info.Start == id.Start && nested(info.PID)
+	})
 }
 
 // nested reports whether a process is in a pid namespace below this one. One that has ended is in none.
@@ -86,7 +88,9 @@ func Describe(pid int) (Info, error) {
 	if fields[0] == "Z" || fields[0] == "X" {
 		return Info{}, fmt.Errorf("pid %d has exited: %w", pid, fs.ErrNotExist)
 	}
-	info := Info{ProcessID: fleet.ProcessID{PID: pid, Start: fields[19], Domain: ownDomain()}, Started: startTime(fields[19])}
+	info := Info{
+		ProcessID: fleet.ProcessID{PID: pid, Start: fields[19], Domain: ownDomain()}, Started: startTime(fields[19]),
+	}
 	info.Parent, _ = strconv.Atoi(fields[1])
 	info.Group, _ = strconv.Atoi(fields[2])
 	return info, nil

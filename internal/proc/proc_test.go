@@ -42,7 +42,9 @@ func TestAReusedOrForeignPidIsNeverSignalled(t *testing.T) {
 	reused.Start = "1"
 	foreign.Domain = "linux:another-machine:pid:[1]"
 	undated.Start, undated.Domain = "", ""
-	for record, want := range map[fleet.ProcessID]error{reused: ErrGone, foreign: ErrUnproven, undated: ErrUnproven, {}: ErrUnproven} {
+	for record, want := range map[fleet.ProcessID]error{
+		reused: ErrGone, foreign: ErrUnproven, undated: ErrUnproven, {}: ErrUnproven,
+	} {
 		if err := Signal(record, time.Time{}, syscall.SIGKILL); !errors.Is(err, want) {
 			t.Errorf("Signal(%+v) = %v, want %v", record, err, want)
 		}

@@ -1,3 +1,4 @@
+// Package rawfile reads files that grow, and tells an append from a rewrite.
 package rawfile
 
 import (

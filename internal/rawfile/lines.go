@@ -32,7 +32,8 @@ func (p *Progress) Advance(data []byte) {
 	}
 	const edge = 4 << 10
 	split := max(0, len(data)-edge)
-	p.Mark, p.Before = p.Offset+int64(split), crc32.Update(p.Sum, crc32.IEEETable, data[:split])
+	p.Mark = p.Offset + int64(split)
+	p.Before = crc32.Update(p.Sum, crc32.IEEETable, data[:split])
 	p.Sum = crc32.Update(p.Before, crc32.IEEETable, data[split:])
 	p.Offset += int64(len(data))
 }

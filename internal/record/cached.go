@@ -20,7 +20,8 @@ type Cached[T any] struct {
 func (c *Cached[T]) Get(path string, read func(path string) (T, error)) (T, error) {
 	info, _ := os.Stat(path)
 	if !c.filled || !same(info, c.info) {
-		c.filled, c.info = true, info
+		c.filled = true
+		c.info = info
 		c.value, c.err = read(path)
 	}
 	return c.value, c.err

@@ -65,7 +65,8 @@ func Cell(text string) string {
 	return text
 }
 
-// Code is Line for a line of a file, which keeps its tabs. Nothing in it is dropped, so that no change can hide from a reviewer.
+// Code is Line for a line of a file, which keeps its tabs. Nothing in it is dropped, so that no change can hide
+// from a reviewer.
 func Code(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

@@ -50,7 +50,8 @@ func Open(path string) (*File, error) {
 	var fault *json.SyntaxError
 	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &fault) {
 		before := text[:max(0, fault.Offset-1)]
-		line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
+		line := 1 + bytes.Count(before, []byte("\n"))
+		column := len(before) - bytes.LastIndexByte(before, '\n')
 		return nil, f.refuse(fmt.Sprintf("is not valid JSON at line %d, column %d (%v)", line, column, fault))
 	}
 	if f.root, err = hujson.Parse(bytes.Clone(text)); err != nil {
@@ -102,7 +103,8 @@ func Write(path string, data []byte) error {
 		mode = info.Mode().Perm()
 	}
 	if err := atomicfile.Write(target, data, mode); err != nil {
-		return fmt.Errorf("cannot write %s, so it is unchanged; check its folder's permissions and the free space: %w", target, err)
+		return fmt.Errorf("cannot write %s, so it is unchanged; check its folder's permissions and the free space: %w",
+			target, err)
 	}
 	return nil
 }

@@ -71,7 +71,8 @@ func TestWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 	check(t, os.Symlink("settings.json", link))
 	check(t, SetEnv(link, "CAP", "2"))
 	check(t, SetEnv(link, "DEPTH", "3"))
-	if got, want := read(t, target), "{\n  \"env\": {\n    \"CAP\": \"2\",\n    \"DEPTH\": \"3\"\n  }\n}\n"; got != want {
+	got, want := read(t, target), "{\n  \"env\": {\n    \"CAP\": \"2\",\n    \"DEPTH\": \"3\"\n  }\n}\n"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if info, _ := os.Stat(target); info.Mode().Perm() != 0o640 {
@@ -87,7 +88,8 @@ func TestAFaultIsLocatedAndTheFileLeftAlone(t *testing.T) {
 		`{"env": []}`:       `"env" that is not an object`,
 	} {
 		path := write(t, original)
-		if err := SetEnv(path, "CAP", "1"); err == nil || !strings.Contains(err.Error(), want) || read(t, path) != original {
+		err := SetEnv(path, "CAP", "1")
+		if err == nil || !strings.Contains(err.Error(), want) || read(t, path) != original {
 			t.Errorf("%q gave %v, want %q", original, err, want)
 		}
 	}

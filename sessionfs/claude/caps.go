@@ -40,9 +40,15 @@ type CapRule struct {
 type capDefault struct{ from, limit int }
 
 var (
-	ConcurrencyRule = CapRule{ConcurrencyVariable, digest.RefusedConcurrency, 217, 0, []capDefault{{0, 0}, {217, 20}, {349, 64}}}
-	DepthRule       = CapRule{DepthVariable, digest.RefusedDepth, 217, 0, []capDefault{{0, 1}, {172, 5}, {217, 1}, {219, 3}}}
-	PerSessionRule  = CapRule{PerSessionVariable, digest.RefusedPerSession, 212, 223, []capDefault{{0, 0}, {212, 200}, {224, 0}}}
+	ConcurrencyRule = CapRule{
+		ConcurrencyVariable, digest.RefusedConcurrency, 217, 0, []capDefault{{0, 0}, {217, 20}, {349, 64}},
+	}
+	DepthRule = CapRule{
+		DepthVariable, digest.RefusedDepth, 217, 0, []capDefault{{0, 1}, {172, 5}, {217, 1}, {219, 3}},
+	}
+	PerSessionRule = CapRule{
+		PerSessionVariable, digest.RefusedPerSession, 212, 223, []capDefault{{0, 0}, {212, 200}, {224, 0}},
+	}
 )
 
 // releaseOf reads a version, taking one that cannot be read for the latest.
@@ -98,7 +104,9 @@ func CapsFor(version string, layers []Layer) fleet.Caps {
 		AgentModel:  fleet.ModelOverride{Source: "default"},
 	}
 	if force, _ := lookUp(layers, ModelForceVariable); name != "" && name != "inherit" {
-		caps.AgentModel = fleet.ModelOverride{Model: name, Forced: force == "1" || strings.EqualFold(force, "true"), Source: layer.Name}
+		caps.AgentModel = fleet.ModelOverride{
+			Model: name, Forced: force == "1" || strings.EqualFold(force, "true"), Source: layer.Name,
+		}
 	}
 	for _, layer := range layers {
 		if layer.Fault != "" {

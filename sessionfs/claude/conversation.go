@@ -44,7 +44,8 @@ func OpenConversation(paths []string, id string, isAgent bool) (*Conversation, e
 		if isAgent && !strings.HasSuffix(path, "/agent-"+id+".jsonl") {
 			p.owns = inlineRecords(fd, stamp, id)
 		}
-		c.parts, c.size = append(c.parts, p), c.size+size
+		c.parts = append(c.parts, p)
+		c.size = c.size + size
 	}
 	return c, nil
 }
@@ -167,7 +168,9 @@ func (p *pager) add(r *record, start, end int64) error {
 		return rawfile.ErrStop
 	}
 	entries := r.entries()
-	p.lines, p.count, p.far = append(p.lines, entries), p.count+len(entries), far
+	p.lines = append(p.lines, entries)
+	p.count = p.count + len(entries)
+	p.far = far
 	return nil
 }
 

@@ -50,7 +50,8 @@ func textsOf(t *testing.T, c *Conversation, query fleet.TranscriptQuery) ([]stri
 func TestPagesCoverAConversationInBothDirections(t *testing.T) {
 	c, want := openNumbered(t)
 	var forward, backward []string
-	for texts, page := textsOf(t, c, fleet.TranscriptQuery{Limit: 7}); len(texts) > 0; texts, page = textsOf(t, c, fleet.TranscriptQuery{Cursor: page.End, Limit: 7}) {
+	for texts, page := textsOf(t, c, fleet.TranscriptQuery{Limit: 7}); len(texts) > 0; texts, page = textsOf(t, c,
+		fleet.TranscriptQuery{Cursor: page.End, Limit: 7}) {
 		forward = append(forward, texts...)
 	}
 	for cursor := fleet.TranscriptEnd; cursor != 0; {
@@ -69,7 +70,10 @@ func TestASearchLandsOnTheNearestMatch(t *testing.T) {
 		want  []string
 	}{
 		{fleet.TranscriptQuery{Search: "LINE 20", Limit: 2}, []string{"Line 20", "Line 21"}},
-		{fleet.TranscriptQuery{Search: "line 14", Cursor: fleet.TranscriptEnd, Backward: true, Limit: 2}, []string{"Line 148", "Line 149"}},
+		{
+			fleet.TranscriptQuery{Search: "line 14", Cursor: fleet.TranscriptEnd, Backward: true, Limit: 2},
+			[]string{"Line 148", "Line 149"},
+		},
 		{fleet.TranscriptQuery{Search: "xxx", Limit: 2}, nil},
 	} {
 		if got, _ := textsOf(t, c, search.query); !slices.Equal(got, search.want) {

@@ -37,7 +37,9 @@ func FindDefinition(root, cwd, agentType string) (Definition, bool) {
 			if err != nil || frontMatter(string(text), "name") != agentType {
 				continue
 			}
-			tools := strings.FieldsFunc(frontMatter(string(text), "tools"), func(r rune) bool { return strings.ContainsRune(`, []"'`, r) })
+			tools := strings.FieldsFunc(frontMatter(string(text), "tools"), func(r rune) bool {
+				return strings.ContainsRune(`, []"'`, r)
+			})
 			return Definition{Path: path, Tools: tools}, true
 		}
 	}

@@ -80,8 +80,10 @@ func (g *digester) add(r *record) {
 		return
 	}
 	if at != 0 {
-		thread.First, thread.Last = cmp.Or(thread.First, at), max(thread.Last, at)
-		thread.AnsweredAt, g.untimed = 0, extent{}
+		thread.First = cmp.Or(thread.First, at)
+		thread.Last = max(thread.Last, at)
+		thread.AnsweredAt = 0
+		g.untimed = extent{}
 	} else if r.long && r.kind.Is("user") {
 		g.untimed = g.line
 	}
@@ -125,9 +127,12 @@ func (g *digester) threadOf(r *record) *digest.Thread {
 	if !r.sidechain || g.file.Kind != digest.MainFile {
 		return &g.Thread
 	}
-	facts, link, own := g.Session, r.parentUUID, r.uuid
+	facts := g.Session
+	link := r.parentUUID
+	own := r.uuid
 	if len(r.agentID) > 0 {
-		link, own = r.agentID, r.agentID
+		link = r.agentID
+		own = r.agentID
 	}
 	index, known := facts.InlineOf[xxhash.Sum64(link)]
 	if !known || len(link) == 0 {
@@ -160,12 +165,15 @@ func (g *digester) addSessionFact(r *record) {
 	case "ai-title":
 		facts.AITitle = r.title.Line(jsontext.LabelLimit)
 	case "cost-state":
-		facts.HasCost, facts.CostUSD, facts.Closed = true, r.costUSD, true
+		facts.HasCost = true
+		facts.CostUSD = r.costUSD
+		facts.Closed = true
 	case "relocated":
 		g.Cwd = cmp.Or(r.movedTo.Text(jsontext.PromptLimit), g.Cwd)
 	case "user", "assistant":
 		facts.Closed = false
-		facts.Cleared = facts.Cleared || len(g.Responses) == 0 && len(r.blocks) > 0 && r.blocks[0].text.HasPrefix("<command-name>/clear")
+		facts.Cleared = facts.Cleared ||
+			len(g.Responses) == 0 && len(r.blocks) > 0 && r.blocks[0].text.HasPrefix("<command-name>/clear")
 		if facts.TeammateName == "" {
 			facts.TeammateName = r.teammate.Line(jsontext.LabelLimit)
 		}
@@ -174,7 +182,9 @@ func (g *digester) addSessionFact(r *record) {
 		case "ultra_effort_enter", "ultra_effort_exit":
 			facts.Ultracode = a.kind.Is("ultra_effort_enter")
 		case "budget_usd":
-			facts.BudgetUSD, facts.BudgetUsed, facts.BudgetAt = a.total, a.used, r.timestamp.Milli()
+			facts.BudgetUSD = a.total
+			facts.BudgetUsed = a.used
+			facts.BudgetAt = r.timestamp.Milli()
 		}
 	}
 }
@@ -187,7 +197,8 @@ func (g *digester) addAttachment(thread *digest.Thread, r *record, at int64) {
 		g.addNotification(a.prompt, at, true)
 	case "task_status":
 		if outcome := outcomeOf(a.status); outcome != 0 {
-			g.Ends = append(g.Ends, digest.End{ID: a.taskID.Text(jsontext.LabelLimit), At: at, Outcome: outcome, Late: true})
+			g.Ends = append(g.Ends,
+				digest.End{ID: a.taskID.Text(jsontext.LabelLimit), At: at, Outcome: outcome, Late: true})
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 // and the result after it can quote anything.
 func (g *digester) addNotification(text jsontext.String, at int64, late bool) {
 	if text.HasPrefix(`\u003ctask-notification`) { // as tools written in Go save it
-		text = jsontext.String(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(string(text[:min(len(text), jsontext.PromptLimit)])))
+		text = jsontext.String(strings.NewReplacer(`\u003c`, "<", `\u003e`,
+			">").Replace(string(text[:min(len(text), jsontext.PromptLimit)])))
 	}
 	if !text.HasPrefix("<task-notification>") {
 		return
@@ -26,12 +27,14 @@ func (g *digester) addNotification(text jsontext.String, at int64, late bool) {
 	summary, _, _ := tail.Between("<summary>", "</summary>")
 	if end.Outcome == digest.Failed {
 		end.Error = summary.Text(jsontext.ErrorLimit)
-	} else if end.Outcome == digest.Completed && bytes.HasSuffix(summary, []byte("is waiting on its own background work")) {
+	} else if end.Outcome == digest.Completed &&
+		bytes.HasSuffix(summary, []byte("is waiting on its own background work")) {
 		end.Outcome = digest.Waits
 	}
 	// Versions such as 2.1.177 say "failed" where later ones say "stopped".
 	if strings.Contains(end.Error, "was running when the previous Claude Code process exited") {
-		end.Outcome, end.Error = digest.Abandoned, ""
+		end.Outcome = digest.Abandoned
+		end.Error = ""
 	}
 	for {
 		id, rest, found := head.Between("<task-id>", "</task-id>")
@@ -74,7 +77,9 @@ func (g *digester) addJournalEntry(r *record) {
 	id := r.agentID.Text(jsontext.LabelLimit)
 	switch string(r.kind) {
 	case "started":
-		g.Labels = append(g.Labels, digest.Label{AgentID: id, Text: r.label.Line(jsontext.LabelLimit), Phase: r.phase.Line(jsontext.LabelLimit)})
+		g.Labels = append(g.Labels, digest.Label{
+			AgentID: id, Text: r.label.Line(jsontext.LabelLimit), Phase: r.phase.Line(jsontext.LabelLimit),
+		})
 	case "result":
 		g.Ends = append(g.Ends, digest.End{ID: id, Outcome: digest.Completed})
 	case "failed":

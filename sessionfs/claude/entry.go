@@ -34,7 +34,9 @@ func (r *record) entries() []fleet.Entry {
 	case r.kind.Is("system") && len(r.content) > 0:
 		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: shownText(r.content)}}
 	case r.attachment.kind.Is("hook_stopped_continuation"):
-		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: "Stopped by a hook. " + shownText(r.attachment.message)}}
+		entries = []fleet.Entry{
+			{Kind: fleet.EntryNotice, Text: "Stopped by a hook. " + shownText(r.attachment.message)},
+		}
 	case r.attachment.kind.Is("queued_command") && len(r.attachment.prompt) > 0:
 		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: shownText(r.attachment.prompt)}}
 	}
@@ -49,7 +51,10 @@ func (r *record) entries() []fleet.Entry {
 func (r *record) entryOf(b *block) fleet.Entry {
 	switch string(b.kind) {
 	case "tool_use":
-		entry := fleet.Entry{Kind: fleet.EntryToolCall, Tool: b.name.Text(jsontext.LabelLimit), CallID: b.id.Text(jsontext.LabelLimit), Text: argumentsOf(b.input)}
+		entry := fleet.Entry{
+			Kind: fleet.EntryToolCall, Tool: b.name.Text(jsontext.LabelLimit), CallID: b.id.Text(jsontext.LabelLimit),
+			Text: argumentsOf(b.input),
+		}
 		spawn, _ := spawnOf(b)
 		entry.Summary = cmp.Or(spawn.Description, mainArgument(b.input).Line(jsontext.LabelLimit))
 		return entry
@@ -58,13 +63,17 @@ func (r *record) entryOf(b *block) fleet.Entry {
 		for _, part := range b.resultBlocks() {
 			parts = append(parts, cmp.Or(shownText(part.text), "["+part.kind.Text(jsontext.LabelLimit)+"]"))
 		}
-		return fleet.Entry{Kind: fleet.EntryToolResult, CallID: b.id.Text(jsontext.LabelLimit), Text: strings.Join(parts, "\n"), IsError: b.isError}
+		return fleet.Entry{
+			Kind: fleet.EntryToolResult, CallID: b.id.Text(jsontext.LabelLimit), Text: strings.Join(parts, "\n"),
+			IsError: b.isError,
+		}
 	case "thinking":
 		return fleet.Entry{Kind: fleet.EntryThinking, Text: shownText(b.text)}
 	}
 	entry := fleet.Entry{Kind: fleet.EntryUser, Text: shownText(b.text), IsError: r.apiError}
 	switch {
-	case r.apiError, r.meta, r.compactSummary, b.text.HasPrefix(interruptedPrefix), b.text.HasPrefix("<task-notification>"),
+	case r.apiError, r.meta, r.compactSummary, b.text.HasPrefix(interruptedPrefix),
+		b.text.HasPrefix("<task-notification>"),
 		b.text.HasPrefix("<local-command-"), b.text.HasPrefix("<system-reminder>") && len(ownWords(b.text)) == 0:
 		entry.Kind = fleet.EntryNotice
 	case r.kind.Is("assistant"):

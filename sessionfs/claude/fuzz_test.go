@@ -10,7 +10,8 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-const wholeRecord = `{"type":"assistant","uuid":"u","message":{"id":"msg_the_whole_record","model":"m","usage":{"output_tokens":777}}}`
+const wholeRecord = `{"type":"assistant","uuid":"u","message":{"id":"msg_the_whole_record","model":"m",` +
+	`"usage":{"output_tokens":777}}}`
 
 // digestOf reads data as one file that grew in the given pieces.
 func digestOf(kind digest.Kind, pieces ...[]byte) *digest.File {
@@ -58,12 +59,16 @@ func FuzzDecoder(f *testing.F) {
 			return nil
 		})
 		split := int(at) % len(data)
-		for _, kind := range []digest.Kind{digest.MainFile, digest.AgentFile, digest.JournalFile, digest.ModelCallsFile} {
+		for _, kind := range []digest.Kind{
+			digest.MainFile, digest.AgentFile, digest.JournalFile, digest.ModelCallsFile,
+		} {
 			once, twice := digestOf(kind, data), digestOf(kind, data[:split], data[split:])
-			if once.DamagedLines != twice.DamagedLines || once.Progress.Sum != twice.Progress.Sum || !reflect.DeepEqual(once.Transcript, twice.Transcript) {
+			if once.DamagedLines != twice.DamagedLines || once.Progress.Sum != twice.Progress.Sum ||
+				!reflect.DeepEqual(once.Transcript, twice.Transcript) {
 				t.Fatalf("a split at %d changed the digest:\n%+v\n%+v", split, once.Transcript, twice.Transcript)
 			}
-			if responses := once.Transcript.Responses; kind == digest.AgentFile && (len(responses) == 0 || responses[len(responses)-1].Output < 777) {
+			responses := once.Transcript.Responses
+			if kind == digest.AgentFile && (len(responses) == 0 || responses[len(responses)-1].Output < 777) {
 				t.Fatalf("what came before it hid a whole record: %+v", responses)
 			}
 		}

@@ -22,7 +22,8 @@ func Classify(relative string) digest.File {
 		parts[count] = part
 		count++
 	}
-	session, name := parts[0], parts[count-1]
+	session := parts[0]
+	name := parts[count-1]
 	switch {
 	case count == 1 && strings.HasPrefix(name, "agent-"):
 		return classifyAgent(name, "", "") // its records name its session

@@ -66,7 +66,8 @@ func decodeRunSummary(data []byte) (*digest.RunSummary, error) {
 		}
 		return d.Skip()
 	})
-	run.Outcome, run.EndedAt = outcomeOf(status), ended.Milli()
+	run.Outcome = outcomeOf(status)
+	run.EndedAt = ended.Milli()
 	return run, err
 }
 

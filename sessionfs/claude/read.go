@@ -34,7 +34,8 @@ func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *dig
 		return nil
 	}
 	file := new(blank)
-	file.Stamp, file.Epoch = stamp, Epochs.Add(1)
+	file.Stamp = stamp
+	file.Epoch = Epochs.Add(1)
 	if err == nil {
 		defer fd.Close()
 		if file.Kind == digest.MetaFile || file.Kind == digest.RunFile {
@@ -44,7 +45,8 @@ func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *dig
 		}
 	}
 	if err != nil {
-		file.Fault, file.Stamp = "cannot be read: "+err.Error(), rawfile.Stamp{}
+		file.Fault = "cannot be read: " + err.Error()
+		file.Stamp = rawfile.Stamp{}
 	}
 	if known != nil && file.Stamp == known.Stamp && file.Progress == known.Progress && file.Fault == known.Fault {
 		return known
@@ -60,7 +62,8 @@ func readTranscript(f *digest.File, fd rawfile.Descriptor, known *digest.File, c
 		if known.Progress.Holds(fd, check == Thorough || rewritten || known.Progress.Offset <= alwaysChecked) {
 			stamp := f.Stamp
 			*f = *known
-			f.Stamp, earlier = stamp, known.Transcript
+			f.Stamp = stamp
+			earlier = known.Transcript
 		}
 	}
 	if earlier != nil && f.Progress.Offset == f.Stamp.Size {
@@ -99,7 +102,8 @@ func readDocument(f *digest.File, fd rawfile.Descriptor, known *digest.File) err
 	switch {
 	case n == 0 && !f.Stamp.Settled:
 		if known != nil {
-			f.Meta, f.Run = known.Meta, known.Run
+			f.Meta = known.Meta
+			f.Run = known.Run
 		}
 		return nil
 	case f.Kind == digest.MetaFile:

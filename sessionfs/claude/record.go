@@ -1,3 +1,4 @@
+// Package claude reads Claude Code's own formats: records, the registry of processes, settings and caps.
 package claude
 
 import (
@@ -67,7 +68,8 @@ type attachment struct {
 // decode reads a record. With a skimmer it may stop before the end, which it reports.
 func (r *record) decode(d *jx.Decoder, skim skimmer) (skimmed, error) {
 	r.recordFields = recordFields{}
-	r.blocks, r.advisors = r.blocks[:0], r.advisors[:0]
+	r.blocks = r.blocks[:0]
+	r.advisors = r.advisors[:0]
 	fields, err := d.ObjIter()
 	for err == nil && fields.Next() {
 		if skim != nil {

@@ -74,7 +74,8 @@ func (g *digester) addModelCall(r *record, at int64) {
 
 func (g *digester) newResponse(u *usage, at int64) digest.Response {
 	response := u.response()
-	response.At, response.Model = at, g.modelIndex(u.model)
+	response.At = at
+	response.Model = g.modelIndex(u.model)
 	return response
 }
 
@@ -84,7 +85,8 @@ func (g *digester) modelIndex(model jsontext.String) uint16 {
 		name := model.Text(jsontext.ErrorLimit)
 		index = slices.Index(g.Models, name)
 		if index < 0 && len(g.Models) < math.MaxUint16 {
-			index, g.Models = len(g.Models), append(g.Models, name)
+			index = len(g.Models)
+			g.Models = append(g.Models, name)
 		}
 	}
 	return uint16(max(index, 0))

@@ -66,7 +66,8 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			data, err := textfile.Read(path)
 			layer := decodeSettings(name, data, err)
-			layer.Path, layer.Modified = path, info.ModTime().UnixMilli()
+			layer.Path = path
+			layer.Modified = info.ModTime().UnixMilli()
 			layers = append(layers, layer)
 		}
 	}
@@ -151,9 +152,11 @@ func flagValue(commandLine []string, flag string) (value string, given bool) {
 			break
 		}
 		if joined, ok := strings.CutPrefix(argument, flag+"="); ok {
-			value, given = joined, true
+			value = joined
+			given = true
 		} else if argument == flag && i+1 < len(commandLine) {
-			value, given = commandLine[i+1], true
+			value = commandLine[i+1]
+			given = true
 		}
 	}
 	return value, given

@@ -10,7 +10,8 @@ func TestAWorktreeUsesTheLocalSettingsOfItsMainCheckout(t *testing.T) {
 	main := t.TempDir()
 	tree := filepath.Join(main, "trees", "cart")
 	for _, link := range []string{main + "/.git/worktrees/cart", "../../.git/worktrees/cart"} {
-		if os.MkdirAll(tree, 0o700) != nil || os.WriteFile(filepath.Join(tree, ".git"), []byte("gitdir: "+link+"\n"), 0o600) != nil {
+		if os.MkdirAll(tree, 0o700) != nil ||
+			os.WriteFile(filepath.Join(tree, ".git"), []byte("gitdir: "+link+"\n"), 0o600) != nil {
 			t.Fatal("cannot make the worktree")
 		}
 		if got := LocalSettingsPath(filepath.Join(tree, "src")); got != localSettingsIn(main) {

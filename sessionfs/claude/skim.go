@@ -34,7 +34,8 @@ const (
 // matters reports whether a digest takes anything from a type of record.
 func matters(kind []byte) bool {
 	switch string(kind) {
-	case "user", "assistant", "attachment", "system", "queue-operation", "cost-state", "custom-title", "ai-title", "relocated":
+	case "user", "assistant", "attachment", "system", "queue-operation", "cost-state", "custom-title", "ai-title",
+		"relocated":
 		return true
 	}
 	return false
@@ -42,7 +43,8 @@ func matters(kind []byte) bool {
 
 func attachmentMatters(kind jsontext.String) bool {
 	switch string(kind) {
-	case "hook_stopped_continuation", "queued_command", "task_status", "ultra_effort_enter", "ultra_effort_exit", "budget_usd", "model_call":
+	case "hook_stopped_continuation", "queued_command", "task_status", "ultra_effort_enter", "ultra_effort_exit",
+		"budget_usd", "model_call":
 		return true
 	}
 	return false
@@ -66,7 +68,8 @@ func (r *record) skim(d *jx.Decoder, key []byte, digester skimmer) skimmed {
 		}
 	case r.kind.Is("user"):
 		// A tool's result is written twice, and only a spawn's is needed the second time.
-		if r.timestamp != nil && !digester.needsEveryRecord() && len(r.blocks) == 1 && digester.awaitsPlainCall(r.blocks[0].id) {
+		if r.timestamp != nil && !digester.needsEveryRecord() && len(r.blocks) == 1 &&
+			digester.awaitsPlainCall(r.blocks[0].id) {
 			return enoughRead
 		}
 	case r.kind.Is("progress"):
@@ -122,7 +125,9 @@ func (g *digester) needsEveryRecord() bool { return g.Born == 0 || g.InlineThrea
 
 func (g *digester) awaitsPlainCall(callID jsontext.String) bool {
 	id := xxhash.Sum64(callID)
-	return slices.ContainsFunc(g.Pending(), func(call digest.Call) bool { return call.ID == id && !digest.IsSpawnTool(call.Tool) })
+	return slices.ContainsFunc(g.Pending(), func(call digest.Call) bool {
+		return call.ID == id && !digest.IsSpawnTool(call.Tool)
+	})
 }
 
 // isOneRecord reports, without parsing it, that a line ends as a record does and that no second
@@ -135,7 +140,8 @@ func isOneRecord(line []byte) bool {
 	}
 	for rest := nextObject(line[1:]); rest != nil; rest = nextObject(rest[1:]) {
 		before := bytes.TrimRight(line[:len(line)-len(rest)], " ")
-		if last := before[len(before)-1]; last != ':' && last != ',' && last != '[' || beginsAsRecord(rest, last == ',') {
+		last := before[len(before)-1]
+		if last != ':' && last != ',' && last != '[' || beginsAsRecord(rest, last == ',') {
 			return false
 		}
 	}
@@ -146,7 +152,8 @@ func isOneRecord(line []byte) bool {
 func beginsAsRecord(object []byte, followsBlock bool) bool {
 	key := jsontext.String(bytes.TrimLeft(object[1:], " "))
 	if !key.HasPrefix(`"type"`) {
-		return key.HasPrefix(`"parentUuid"`) || key.HasPrefix(`"isSidechain"`) || followsBlock && key.HasPrefix(`"tool_use_id"`)
+		return key.HasPrefix(`"parentUuid"`) || key.HasPrefix(`"isSidechain"`) ||
+			followsBlock && key.HasPrefix(`"tool_use_id"`)
 	}
 	value := key[len(`"type"`):]
 	value = value[bytes.IndexByte(value, '"')+1:]

@@ -108,7 +108,9 @@ func settleSpawn(s *digest.Spawn, r *record, result *block, at int64) {
 		s.AgentID = agentIDIn(last)
 	}
 	if len(r.result.runID) > 0 {
-		s.Run = &digest.RunIDs{Run: r.result.runID.Text(jsontext.LabelLimit), Task: r.result.taskID.Text(jsontext.LabelLimit)}
+		s.Run = &digest.RunIDs{
+			Run: r.result.runID.Text(jsontext.LabelLimit), Task: r.result.taskID.Text(jsontext.LabelLimit),
+		}
 	}
 	s.Description = cmp.Or(r.result.workflowName.Line(jsontext.LabelLimit), s.Description)
 	switch {
@@ -129,7 +131,8 @@ func settleSpawnError(s *digest.Spawn, text jsontext.String) {
 		digest.RefusedDepth:       "Subagent nesting limit reached",
 	} {
 		if _, after, found := bytes.Cut(text, []byte(phrase)); found && phrase != "" {
-			s.Refusal, s.Limit = digest.Refusal(refusal), limitIn(jsontext.String(after).Text(jsontext.LabelLimit/2))
+			s.Refusal = digest.Refusal(refusal)
+			s.Limit = limitIn(jsontext.String(after).Text(jsontext.LabelLimit / 2))
 			return
 		}
 	}
@@ -139,6 +142,7 @@ func settleSpawnError(s *digest.Spawn, text jsontext.String) {
 	case text.HasPrefix(interruptedPrefix), text.HasPrefix("The user doesn't want to"):
 		s.Outcome = digest.Killed
 	default:
-		s.Outcome, s.Error = digest.Failed, text.Text(jsontext.ErrorLimit)
+		s.Outcome = digest.Failed
+		s.Error = text.Text(jsontext.ErrorLimit)
 	}
 }

@@ -51,10 +51,12 @@ func (l *lineDecoder) decode(line []byte, skim skimmer, use func(*record)) (dama
 			rest = line[1:]
 		case atBoundary || l.record.standsAlone() && (len(rest) == 0 || rest[0] == '{'):
 			use(&l.record)
-			line, atBoundary = rest, true
+			line = rest
+			atBoundary = true
 			continue
 		}
-		damaged, atBoundary = true, false
+		damaged = true
+		atBoundary = false
 		line = nextObject(rest)
 	}
 	return damaged

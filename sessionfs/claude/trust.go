@@ -41,9 +41,11 @@ func Trusted(stateFile, dir string) bool {
 // It takes any setting for one that is not known to be harmless.
 func ProjectPrograms(root, dir string) (found []string) {
 	harmless := []string{
-		"$schema", "permissions", "model", "effortLevel", "outputStyle", "language", "attribution", "includeCoAuthoredBy",
+		"$schema", "permissions", "model", "effortLevel", "outputStyle", "language", "attribution",
+		"includeCoAuthoredBy",
 		"includeGitInstructions", "cleanupPeriodDays", "alwaysThinkingEnabled", "respectGitignore", "disableAllHooks",
-		"enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers", // workers get no server but the sweep's own
+		// workers get no server but the sweep's own
+		"enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers",
 	}
 	for _, layer := range ReadSettings(root, dir, nil) {
 		if layer.Name != ProjectSettings && layer.Name != LocalSettings {
@@ -89,7 +91,8 @@ func extensionPrograms(folder string) (found []string) {
 		case strings.HasSuffix(path, ".md"):
 			text, _ := textfile.Read(filepath.Join(folder, path))
 			head, _, _ := strings.Cut(string(text), "\n---")
-			if strings.HasPrefix(head, "---") && (strings.Contains(head, "\nhooks:") || strings.Contains(head, "\nmcpServers:")) {
+			if strings.HasPrefix(head, "---") &&
+				(strings.Contains(head, "\nhooks:") || strings.Contains(head, "\nmcpServers:")) {
 				found = append(found, "hooks or servers in "+filepath.Join(folder, path))
 			}
 		}

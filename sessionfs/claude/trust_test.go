@@ -25,7 +25,8 @@ func TestWhatInAFolderCanRunAProgram(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, ".claude", test.file)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(test.text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(test.text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if found := claudefs.ProjectPrograms(t.TempDir(), dir); (len(found) > 0) != test.runs {

@@ -14,7 +14,9 @@ import (
 
 // enter moves a thread to a phase, and opens or closes its span of work.
 func (g *digester) enter(thread *digest.Thread, phase digest.Phase, at int64) {
-	thread.Phase, thread.PhaseAt, thread.Error = phase, at, ""
+	thread.Phase = phase
+	thread.PhaseAt = at
+	thread.Error = ""
 	ended := phase >= digest.Replied
 	if ended {
 		thread.Turn = nil
@@ -78,7 +80,9 @@ func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
 		switch b := &r.blocks[i]; {
 		case b.kind.Is("tool_result"):
 			g.addResult(thread, r, b, at)
-			results, stopped = true, stopped || b.isError && bytes.Contains(b.content[:min(len(b.content), jsontext.LabelLimit)], []byte(StopText))
+			results = true
+			stopped = stopped || b.isError &&
+				bytes.Contains(b.content[:min(len(b.content), jsontext.LabelLimit)], []byte(StopText))
 		case b.kind.Is("text") && (prompt == nil || prompt.HasPrefix("<system-reminder>")):
 			prompt = b.text
 		}
@@ -104,7 +108,8 @@ func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
 
 func (g *digester) addPrompt(thread *digest.Thread, r *record, prompt jsontext.String, at int64) {
 	g.addNotification(prompt, at, true)
-	thread.OpenIndex, thread.ActiveAt = 0, max(thread.ActiveAt, at)
+	thread.OpenIndex = 0
+	thread.ActiveAt = max(thread.ActiveAt, at)
 	if !r.meta {
 		thread.Turn = nil
 	}
@@ -160,7 +165,9 @@ const maxPending = 4096
 func (g *digester) addCall(thread *digest.Thread, b *block, responseKey uint64, at int64) {
 	call := digest.Call{ID: xxhash.Sum64(b.id), At: at, Tool: countTool(thread, b.name)}
 	if spawn, ok := spawnOf(b); ok {
-		spawn.CallID, spawn.ResponseKey, spawn.At = call.ID, responseKey, at
+		spawn.CallID = call.ID
+		spawn.ResponseKey = responseKey
+		spawn.At = at
 		thread.Spawns = append(thread.Spawns, spawn)
 	} else {
 		call.Argument = mainArgument(b.input).Head(jsontext.LabelLimit)
@@ -169,7 +176,8 @@ func (g *digester) addCall(thread *digest.Thread, b *block, responseKey uint64, 
 		thread.Turn = &digest.Turn{}
 	}
 	turn := thread.Turn
-	turn.Last, turn.Pending = call, append(turn.Pending[max(0, len(turn.Pending)-maxPending):], call)
+	turn.Last = call
+	turn.Pending = append(turn.Pending[max(0, len(turn.Pending)-maxPending):], call)
 	copy(turn.Recent[:], turn.Recent[1:])
 	turn.Recent[digest.RecentCalls-1] = uint32(xxhash.Sum64(b.input) ^ xxhash.Sum64(b.name))
 

@@ -22,7 +22,8 @@ func ParseVersion(text string) Version {
 		if err != nil {
 			return 0
 		}
-		numbers[i], text = int(number), strings.TrimPrefix(rest, ".")
+		numbers[i] = int(number)
+		text = strings.TrimPrefix(rest, ".")
 	}
 	return Release(numbers[0], numbers[1], numbers[2])
 }

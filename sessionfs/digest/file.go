@@ -1,3 +1,4 @@
+// Package digest is what a file is folded into, whichever CLI wrote it: responses, spawns and ends.
 package digest
 
 import (

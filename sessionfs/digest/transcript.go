@@ -155,8 +155,9 @@ const (
 	USOnly                             // inference was kept in the United States
 	NotFinal                           // its output count may be the stream's first
 	Aside                              // an advisor's or a compaction's, and not the thread's own turn
-	Foreign                            // its line names another session than the file's, as a copy's does, and any after a /clear
-	Copied                             // its line says that it was copied by a fork
+	// its line names another session than the file's, as a copy's does, and any after a /clear
+	Foreign
+	Copied // its line says that it was copied by a fork
 )
 
 // Outranks reports whether r is a fuller count of the same response than other.
@@ -210,7 +211,8 @@ func (t *Transcript) Shrink() {
 	}
 	// Old versions never say that an agent's work is over.
 	if t.Phase == Spoke && t.Last != 0 && time.Since(time.UnixMilli(t.Last)) > 24*time.Hour {
-		t.Turn, t.Work = nil, nil
+		t.Turn = nil
+		t.Work = nil
 	}
 }
 
@@ -219,10 +221,13 @@ func (t *Transcript) Shrink() {
 func (t *Transcript) Clone() *Transcript {
 	c := *t
 	c.Thread = *t.Thread.clone()
-	c.Models, c.Ends, c.Labels = slices.Clip(t.Models), slices.Clip(t.Ends), slices.Clip(t.Labels)
+	c.Models = slices.Clip(t.Models)
+	c.Ends = slices.Clip(t.Ends)
+	c.Labels = slices.Clip(t.Labels)
 	if t.Session != nil {
 		c.Session = new(*t.Session)
-		c.Session.InlineOf, c.Session.Inline = maps.Clone(t.Session.InlineOf), slices.Clone(t.Session.Inline)
+		c.Session.InlineOf = maps.Clone(t.Session.InlineOf)
+		c.Session.Inline = slices.Clone(t.Session.Inline)
 		for i, thread := range c.Session.Inline {
 			c.Session.Inline[i] = thread.clone()
 			c.Session.Inline[i].Responses = slices.Clip(thread.Responses)
@@ -233,7 +238,8 @@ func (t *Transcript) Clone() *Transcript {
 
 func (t *Thread) clone() *Thread {
 	c := *t
-	c.Spawns, c.Tools = slices.Clone(t.Spawns), slices.Clone(t.Tools)
+	c.Spawns = slices.Clone(t.Spawns)
+	c.Tools = slices.Clone(t.Tools)
 	c.Spans = slices.Clone(t.Spans)
 	if t.Turn != nil {
 		c.Turn = new(*t.Turn)
@@ -251,5 +257,6 @@ func (t *Transcript) BeginsWithCopy() bool {
 		return false
 	}
 	first := t.Responses[0]
-	return first.At != 0 && first.At < t.Born || first.Flags&Copied != 0 || first.Flags&Foreign != 0 && !t.Session.Cleared
+	return first.At != 0 && first.At < t.Born || first.Flags&Copied != 0 ||
+		first.Flags&Foreign != 0 && !t.Session.Cleared
 }

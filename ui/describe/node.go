@@ -70,7 +70,8 @@ func SweepProgress(sweep *fleet.Sweep, width int) draw.Line {
 		line = line.Add(theme.Muted, ", ").Add(theme.Danger, fmt.Sprintf("%d failed", sweep.Failed))
 	}
 	if sweep.Live() && !sweep.Rolling {
-		return draw.JoinWithin(width, " · ", line, draw.Text(theme.Muted, fmt.Sprintf("wave %d/%d", sweep.Wave, sweep.Waves)))
+		return draw.JoinWithin(width, " · ", line,
+			draw.Text(theme.Muted, fmt.Sprintf("wave %d/%d", sweep.Wave, sweep.Waves)))
 	}
 	return line
 }

@@ -20,7 +20,8 @@ import (
 // also gives the facts that are seldom wanted.
 func (p *Pane) facts(s kit.Scene, mostLines int) []draw.Line {
 	f := draw.Facts{Width: s.Width, Label: 9}
-	node, whole := p.node, mostLines == kit.ToTheEnd
+	node := p.node
+	whole := mostLines == kit.ToTheEnd
 	long := func(label string, style theme.Style, text string) {
 		if !whole {
 			text = strings.Join(strings.Fields(text[:min(len(text), 4*mostLines*s.Width)]), " ")
@@ -132,7 +133,8 @@ func writeSpend(s kit.Scene, node fleet.Node, f *draw.Facts) {
 		reading := humanize.Count(thread.ContextUsed) + "/" + humanize.Count(thread.ContextWindow)
 		context = gauges.Labelled("", float64(thread.ContextUsed)/float64(thread.ContextWindow), 16, reading)
 	}
-	f.Line("Context", context.Add(theme.Muted, fmt.Sprintf(" · cache hit rate %d%%", 100*tokens.CacheRead/tokens.Prompt())))
+	f.Line("Context", context.Add(theme.Muted,
+		fmt.Sprintf(" · cache hit rate %d%%", 100*tokens.CacheRead/tokens.Prompt())))
 }
 
 func toolsUsed(tools []fleet.ToolCount) string {

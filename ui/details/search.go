@@ -87,7 +87,8 @@ func (t *transcript) find(h kit.Host, backward, isNew bool) tea.Cmd {
 }
 
 func (t *transcript) findInWindow(backward, fromHere bool) bool {
-	step, last := 1, t.current().block
+	step := 1
+	last := t.current().block
 	if backward {
 		step = -1
 	}
@@ -112,7 +113,8 @@ func (t *transcript) showMatch(at int) {
 	if !slices.ContainsFunc(b.lines, holds) {
 		b.flipped = !t.openAll
 	}
-	t.list.Cursor, t.follow = at, false
+	t.list.Cursor = at
+	t.follow = false
 	t.lines[at].index = max(0, slices.IndexFunc(b.layOut(t.width, t.openAll), holds))
 	t.layOut()
 	t.list.Top = max(0, t.list.Cursor-t.list.Page()/2)

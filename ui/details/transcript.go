@@ -54,30 +54,36 @@ type blockLine struct {
 
 func (t *transcript) open(ctx context.Context, source fleet.Source, thread fleet.Ref) {
 	t.ctx, t.close = context.WithCancel(ctx)
-	t.source, t.thread = source, thread
+	t.source = source
+	t.thread = thread
 	t.jumpTo(true)
 }
 
 // jumpTo replaces the window with the last page or the first.
 func (t *transcript) jumpTo(end bool) {
-	t.jump, t.follow = &fleet.TranscriptQuery{Backward: end}, end
+	t.jump = &fleet.TranscriptQuery{Backward: end}
+	t.follow = end
 	if end {
 		t.jump.Cursor = fleet.TranscriptEnd
 	}
-	t.jumps, t.loading = t.jumps+1, false
+	t.jumps = t.jumps + 1
+	t.loading = false
 }
 
 // sync reads the one page that is most wanted, if any is.
 func (t *transcript) sync(now progress) tea.Cmd {
 	var query fleet.TranscriptQuery
-	replace, readAhead := t.jump != nil, 2*t.Page()
+	replace := t.jump != nil
+	readAhead := 2 * t.Page()
 	switch {
 	case t.loading || t.err != nil && t.read == now && !replace:
 		return nil
 	case replace:
-		query, t.jump = *t.jump, nil
+		query = *t.jump
+		t.jump = nil
 	case len(t.pages) == 0:
-		query, replace = fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true}, true
+		query = fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true}
+		replace = true
 	case t.list.Cursor >= len(t.lines)-readAhead && (!t.atEnd || t.read != now):
 		query = fleet.TranscriptQuery{Cursor: t.pages[len(t.pages)-1].end}
 	case t.list.Top < readAhead && t.pages[0].start > 0:
@@ -85,7 +91,8 @@ func (t *transcript) sync(now progress) tea.Cmd {
 	default:
 		return nil
 	}
-	query.Thread, query.Limit = t.thread, pageEntries
+	query.Thread = t.thread
+	query.Limit = pageEntries
 	t.loading = true
 	jumps := t.jumps
 	return kit.Call(t.ctx, t.reading(query), func(read fleet.TranscriptPage, err error) tea.Cmd {
@@ -115,7 +122,9 @@ func (t *transcript) reading(query fleet.TranscriptQuery) kit.Work[fleet.Transcr
 }
 
 func (t *transcript) replace(read fleet.TranscriptPage, atEnd bool) {
-	t.pages, t.lines, t.atEnd = []page{newPage(read)}, nil, atEnd
+	t.pages = []page{newPage(read)}
+	t.lines = nil
+	t.atEnd = atEnd
 	t.layOut()
 }
 
@@ -125,7 +134,9 @@ func (t *transcript) prepend(read fleet.TranscriptPage) {
 	}
 	t.pages = slices.Insert(t.pages, 0, newPage(read))
 	for t.tooLong() {
-		t.pages, t.atEnd, t.follow = t.pages[:len(t.pages)-1], false, false
+		t.pages = t.pages[:len(t.pages)-1]
+		t.atEnd = false
+		t.follow = false
 	}
 	t.layOut()
 }
@@ -160,8 +171,10 @@ func (t *transcript) blocks() []*block {
 
 // layOut lists the lines afresh, leaving the cursor on its block and where it was on screen.
 func (t *transcript) layOut() {
-	cursor, fromTop := t.current(), t.list.Cursor-t.list.Top
-	t.lines, t.list.Cursor = t.lines[:0], 0
+	cursor := t.current()
+	fromTop := t.list.Cursor - t.list.Top
+	t.lines = t.lines[:0]
+	t.list.Cursor = 0
 	for _, b := range pairResults(t.blocks()) {
 		count := len(b.layOut(t.width, t.openAll))
 		if b == cursor.block {
@@ -202,7 +215,8 @@ func (t *transcript) Move(by int) {
 
 func (t *transcript) toggle() {
 	if b := t.current().block; b != nil {
-		b.flipped, t.follow = !b.flipped, false
+		b.flipped = !b.flipped
+		t.follow = false
 		t.lines[t.list.Cursor].index = 0
 		t.layOut()
 		t.list.Top = max(t.list.Top, min(t.list.Cursor, t.list.Cursor+len(b.lines)-t.list.Page()-1))

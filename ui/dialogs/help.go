@@ -48,7 +48,8 @@ func helpColumn(s kit.Scene, groups []kit.KeyGroup) string {
 			text := lipgloss.Wrap(k.Help, s.Width-labelWidth-1, "")
 			height := max(lipgloss.Height(label), lipgloss.Height(text)) // so that the two columns stay level
 			binding := s.Keys.Of(k)
-			binding.SetHelp(lipgloss.PlaceVertical(height, lipgloss.Top, label), lipgloss.PlaceVertical(height, lipgloss.Top, text))
+			binding.SetHelp(lipgloss.PlaceVertical(height, lipgloss.Top, label),
+				lipgloss.PlaceVertical(height, lipgloss.Top, text))
 			keys = append(keys, binding)
 		}
 		heading := s.Rows(draw.Rule(draw.Text(theme.Bold, group.Title), s.Width))

@@ -82,7 +82,8 @@ func writeControl(s kit.Scene, f *draw.Facts) {
 	names := targetNames(s.Snapshot)
 	for _, budget := range control.Budgets {
 		target := cmp.Or(names[budget.Target], budget.Target)
-		text := fmt.Sprintf("%s on %s, then %s (%s)", gauges.SpentOf(budget.Used, budget.Max), target, budget.Then, budget.By)
+		text := fmt.Sprintf("%s on %s, then %s (%s)",
+			gauges.SpentOf(budget.Used, budget.Max), target, budget.Then, budget.By)
 		f.Text("Budget", theme.Text, text+kit.If(budget.Fired, ": spent"))
 	}
 	for _, rule := range control.Rules {

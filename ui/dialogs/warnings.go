@@ -15,9 +15,13 @@ import (
 )
 
 var (
-	keyCulprit   = kit.Key{Name: "go-to-culprit", Default: "enter", Help: "Jump to the culprit"}
-	keyKeepOne   = kit.Key{Name: "keep-one", Default: "K", Acts: true, Help: "Keep one of the duplicates, and kill the rest"}
-	keyKillNamed = kit.Key{Name: "kill-named", Default: "x", Acts: true, Help: "Kill every agent that the warning names"}
+	keyCulprit = kit.Key{Name: "go-to-culprit", Default: "enter", Help: "Jump to the culprit"}
+	keyKeepOne = kit.Key{
+		Name: "keep-one", Default: "K", Acts: true, Help: "Keep one of the duplicates, and kill the rest",
+	}
+	keyKillNamed = kit.Key{
+		Name: "kill-named", Default: "x", Acts: true, Help: "Kill every agent that the warning names",
+	}
 )
 
 // WarningKeys lists the keys of the list of warnings.

@@ -30,7 +30,8 @@ func Hang(head Line, lines []Line) []Line {
 	hung := make([]Line, len(lines))
 	indent := Space(head.Width())
 	for i, line := range lines {
-		hung[i], head = head.Then(line), indent
+		hung[i] = head.Then(line)
+		head = indent
 	}
 	return hung
 }

@@ -125,8 +125,10 @@ func (l Line) Width() int {
 func (l Line) Cut(from, to int) Line {
 	var cut Line
 	for _, s := range l {
-		start, end := max(from, 0), min(to, s.width)
-		from, to = from-s.width, to-s.width
+		start := max(from, 0)
+		end := min(to, s.width)
+		from = from - s.width
+		to = to - s.width
 		if start >= end {
 			continue
 		}
@@ -153,7 +155,8 @@ func cutCells(text string, start, end int) string {
 		} else {
 			out.WriteString(strings.Repeat(" ", max(0, min(at+width, end)-max(at, start))))
 		}
-		text, at = text[len(cluster):], at+width
+		text = text[len(cluster):]
+		at = at + width
 	}
 	return out.String()
 }
@@ -225,7 +228,8 @@ func (l Line) Highlight(text string) Line {
 	if text == "" {
 		return l
 	}
-	whole, text := strings.ToLower(l.String()), strings.ToLower(text)
+	whole := strings.ToLower(l.String())
+	text = strings.ToLower(text)
 	for from := 0; ; {
 		at := strings.Index(whole[from:], text)
 		if at < 0 {

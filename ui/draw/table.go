@@ -22,9 +22,12 @@ type Table[T any] []Column[T]
 // NewTable fits columns, one cell apart, to width.
 func NewTable[T any](width int, columns ...Column[T]) Table[T] {
 	for {
-		spare, shares, least := width+1, 0, 0
+		spare := width + 1
+		shares := 0
+		least := 0
 		for i, column := range columns {
-			spare, shares = spare-column.Width-1, shares+column.Grow
+			spare = spare - column.Width - 1
+			shares = shares + column.Grow
 			if column.Drop > columns[least].Drop {
 				least = i
 			}
@@ -37,7 +40,8 @@ func NewTable[T any](width int, columns ...Column[T]) Table[T] {
 			if grow := columns[i].Grow; grow > 0 {
 				extra := spare * grow / shares
 				columns[i].Width += extra
-				spare, shares = spare-extra, shares-grow
+				spare = spare - extra
+				shares = shares - grow
 			}
 		}
 		return columns

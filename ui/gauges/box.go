@@ -38,7 +38,8 @@ func Box(s kit.Scene, node fleet.Node) string {
 func barWidth(s kit.Scene) int { return max(6, min(30, (s.Width-44)/2)) }
 
 func sessionGauges(s kit.Scene, node fleet.Node) []draw.Line {
-	session, caps := node.Session, &node.Session.Caps
+	session := node.Session
+	caps := &node.Session.Caps
 	refused := draw.Text(theme.Muted, "Refused 0")
 	if session.RefusedSpawns > 0 {
 		refused = draw.Text(theme.Muted, "Refused ").Add(theme.Danger|theme.Bold, strconv.Itoa(session.RefusedSpawns))

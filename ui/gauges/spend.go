@@ -27,7 +27,9 @@ func spendGauge(s kit.Scene, whole, selected fleet.Node) draw.Line {
 	budget := s.Snapshot.Control.BudgetOn(whole.ID())
 	label := "Spend  "
 	if own := s.Snapshot.Control.BudgetOn(selected.ID()); own != nil && selected.Agent != nil {
-		whole, budget, label = selected, own, "Subtree"
+		whole = selected
+		budget = own
+		label = "Subtree"
 	}
 	counted := CountedSpend(s.Snapshot, whole)
 	switch {

@@ -94,7 +94,8 @@ func NewKeyMap(groups []KeyGroup, chosen map[string][]string) (KeyMap, error) {
 		}
 		if keys, changed := all[c.Name]; changed && len(keys) == 0 {
 			holder := bound.holder(commands, c, defaults[0])
-			faults = append(faults, fmt.Errorf("%s has %s, so %s has no key; give it one, or []", holder, defaults[0], c.Name))
+			faults = append(faults,
+				fmt.Errorf("%s has %s, so %s has no key; give it one, or []", holder, defaults[0], c.Name))
 		}
 	}
 	return all, errors.Join(faults...)
@@ -113,7 +114,8 @@ func (m KeyMap) bind(commands []command, typedName string, typedKeys []string) e
 		holder := m.holder(commands, c, parsed)
 		switch {
 		case !known:
-			return fmt.Errorf("%s: %q is not a key; write one character, or a name such as enter or ctrl+k", name, typed)
+			return fmt.Errorf("%s: %q is not a key; write one character, or a name such as enter or ctrl+k",
+				name, typed)
 		case parsed == "ctrl+z", parsed == "ctrl+c" && c.Name != KeyQuit.Name:
 			return fmt.Errorf("%s: %s cannot be changed", name, parsed)
 		case c.group.Use == InForm && (utf8.RuneCountInString(parsed) == 1 || parsed == "space"):

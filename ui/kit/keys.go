@@ -48,14 +48,16 @@ var (
 	KeyShowSweeps   = Key{Name: "show-sweeps", Default: "2", Help: "Show Sweeps"}
 	KeyShowTimeline = Key{Name: "show-timeline", Default: "3", Help: "Show Timeline"}
 	KeyShowUsage    = Key{Name: "show-usage", Default: "4", Help: "Show Usage"}
-	KeyCopy         = Key{Name: "copy", Default: "c", Help: "Copy the id, or a command that resumes or forks the session"}
-	KeyJump         = Key{Name: "jump", Default: "t", Help: "Jump to the session's tmux pane"}
-	KeyWarnings     = Key{Name: "show-warnings", Default: "w", Help: "List the warnings"}
-	KeyStatus       = Key{Name: "status", Default: "i", Help: "Show caps and their sources, budgets, rules and faults"}
-	KeyLog          = Key{Name: "log", Default: "L", Help: "Show the log of actions"}
-	KeySuspend      = Key{Default: "ctrl+z", Help: "Suspend"}
-	KeyQuit         = Key{Name: "quit", Default: "q ctrl+c", Help: "Quit; kills, budgets and sweeps stay in force"}
-	KeyHelp         = Key{Name: "help", Default: "?", Help: "Show the keys"}
+	KeyCopy         = Key{
+		Name: "copy", Default: "c", Help: "Copy the id, or a command that resumes or forks the session",
+	}
+	KeyJump     = Key{Name: "jump", Default: "t", Help: "Jump to the session's tmux pane"}
+	KeyWarnings = Key{Name: "show-warnings", Default: "w", Help: "List the warnings"}
+	KeyStatus   = Key{Name: "status", Default: "i", Help: "Show caps and their sources, budgets, rules and faults"}
+	KeyLog      = Key{Name: "log", Default: "L", Help: "Show the log of actions"}
+	KeySuspend  = Key{Default: "ctrl+z", Help: "Suspend"}
+	KeyQuit     = Key{Name: "quit", Default: "q ctrl+c", Help: "Quit; kills, budgets and sweeps stay in force"}
+	KeyHelp     = Key{Name: "help", Default: "?", Help: "Show the keys"}
 )
 
 // GlobalKeys lists them.

@@ -52,8 +52,10 @@ type reviewPane struct {
 }
 
 func (p *reviewPane) take(work reviewedWork, err error) {
-	p.work, p.err = work, err
-	p.loaded, p.factsWidth = true, 0
+	p.work = work
+	p.err = err
+	p.loaded = true
+	p.factsWidth = 0
 }
 
 func (p *reviewPane) length() int   { return len(p.facts) + len(p.work.diff) }
@@ -67,7 +69,8 @@ func (p *reviewPane) shift(steps int) {
 
 func (p *reviewPane) toggleWhole() {
 	p.whole = !p.whole
-	p.top, p.factsWidth = 0, 0
+	p.top = 0
+	p.factsWidth = 0
 }
 
 func (p *reviewPane) nextFile() {
@@ -96,7 +99,8 @@ func (p *reviewPane) position() draw.Line {
 func (p *reviewPane) draw(s kit.Scene, item *fleet.SweepItem) (lines []draw.Line) {
 	width, height := s.Width, s.Height
 	if p.factsWidth != width {
-		p.facts, p.factsWidth = p.layOutFacts(s, item), width
+		p.facts = p.layOutFacts(s, item)
+		p.factsWidth = width
 	}
 	p.height = height
 	p.scroll(0)

@@ -35,7 +35,8 @@ func (g *itemGrid) show(sweep *fleet.Sweep) {
 
 func (g *itemGrid) layOut(perLine int) {
 	items := g.sweep.Items
-	g.perLine, g.starts = perLine, nil
+	g.perLine = perLine
+	g.starts = nil
 	for i := range items {
 		if i == 0 || i-g.starts[len(g.starts)-1] == perLine || !g.sweep.Rolling && items[i].Wave != items[i-1].Wave {
 			g.starts = append(g.starts, i)
@@ -79,7 +80,8 @@ func (g *itemGrid) draw(width, height int, focused bool) []draw.Line {
 	if perLine := max(1, (width-gridLabel-1)/gridCell); perLine != g.perLine {
 		g.layOut(perLine)
 	}
-	items, count := g.sweep.Items, len(g.starts)-1
+	items := g.sweep.Items
+	count := len(g.starts) - 1
 	g.height = min(height, count)
 	anchor := g.lineOf(g.cursor)
 	if !focused && g.sweep.Live() {
@@ -88,7 +90,8 @@ func (g *itemGrid) draw(width, height int, focused bool) []draw.Line {
 	g.top = max(0, min(max(g.top, anchor-g.height+1), anchor, count-g.height))
 	lines := make([]draw.Line, g.height)
 	for y := range lines {
-		start, end := g.starts[g.top+y], g.starts[g.top+y+1]
+		start := g.starts[g.top+y]
+		end := g.starts[g.top+y+1]
 		label := ""
 		if g.sweep.Rolling {
 			label = " " + strconv.Itoa(start+1)

@@ -18,7 +18,9 @@ import (
 var KeyReview = kit.Key{Name: "review", Default: "V", Help: "Review the items: each one's diff, notes and answer"}
 
 var (
-	keyOpen        = kit.Key{Name: "open-item", Default: "enter", Help: "Go to the items; on an item, open its transcript"}
+	keyOpen = kit.Key{
+		Name: "open-item", Default: "enter", Help: "Go to the items; on an item, open its transcript",
+	}
 	keyBack        = kit.Key{Name: "leave-items", Default: "esc", Help: "Go back to the list of sweeps"}
 	keyPrevious    = kit.Key{Name: "previous-item", Default: "left h", Help: "Previous item"}
 	keyNext        = kit.Key{Name: "next-item", Default: "right l", Help: "Next item"}
@@ -97,13 +99,14 @@ func (v *View) showWhole(h kit.Host) tea.Cmd {
 		h.Open(kit.FactsDialog(sweep.Name, itemLabel, func(s kit.Scene, f *draw.Facts) { writeSweep(s, sweep, f) }))
 		return nil
 	}
-	return kit.Await(h, "", readWork(h, sweep, v.grid.cursor), kit.OrSayThenOpen(h, func(work fleet.ItemWork) kit.Dialog {
-		return kit.FactsDialog(item.Item, itemLabel, func(_ kit.Scene, f *draw.Facts) {
-			writeItem(item, f)
-			f.Text("Resume", theme.Info, work.Commands.Resume)
-			f.Text("Fork", theme.Info, work.Commands.Fork)
-		})
-	}))
+	return kit.Await(h, "",
+		readWork(h, sweep, v.grid.cursor), kit.OrSayThenOpen(h, func(work fleet.ItemWork) kit.Dialog {
+			return kit.FactsDialog(item.Item, itemLabel, func(_ kit.Scene, f *draw.Facts) {
+				writeItem(item, f)
+				f.Text("Resume", theme.Info, work.Commands.Resume)
+				f.Text("Fork", theme.Info, work.Commands.Fork)
+			})
+		}))
 }
 
 func readWork(h kit.Host, sweep *fleet.Sweep, index int) kit.Work[fleet.ItemWork] {

@@ -38,10 +38,14 @@ func newRetryForm(sweep *fleet.Sweep, index int, before fleet.Override) *retryFo
 		before: before,
 		groups: map[string][]int{},
 		prompt: form.Row{Label: "prompt", Multiline: true, Help: "Starts afresh with this brief"},
-		note:   form.Row{Label: "note", Multiline: true, Help: "Goes on in the worker's own session, with its work as it is"},
-		verify: form.Row{Label: "verify", Multiline: true, Help: "Starts afresh, and checks the edit with this command"},
-		model:  form.Row{Label: "model", Help: "Starts afresh with this model"},
-		items:  form.Row{Label: "items", Help: "Which items run again; space changes it"},
+		note: form.Row{
+			Label: "note", Multiline: true, Help: "Goes on in the worker's own session, with its work as it is",
+		},
+		verify: form.Row{
+			Label: "verify", Multiline: true, Help: "Starts afresh, and checks the edit with this command",
+		},
+		model: form.Row{Label: "model", Help: "Starts afresh with this model"},
+		items: form.Row{Label: "items", Help: "Which items run again; space changes it"},
 	}
 	f.addGroup("this item", []int{index})
 	for _, word := range []string{string(fleet.ItemFailed), string(fleet.ItemUnchanged), string(fleet.Rejected)} {

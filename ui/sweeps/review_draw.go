@@ -55,9 +55,11 @@ func reviewRow(item *fleet.SweepItem, width int) draw.Line {
 	style := theme.Text
 	switch item.Review {
 	case fleet.Accepted:
-		style, mark = theme.Muted, mark.Add(theme.Good, " yes")
+		style = theme.Muted
+		mark = mark.Add(theme.Good, " yes")
 	case fleet.Rejected:
-		style, mark = theme.Muted, mark.Add(theme.Danger, "  no")
+		style = theme.Muted
+		mark = mark.Add(theme.Danger, "  no")
 	case fleet.Unreviewed:
 	}
 	room := width - 2 - mark.Width()

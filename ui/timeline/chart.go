@@ -53,7 +53,8 @@ func newChart(lanes []*lane, key chartKey, now time.Time) chart {
 		for x := from; x <= to; x++ {
 			c.atOnce[x] = max(c.atOnce[x], running)
 		}
-		running, from = running+float64(step&1*2-1), to
+		running = running + float64(step&1*2-1)
+		from = to
 	}
 	return c
 }
@@ -83,7 +84,8 @@ func (c *chart) frame(lanes []*lane, now time.Time) {
 
 // place gives a span in milliseconds, and says whether any of it is in the window.
 func (c *chart) place(span fleet.Span, now time.Time) (start, end int64, shown bool) {
-	start, end = span.Start.UnixMilli(), span.Closed(now).End.UnixMilli()
+	start = span.Start.UnixMilli()
+	end = span.Closed(now).End.UnixMilli()
 	return start, end, !span.Start.IsZero() && end >= c.from && start <= c.to
 }
 

@@ -72,11 +72,13 @@ func (v *View) laneName(l *lane, _ int) draw.Line {
 
 // drawCharts draws the two charts and the axis, each to the right of a margin that describes it.
 func (v *View) drawCharts(s kit.Scene, margin int) []draw.Line {
-	c, height := &v.chart, max(2, min(6, s.Height/7))
+	c := &v.chart
+	height := max(2, min(6, s.Height/7))
 	beside := func(columns []draw.Line, notes ...draw.Line) []draw.Line {
 		return draw.InMargin(draw.Hang(draw.Space(1), notes), margin, columns)
 	}
-	peak, limit := slices.Max(c.atOnce), v.limit()
+	peak := slices.Max(c.atOnce)
+	limit := v.limit()
 	atOnce := draw.Columns(theme.Good, c.atOnce, max(peak, limit), height)
 	peakNote := draw.Text(theme.Muted, fmt.Sprintf("peak %.0f, no cap", peak))
 	if limit > 0 {
@@ -113,10 +115,12 @@ func (c *chart) axis(zone *time.Location) draw.Line {
 		layout = "Jan 2 15:04"
 	}
 	var line draw.Line
-	columns, every := c.key.columns, len(layout)+8
+	columns := c.key.columns
+	every := len(layout) + 8
 	for x := 0; x+len(layout)+2 <= columns; x += every {
 		at := c.window.Start.Add(c.window.Length() / time.Duration(columns) * time.Duration(x))
-		line = line.Then(draw.Repeat(theme.Border, '─', x-line.Width())).Add(theme.Border, "┬").Add(theme.Muted, at.In(zone).Format(layout))
+		line = line.Then(draw.Repeat(theme.Border, '─', x-line.Width())).Add(theme.Border, "┬").Add(theme.Muted,
+			at.In(zone).Format(layout))
 	}
 	return line.Then(draw.Repeat(theme.Border, '─', columns-line.Width()))
 }

@@ -62,7 +62,8 @@ func (t *Tree) prune(row *Row) *Row {
 	}
 	row.children = slices.DeleteFunc(row.children, func(child *Row) bool { return t.prune(child) == nil })
 	for _, child := range row.children {
-		row.live, row.pinned = row.live || child.live, row.pinned || child.pinned
+		row.live = row.live || child.live
+		row.pinned = row.pinned || child.pinned
 	}
 	row.Context = !t.settings.Filter.passes(row)
 	if row.Context && len(row.children) == 0 {
@@ -102,7 +103,9 @@ func (t *Tree) flatten(rows []*Row, row *Row) []*Row {
 		children = groupEnded(row)
 	}
 	for i, child := range children {
-		child.Parent, child.Depth, child.Last = row, row.Depth+1, i == len(children)-1
+		child.Parent = row
+		child.Depth = row.Depth + 1
+		child.Last = i == len(children)-1
 		rows = t.flatten(rows, child)
 	}
 	return rows

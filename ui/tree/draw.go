@@ -40,7 +40,8 @@ func (v *View) draw(s kit.Scene, leastName int) string {
 }
 
 func (v *View) nameTitle() string {
-	title, settings := "AGENT", v.tree.Settings()
+	title := "AGENT"
+	settings := v.tree.Settings()
 	switch {
 	case settings.All:
 		title += " · all"
@@ -70,7 +71,8 @@ func (v *View) drawFilter(s kit.Scene) []draw.Line {
 	case v.filter.Value() != "":
 		right = draw.Text(theme.Muted, fmt.Sprintf("%d found", matches))
 	}
-	text := draw.Text(theme.Bold, v.filter.Value()).Add(theme.Text, "  ").Then(kit.Hint(s.Keys.Label(keyClear), "clears"))
+	text := draw.Text(theme.Bold, v.filter.Value()).Add(theme.Text,
+		"  ").Then(kit.Hint(s.Keys.Label(keyClear), "clears"))
 	if v.filtering {
 		const example = "text status:running model:opus project:shop cost>0.5 -word"
 		text = v.filter.Draw(s.Sized(s.Width-5-right.Width(), 1), example)[0]

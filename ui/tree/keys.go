@@ -5,7 +5,9 @@ import (
 )
 
 var (
-	keyFilter = kit.Key{Name: "filter", Default: "/", Help: "Filter by text, status:, model:, project:, type:, warning: or cost>"}
+	keyFilter = kit.Key{
+		Name: "filter", Default: "/", Help: "Filter by text, status:, model:, project:, type:, warning: or cost>",
+	}
 	keyOpen   = kit.Key{Name: "open", Default: "enter", Help: "Open the details"}
 	keyClear  = kit.Key{Name: "clear-filter", Default: "esc", Help: "Clear the filter"}
 	keySort   = kit.Key{Name: "sort", Default: "o", Help: "Sort by start, cost, tokens, activity or name"}

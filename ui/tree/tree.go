@@ -44,7 +44,8 @@ func (t *Tree) Set(settings Settings) {
 	if settings.All != t.settings.All {
 		clear(t.pins)
 	}
-	t.settings, t.built = settings, nil
+	t.settings = settings
+	t.built = nil
 }
 
 // Fold folds or unfolds a row, from the next call of Rows.

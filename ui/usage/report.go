@@ -38,7 +38,8 @@ func noonOf(now time.Time, daysAgo int) time.Time {
 func newReport(snapshot *fleet.Snapshot, query query, now time.Time) *report {
 	const mostDays = 3660 // a wrong clock must not make a chart of centuries
 	r := &report{query: query, incomplete: snapshot.Loading}
-	since, span := time.Time{}, periods()[query.period].days
+	since := time.Time{}
+	span := periods()[query.period].days
 	if span > 0 {
 		since = fleet.Midnight(noonOf(now, span-1))
 	}

@@ -17,7 +17,9 @@ import (
 const refreshEvery = 2 * time.Second
 
 var (
-	keyNext     = kit.Key{Name: "next-grouping", Default: "o right l", Help: "Group by day, project, model or agent type"}
+	keyNext = kit.Key{
+		Name: "next-grouping", Default: "o right l", Help: "Group by day, project, model or agent type",
+	}
 	keyPrevious = kit.Key{Name: "previous-grouping", Default: "left h", Help: "Previous grouping"}
 	keyPeriod   = kit.Key{Name: "period", Default: "a", Help: "Cover 30 days, all time, today or 7 days"}
 )

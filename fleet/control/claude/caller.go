@@ -65,7 +65,9 @@ func (c Caller) Unattended() bool {
 // --print, but keeps the input open for its user.
 func Unattended(entrypoint string, commandLine []string) bool {
 	prints := slices.Contains(commandLine, "-p") || slices.Contains(commandLine, "--print")
-	streams := slices.ContainsFunc(commandLine, func(word string) bool { return strings.HasPrefix(word, "--input-format") })
+	streams := slices.ContainsFunc(commandLine, func(word string) bool {
+		return strings.HasPrefix(word, "--input-format")
+	})
 	return strings.HasPrefix(entrypoint, "sdk-") || prints && !streams
 }
 
@@ -119,7 +121,8 @@ func (c Caller) LiftHalts(sessionID string) {
 	c.Store.Fault("lift a halt", err)
 	if err == nil {
 		c.Store.Record(fleet.LogEntry{
-			By: "user", Action: fleet.ActResume, Target: sessionID, Reason: "typed a prompt there", Outcome: "the halt is lifted",
+			By: "user", Action: fleet.ActResume, Target: sessionID, Reason: "typed a prompt there",
+			Outcome: "the halt is lifted",
 		})
 	}
 }
@@ -156,7 +159,8 @@ func RunOf(lineage []string) string {
 func StopText(reason string) string { return claudefs.StopText + " " + reason }
 
 func FrozenText(reason string) string {
-	return "fleettop: spawning is frozen. " + reason + " Do not retry, and do not start or resume agents in any other way."
+	return "fleettop: spawning is frozen. " + reason +
+		" Do not retry, and do not start or resume agents in any other way."
 }
 
 // CountSpawn says why a spawn is one too many for the rules, or "" if it is not.

@@ -18,7 +18,9 @@ var changesFiles = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // echoedText matches the quoted words of an echo, which only mention a path.
-var echoedText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(echo|printf)( +-\w+)?( +('[^']*'|"[^"]*"))+`) })
+var echoedText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(echo|printf)( +-\w+)?( +('[^']*'|"[^"]*"))+`)
+})
 
 // Protect says why a tool call is refused if it would change the marks, the budgets or the rules. An
 // agent that meets a limit is told where it is set, and may try to be helpful. This is no security boundary.

@@ -52,7 +52,8 @@ func HooksOffBySettings(layers []claudefs.Settings) string {
 	}
 	for _, layer := range layers {
 		if layer.Name == claudefs.UserSettings && layer.Fault != "" {
-			return fmt.Sprintf("it runs no hook while %s does not parse (%s); correct that file, or type /reload-plugins in the session",
+			return fmt.Sprintf("it runs no hook while %s does not parse (%s); correct that file, "+
+				"or type /reload-plugins in the session",
 				layer.Path, layer.Fault)
 		}
 	}
@@ -64,7 +65,8 @@ func WayOut(session *fleet.Session) string {
 	if session.Process == nil {
 		return "stop it where it runs"
 	}
-	return fmt.Sprintf("stop its agents in Claude Code with /tasks, or end it with `fleettop kill --process %s`", fleet.ShortID(session.ID))
+	return fmt.Sprintf("stop its agents in Claude Code with /tasks, or end it with `fleettop kill --process %s`",
+		fleet.ShortID(session.ID))
 }
 
 // TakesPlugin reports whether /reload-plugins would give a session the plugin.

@@ -31,9 +31,11 @@ func FindShells(sessions []*fleet.Session) (map[string][]fleet.Shell, error) {
 			byProcess[session.Process.PID] = session.ID
 		}
 	}
-	origins, parents := map[int]string{}, map[int]int{}
+	origins := map[int]string{}
+	parents := map[int]int{}
 	for _, process := range processes {
-		origins[process.PID], parents[process.PID] = originOf(process.PID), process.Parent
+		origins[process.PID] = originOf(process.PID)
+		parents[process.PID] = process.Parent
 	}
 	mine := map[int]bool{} // an agent may be the one that runs fleettop
 	for pid := os.Getpid(); pid > 0 && !mine[pid]; pid = parents[pid] {
@@ -53,7 +55,10 @@ func FindShells(sessions []*fleet.Session) (map[string][]fleet.Shell, error) {
 		if current, ok := byProcess[process.Parent]; ok { // its session may have been cleared since
 			session = current
 		}
-		shells[session] = append(shells[session], fleet.Shell{PID: process.PID, Start: process.Start, SessionID: session, Command: commandOf(args), Started: process.Started})
+		shells[session] = append(shells[session], fleet.Shell{
+			PID: process.PID, Start: process.Start, SessionID: session, Command: commandOf(args),
+			Started: process.Started,
+		})
 	}
 	return shells, nil
 }
@@ -117,7 +122,8 @@ func EndShell(ctx context.Context, shell fleet.Shell) error {
 		if waited := time.Since(began); waited > 3*shellGrace {
 			return fmt.Errorf("pid %d did not end, even on SIGKILL", alive[0].PID)
 		} else if waited > shellGrace {
-			signal, fresh = syscall.SIGKILL, alive
+			signal = syscall.SIGKILL
+			fresh = alive
 		}
 		for _, id := range fresh {
 			if err := proc.Signal(id, time.Time{}, signal); err != nil && !errors.Is(err, proc.ErrGone) {
@@ -130,18 +136,25 @@ func EndShell(ctx context.Context, shell fleet.Shell) error {
 
 // growFamily adds the shell, its process group and their descendants to family. It returns the
 // members that still run, and those that are new.
-func growFamily(family map[int]fleet.ProcessID, shell fleet.Shell, processes []proc.Info) (alive, fresh []fleet.ProcessID) {
+func growFamily(
+	family map[int]fleet.ProcessID, shell fleet.Shell, processes []proc.Info,
+) (alive, fresh []fleet.ProcessID) {
 	running := map[int]bool{}
 	// A group's id cannot go to another process while the group has members.
-	reused := slices.ContainsFunc(processes, func(p proc.Info) bool { return p.PID == shell.PID && p.Start != shell.Start })
+	reused := slices.ContainsFunc(processes, func(p proc.Info) bool {
+		return p.PID == shell.PID && p.Start != shell.Start
+	})
 	for grew := true; grew; {
 		grew = false
 		for _, process := range processes {
 			known := family[process.PID] == process.ProcessID
-			if running[process.PID] || !known && !running[process.Parent] && (reused || process.PID != shell.PID && process.Group != shell.PID) {
+			if running[process.PID] || !known && !running[process.Parent] &&
+				(reused || process.PID != shell.PID && process.Group != shell.PID) {
 				continue
 			}
-			running[process.PID], family[process.PID], grew = true, process.ProcessID, true
+			running[process.PID] = true
+			family[process.PID] = process.ProcessID
+			grew = true
 			alive = append(alive, process.ProcessID)
 			if !known {
 				fresh = append(fresh, process.ProcessID)

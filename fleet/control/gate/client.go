@@ -41,7 +41,9 @@ func NewClient(store control.Store) Client {
 		}
 		return new(net.Dialer).DialContext(ctx, "unix", path)
 	}
-	return Client{store, &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: idleConnections}}}
+	return Client{
+		store, &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: idleConnections}},
+	}
 }
 
 func post[T any](ctx context.Context, c Client, patience time.Duration, path string, message T) (Reply, error) {

@@ -85,7 +85,9 @@ func (g *Gate) Ask(ctx context.Context, request limit.Request, since time.Time) 
 	}
 	if request.Act == limit.Send && reply.Decision.Answer == limit.Go && time.Since(since) > startPoll {
 		// It may have been marked while it waited.
-		marked := slices.DeleteFunc(g.orders(request), func(order limit.Order) bool { return order.ByLimit && order.Kind != fleet.MarkKill })
+		marked := slices.DeleteFunc(g.orders(request), func(order limit.Order) bool {
+			return order.ByLimit && order.Kind != fleet.MarkKill
+		})
 		return limit.Decide(request, limit.Situation{Orders: marked})
 	}
 	return reply.Decision
@@ -120,7 +122,8 @@ func (g *Gate) Upkeep(ctx context.Context) {
 
 // call sends a message to the guard, starting one if need be and introducing the asker to a new one.
 func (g *Gate) call(ctx context.Context, send func(Sender, time.Duration) (Reply, error)) (Reply, error) {
-	failing, patience := g.store.GuardJustFailed(), answerPatience
+	failing := g.store.GuardJustFailed()
+	patience := answerPatience
 	if failing {
 		patience = failedPatience
 	}
@@ -179,6 +182,8 @@ func (g *Gate) failed(ctx context.Context, err error) {
 		return
 	}
 	const reason = "The guard cannot be reached, so no budget or rule holds."
-	g.store.Record(fleet.LogEntry{By: FailureBy, Action: "fault", Reason: reason, Outcome: "requests go through: " + err.Error()})
+	g.store.Record(fleet.LogEntry{
+		By: FailureBy, Action: "fault", Reason: reason, Outcome: "requests go through: " + err.Error(),
+	})
 	g.store.Notify("limit", "", reason+" See `fleettop doctor`.")
 }

@@ -49,9 +49,10 @@ type Update struct {
 
 // Reply is the guard's answer to any message.
 type Reply struct {
-	Revision      int            `json:"revision"`
-	Guard         string         `json:"guard"`
-	UnknownSender bool           `json:"stranger,omitempty"` // nothing was done: the sender must first tell this guard all that it knows
+	Revision int    `json:"revision"`
+	Guard    string `json:"guard"`
+	// nothing was done: the sender must first tell this guard all that it knows
+	UnknownSender bool           `json:"stranger,omitempty"`
 	Decision      limit.Decision `json:"verdict"`
 	Pass          bool           `json:"pass,omitempty"` // for an Update's Next
 }

@@ -47,9 +47,14 @@ func (p planner) measureOne(budget fleet.Budget) limit.Limit {
 
 // budgetStep sets, changes or removes the budget on a target.
 func (p planner) budgetStep(budget fleet.Budget, label string, roots []string) (step, error) {
-	b, state := budgeting{planner: p, budget: budget, label: label, roots: roots, measured: p.measureOne(budget)}, p.state()
-	b.standing = slices.DeleteFunc(p.measure(state.Terms()), func(l limit.Limit) bool { return !l.Dollars || l.Scope != b.measured.Scope })
-	b.replaced = slices.DeleteFunc(state.Budgets, func(old fleet.Budget) bool { return p.measureOne(old).Scope != b.measured.Scope })
+	b := budgeting{planner: p, budget: budget, label: label, roots: roots, measured: p.measureOne(budget)}
+	state := p.state()
+	b.standing = slices.DeleteFunc(p.measure(state.Terms()), func(l limit.Limit) bool {
+		return !l.Dollars || l.Scope != b.measured.Scope
+	})
+	b.replaced = slices.DeleteFunc(state.Budgets, func(old fleet.Budget) bool {
+		return p.measureOne(old).Scope != b.measured.Scope
+	})
 	if p.action.Amount.Off {
 		return b.removal()
 	}
@@ -64,7 +69,8 @@ func (b *budgeting) removal() (step, error) {
 		return step{take: says(b.label + " has no budget; a rule in " + b.opts.ConfigPath() + " is changed there")}, nil
 	}
 	return step{loosens: true, take: func(ctx context.Context) (fleet.Outcome, error) {
-		return fleet.Outcome{Message: "removed the budget on " + b.label}, errors.Join(b.dropReplaced(""), b.applyLimits(ctx))
+		return fleet.Outcome{Message: "removed the budget on " + b.label}, errors.Join(b.dropReplaced(""),
+			b.applyLimits(ctx))
 	}}, nil
 }
 
@@ -78,13 +84,19 @@ func (b *budgeting) setTerms() error {
 	}
 	if amount.More {
 		usd += *cmp.Or(amount.Spent, &b.measured.Used)
-		if acting := slices.DeleteFunc(slices.Clone(b.standing), func(l limit.Limit) bool { return l.Then == fleet.ThenWarn }); len(acting) > 0 {
-			then = cmp.Or(then, slices.MinFunc(acting, func(x, y limit.Limit) int { return cmp.Compare(x.Max, y.Max) }).Then)
+		acting := slices.DeleteFunc(slices.Clone(b.standing), func(l limit.Limit) bool {
+			return l.Then == fleet.ThenWarn
+		})
+		if len(acting) > 0 {
+			then = cmp.Or(then, slices.MinFunc(acting, func(x, y limit.Limit) int {
+				return cmp.Compare(x.Max, y.Max)
+			}).Then)
 		} else if len(b.replaced) > 0 {
 			then = cmp.Or(then, b.replaced[0].Then)
 		}
 	}
-	b.budget.USD, b.budget.Then = usd, cmp.Or(then, fleet.ThenKill)
+	b.budget.USD = usd
+	b.budget.Then = cmp.Or(then, fleet.ThenKill)
 	if !slices.Contains(fleet.BudgetActions(), b.budget.Then) {
 		return fmt.Errorf("a budget cannot %q; use kill, pause, freeze or warn", b.budget.Then)
 	}
@@ -92,7 +104,8 @@ func (b *budgeting) setTerms() error {
 		b.budget.Today = &fleet.Allowance{USD: usd, Until: fleet.Midnight(time.Now().AddDate(0, 0, 1)), Alone: true}
 		if len(b.replaced) > 0 {
 			old := b.replaced[0]
-			b.budget.USD, b.budget.Today.Alone = old.USD, old.Today != nil && old.Today.Alone
+			b.budget.USD = old.USD
+			b.budget.Today.Alone = old.Today != nil && old.Today.Alone
 		}
 	}
 	return nil
@@ -103,7 +116,8 @@ func (b *budgeting) setting() (step, error) {
 	loosened := func(old limit.Limit) bool {
 		return old.Then != fleet.ThenWarn && (l.Max > old.Max || l.Then != old.Then && l.Then != fleet.ThenKill)
 	}
-	terms := fmt.Sprintf("a budget of %s on %s (%s spent), then %s", humanize.USD(l.Max), b.label, humanize.USD(l.Used), l.Then)
+	terms := fmt.Sprintf("a budget of %s on %s (%s spent), then %s",
+		humanize.USD(l.Max), b.label, humanize.USD(l.Used), l.Then)
 	terms += b.besideRules()
 	s := step{question: "Set " + terms + "?", ask: l.Reached, roots: b.roots, spent: &b.measured.Used}
 	s.loosens = slices.ContainsFunc(b.standing, loosened)
@@ -125,7 +139,8 @@ func (b *budgeting) setting() (step, error) {
 		}
 		for _, root := range b.roots {
 			if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
-				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w", root, cmp.Or(b.installFaults[root], install.ErrNotInstalled)))
+				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w",
+					root, cmp.Or(b.installFaults[root], install.ErrNotInstalled)))
 			}
 		}
 		return fleet.Outcome{Message: "set " + terms}, errors.Join(faults...)

@@ -36,11 +36,14 @@ const CapUnset = "default"
 
 // Check says what is wrong with a value for the cap.
 func (c SettableCap) Check(value string) error {
-	if count, err := strconv.Atoi(value); c.Counts && value != CapUnset && (err != nil || count < 1 || strconv.Itoa(count) != value) {
-		return fmt.Errorf("%s takes a whole number from 1, or %s to take the setting out, not %q", c.Name, CapUnset, value)
+	count, err := strconv.Atoi(value)
+	if c.Counts && value != CapUnset && (err != nil || count < 1 || strconv.Itoa(count) != value) {
+		return fmt.Errorf("%s takes a whole number from 1, or %s to take the setting out, not %q",
+			c.Name, CapUnset, value)
 	}
 	if value == "" || strings.ContainsAny(value, " \t\n") {
-		return fmt.Errorf("%s takes a name such as haiku or sonnet, or %s to take the setting out, not %q", c.Name, CapUnset, value)
+		return fmt.Errorf("%s takes a name such as haiku or sonnet, or %s to take the setting out, not %q",
+			c.Name, CapUnset, value)
 	}
 	return nil
 }
@@ -93,21 +96,26 @@ func (p planner) capCaveats(ctx context.Context, dir string, c SettableCap) []st
 			continue
 		}
 		versions = lists.AddNew(versions, session.Version)
-		if source := session.Caps.Concurrency.Source; c.Variable == claudefs.ConcurrencyVariable && session.Live() && source == "ultracode" {
-			caveats = append(caveats, fmt.Sprintf("Session %s ignores it while ultracode is on.", fleet.ShortID(session.ID)))
+		source := session.Caps.Concurrency.Source
+		if c.Variable == claudefs.ConcurrencyVariable && session.Live() && source == "ultracode" {
+			caveats = append(caveats,
+				fmt.Sprintf("Session %s ignores it while ultracode is on.", fleet.ShortID(session.ID)))
 		}
 	}
 	for _, version := range versions {
 		if !claudefs.ReadsVariable(version, c.Variable) {
-			caveats = append(caveats, fmt.Sprintf("Claude Code %s ignores it: the variable is read from 2.1.217 on.", version))
+			caveats = append(caveats,
+				fmt.Sprintf("Claude Code %s ignores it: the variable is read from 2.1.217 on.", version))
 		}
 	}
 	layers := claudefs.ReadSettings(p.opts.Roots[0], dir, nil)
-	if i := slices.IndexFunc(layers, func(l claudefs.Settings) bool { return l.Env[c.Variable] != "" }); i >= 0 && layers[i].Path != path {
+	i := slices.IndexFunc(layers, func(l claudefs.Settings) bool { return l.Env[c.Variable] != "" })
+	if i >= 0 && layers[i].Path != path {
 		caveats = append(caveats, fmt.Sprintf("The %s in %s set it too, and win.", layers[i].Name, layers[i].Path))
 	}
 	if !c.Counts && !claudefs.CapsFor("", new(local.Settings).Layers(p.opts.Roots[0], dir, nil)).AgentModel.Forced {
-		caveats = append(caveats, "It is only a default: a spawn that names a model keeps it, unless "+claudefs.ModelForceVariable+" is 1.")
+		caveats = append(caveats,
+			"It is only a default: a spawn that names a model keeps it, unless "+claudefs.ModelForceVariable+" is 1.")
 	}
 	return caveats
 }

@@ -25,13 +25,17 @@ func (p planner) haltStep(node fleet.Node) (step, error) {
 	session := node.Session
 	switch {
 	case !node.IsSession():
-		return step{}, fmt.Errorf("only a session can be halted; `fleettop kill` stops %s, and its session is %s", node.Label(), fleet.ShortID(session.ID))
+		return step{}, fmt.Errorf("only a session can be halted; `fleettop kill` stops %s, and its session is %s",
+			node.Label(), fleet.ShortID(session.ID))
 	case !session.Live():
 		return step{}, fmt.Errorf("there is nothing to halt: %s has ended", node.Label())
 	case onlyUnattended(session):
 		return endPrintRunStep(node), nil
 	}
-	s := step{question: "Halt the main thread of " + node.Label() + "?", roots: []string{session.Root}, notes: routeWarnings(session)}
+	s := step{
+		question: "Halt the main thread of " + node.Label() + "?", roots: []string{session.Root},
+		notes: routeWarnings(session),
+	}
 	outcome := fleet.Outcome{Message: node.Label() + ": its main thread is halted until you type a prompt there"}
 	if session.MainAtWork {
 		s.ask = true
@@ -53,12 +57,16 @@ func (p planner) haltStep(node fleet.Node) (step, error) {
 func endPrintRunStep(node fleet.Node) step {
 	return step{
 		ask: true, question: fmt.Sprintf("End %s, a print run?", node.Label()),
-		notes: []string{"A print run is ended by SIGTERM, so that its script sees it fail. `claude --resume` can continue it."},
+		notes: []string{
+			"A print run is ended by SIGTERM, so that its script sees it fail. `claude --resume` can continue it.",
+		},
 		take: func(context.Context) (fleet.Outcome, error) {
 			if err := endPrintRuns(node.Session); err != nil {
 				return fleet.Outcome{}, err
 			}
-			return fleet.Outcome{Message: node.Label() + ": ending the print run", Stopping: []fleet.Ref{node.Ref()}}, nil
+			return fleet.Outcome{
+				Message: node.Label() + ": ending the print run", Stopping: []fleet.Ref{node.Ref()},
+			}, nil
 		},
 	}
 }
@@ -69,7 +77,8 @@ func endPrintRuns(session *fleet.Session) error {
 		if !process.Unattended {
 			continue
 		}
-		if err := claude.EndPrintRun(process.ProcessID, process.Started, "The user stopped it."); !errors.Is(err, proc.ErrGone) {
+		err := claude.EndPrintRun(process.ProcessID, process.Started, "The user stopped it.")
+		if !errors.Is(err, proc.ErrGone) {
 			faults = append(faults, err)
 		}
 	}

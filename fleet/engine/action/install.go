@@ -17,7 +17,8 @@ func (p planner) consent(root string) []string {
 		events = append(events, hook.Event)
 	}
 	return []string{
-		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.", install.SettingsPath(root), strings.Join(events, ", ")),
+		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.",
+			install.SettingsPath(root), strings.Join(events, ", ")),
 		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", install.PluginPath(root)),
 	}
 }
@@ -41,7 +42,9 @@ func (p planner) install(root string) error {
 // readableRoots are the Claude folders that exist or, if none does, all of them, for the error to name.
 func (p planner) readableRoots() []string {
 	roots := slices.DeleteFunc(slices.Clone(p.opts.Roots), func(path string) bool {
-		return slices.ContainsFunc(p.snapshot.Roots, func(root fleet.Root) bool { return root.Path == path && root.Error != "" })
+		return slices.ContainsFunc(p.snapshot.Roots, func(root fleet.Root) bool {
+			return root.Path == path && root.Error != ""
+		})
 	})
 	if len(roots) == 0 {
 		return p.opts.Roots
@@ -53,7 +56,8 @@ func (p planner) installSteps() ([]step, error) {
 	var steps []step
 	for _, root := range p.readableRoots() {
 		if err := claudefs.CheckRoot(root); err != nil {
-			return nil, fmt.Errorf("cannot install: %w; run Claude Code once, or name its folder with --claude-dir", err)
+			return nil, fmt.Errorf("cannot install: %w; run Claude Code once, or name its folder with --claude-dir",
+				err)
 		}
 		before, _ := p.installer.Status(root)
 		steps = append(steps, step{
@@ -65,9 +69,11 @@ func (p planner) installSteps() ([]step, error) {
 				} else if fault != nil {
 					return fleet.Outcome{}, fault
 				}
-				message := "installed in " + root + ". Running sessions get the hook within seconds, and the plugin when they restart or on /reload-plugins"
+				message := "installed in " + root + ". Running sessions get the hook within seconds, " +
+					"and the plugin when they restart or on /reload-plugins"
 				if !after.Plugin {
-					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written", root, install.PluginPath(root))
+					message = fmt.Sprintf("the hook is installed in %s, but the plugin is not: %s cannot be written",
+						root, install.PluginPath(root))
 				} else if before == after {
 					message = "already installed in " + root
 				}
@@ -81,7 +87,8 @@ func (p planner) installSteps() ([]step, error) {
 func (p planner) uninstallSteps() []step {
 	var steps []step
 	for _, root := range p.opts.Roots {
-		if status, err := p.installer.Status(root); err == nil && status == (install.Installation{}) && !slices.Contains(p.installer.Setup().Roots, root) {
+		if status, err := p.installer.Status(root); err == nil && status == (install.Installation{}) &&
+			!slices.Contains(p.installer.Setup().Roots, root) {
 			steps = append(steps, step{target: fleet.Ref{ID: root}, take: says("nothing is installed in " + root)})
 			continue
 		}
@@ -89,7 +96,10 @@ func (p planner) uninstallSteps() []step {
 			if err := p.installer.Uninstall(root); err != nil {
 				return fleet.Outcome{}, err
 			}
-			return fleet.Outcome{Message: "removed the hook and the plugin from " + root + ": kills, pauses, freezes, budgets and rules no longer hold there"}, nil
+			return fleet.Outcome{
+				Message: "removed the hook and the plugin from " + root +
+					": kills, pauses, freezes, budgets and rules no longer hold there",
+			}, nil
 		}})
 	}
 	return steps

@@ -31,18 +31,22 @@ func jumpStep(node fleet.Node) (step, error) {
 
 func switchTmux(ctx context.Context, process *fleet.Process) error {
 	pane := "%" + process.Tmux[strings.LastIndex(process.Tmux, "%")+1:]
-	environment, _ := proc.Environ(process.PID) // another user's cannot be read, and the server is then taken to be ours
-	ours, theirs := tmuxSocket(os.Environ()), tmuxSocket(environment)
+	// another user's cannot be read, and the server is then taken to be ours
+	environment, _ := proc.Environ(process.PID)
+	ours := tmuxSocket(os.Environ())
+	theirs := tmuxSocket(environment)
 	// A pane's id means something else in another server.
 	if ours == "" || theirs != "" && theirs != ours {
 		tmux := "tmux"
 		if theirs != "" {
 			tmux += " -S " + safetext.ShellWord(theirs)
 		}
-		return fmt.Errorf("fleettop is not running in the session's tmux; to reach it, run: %s attach -t %s", tmux, safetext.ShellWord(pane))
+		return fmt.Errorf("fleettop is not running in the session's tmux; to reach it, run: %s attach -t %s",
+			tmux, safetext.ShellWord(pane))
 	}
 	if out, err := exec.CommandContext(ctx, "tmux", "switch-client", "-t", pane).CombinedOutput(); err != nil {
-		return fmt.Errorf("tmux could not switch to pane %s: %s", pane, cmp.Or(strings.TrimSpace(string(out)), err.Error()))
+		return fmt.Errorf("tmux could not switch to pane %s: %s",
+			pane, cmp.Or(strings.TrimSpace(string(out)), err.Error()))
 	}
 	return nil
 }

@@ -23,7 +23,10 @@ func sizeOf(kill control.KillPlan) string {
 }
 
 func frozenByUser(id string) control.Order {
-	return control.Order{Reason: fmt.Sprintf("The user ordered this, and can lift the freeze with `fleettop unfreeze %s`.", fleet.ShortID(id))}
+	return control.Order{
+		Reason: fmt.Sprintf("The user ordered this, and can lift the freeze with `fleettop unfreeze %s`.",
+			fleet.ShortID(id)),
+	}
 }
 
 func (p planner) killStep(node fleet.Node) (step, error) {
@@ -47,7 +50,8 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 		order := frozenByUser(session.ID)
 		order.KillsAll = node.IsSession()
 		kill.Marks = slices.Concat(control.MarksOn(fleet.Node{Session: session}, fleet.MarkFreeze, order), kill.Marks)
-		question, frozen = question+" and freeze the session", "; spawning is frozen"
+		question = question + " and freeze the session"
+		frozen = "; spawning is frozen"
 	}
 	s := step{ask: true, question: question + "?", roots: []string{session.Root}, notes: routeWarnings(session)}
 	outcome := fleet.Outcome{Message: node.Label() + ": no agent is running" + frozen}
@@ -55,8 +59,10 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 		s.question = "No agent is running. Freeze " + node.Label() + "?"
 	} else {
 		s.notes = append(s.notes, routeNotes(session, kill)...)
-		outcome.Message = fmt.Sprintf("%s: stopping %s by the %s%s", node.Label(), sizeOf(kill), plannedRoute(session), frozen)
-		outcome.Stopping, outcome.Hint = kill.Stopping, hastening(session)
+		outcome.Message = fmt.Sprintf("%s: stopping %s by the %s%s",
+			node.Label(), sizeOf(kill), plannedRoute(session), frozen)
+		outcome.Stopping = kill.Stopping
+		outcome.Hint = hastening(session)
 	}
 	s.take = func(context.Context) (fleet.Outcome, error) {
 		// The marks are placed in any case, and hold from when the session can be reached.
@@ -75,9 +81,11 @@ func routeNotes(session *fleet.Session, kill control.KillPlan) []string {
 	case fleet.RoutePlugin:
 		return []string{"By the plugin: replies and commands under way are cut at once."}
 	}
-	notes := lists.AddNew(nil, "By the hook: a reply or a command under way runs to its end, and nothing more is sent.", hastening(session))
+	notes := lists.AddNew(nil, "By the hook: a reply or a command under way runs to its end, and nothing more is sent.",
+		hastening(session))
 	if kill.Asking {
-		notes = append(notes, "An agent that waits on a permission prompt is past the hook: answer No in Claude Code, or its call still runs.")
+		notes = append(notes, "An agent that waits on a permission prompt is past the hook: "+
+			"answer No in Claude Code, or its call still runs.")
 	}
 	return notes
 }

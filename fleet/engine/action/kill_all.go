@@ -40,7 +40,9 @@ func (p planner) everything() everything {
 		add(cmp.Or(sweep.Store(pause.Store), sweep.NewStore(p.installer.StateDir())), pause.Sweep)
 	}
 	for session := range p.snapshot.Live() {
-		hasRunner := slices.ContainsFunc(all.sweeps, func(view sweep.View) bool { return slices.Contains(view.Sessions, session.ID) })
+		hasRunner := slices.ContainsFunc(all.sweeps, func(view sweep.View) bool {
+			return slices.Contains(view.Sessions, session.ID)
+		})
 		if !hasRunner && (session.SweepID == "" || session.Process != nil) {
 			all.sessions = append(all.sessions, session)
 		}
@@ -108,10 +110,12 @@ func (p planner) stopSessionStep(node fleet.Node) (step, error) {
 }
 
 func (p planner) killAllQuestion() string {
-	all, agents := p.everything(), 0
+	all := p.everything()
+	agents := 0
 	for _, session := range all.sessions {
 		agents += session.Active
 	}
 	return fmt.Sprintf("Kill %s, halt and freeze %s, and stop %s?",
-		humanize.Plural(agents, "running agent"), humanize.Plural(len(all.sessions), "session"), humanize.Plural(len(all.sweeps), "sweep"))
+		humanize.Plural(agents, "running agent"), humanize.Plural(len(all.sessions), "session"),
+		humanize.Plural(len(all.sweeps), "sweep"))
 }

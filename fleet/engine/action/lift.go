@@ -49,7 +49,8 @@ func (p planner) holding(state control.State) map[string]bool {
 // liftStep lifts marks from a node and from everything under it.
 func (p planner) liftStep(node fleet.Node) (step, error) {
 	inside, above := markScopes(node)
-	state, found := p.state(), false
+	state := p.state()
+	found := false
 	holding := p.holding(state)
 	for _, mark := range state.Marks {
 		if !p.lifts(mark) || !inside(mark) && (!above(mark) || mark.Kind == fleet.MarkHalt) { // a halt holds no agent
@@ -116,7 +117,8 @@ func (p planner) liftedText(node fleet.Node) string {
 func (p planner) liftEverywhereStep() step {
 	holding := p.holding(p.state())
 	return step{target: fleet.Ref{ID: "all"}, loosens: true, take: func(context.Context) (fleet.Outcome, error) {
-		lifted, held := 0, []string(nil)
+		lifted := 0
+		held := []string(nil)
 		err := p.installer.Revise(func(mark control.Mark) []control.Order {
 			if !p.lifts(mark) {
 				p.spareAgents(mark, holding)

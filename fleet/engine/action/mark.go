@@ -18,12 +18,17 @@ func (p planner) markStep(node fleet.Node, kind fleet.MarkKind) (step, error) {
 	if err := unreachable(session); err != nil {
 		return step{}, fmt.Errorf("cannot %s: %w", kind, err)
 	}
-	s := step{question: "Freeze spawning in " + node.Label() + "?", notes: routeWarnings(session), roots: []string{session.Root}}
-	order, message := frozenByUser(node.ID()), node.Label()+" is frozen: it can start no more agents"
+	s := step{
+		question: "Freeze spawning in " + node.Label() + "?", notes: routeWarnings(session),
+		roots: []string{session.Root},
+	}
+	order := frozenByUser(node.ID())
+	message := node.Label() + " is frozen: it can start no more agents"
 	running := func(run *fleet.Run) bool { return !run.Status.Ended() }
 	if kind == fleet.MarkPause {
 		s.question = "Pause " + node.Label() + " with all under it?"
-		order, message = control.Order{Reason: "The user paused it."}, "pausing "+node.Label()+": each thread holds at its next request or tool call"
+		order = control.Order{Reason: "The user paused it."}
+		message = "pausing " + node.Label() + ": each thread holds at its next request or tool call"
 	} else if plannedRoute(session) == fleet.RouteHook && slices.ContainsFunc(session.Runs, running) {
 		message += ", except that a running workflow goes on starting them; kill the workflow to stop those"
 	}

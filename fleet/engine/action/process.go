@@ -27,7 +27,8 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 	session := node.Session
 	switch {
 	case !node.IsSession():
-		return step{}, fmt.Errorf("%s has no process of its own; to end its whole session, give the session's id, %s", node.Label(), fleet.ShortID(session.ID))
+		return step{}, fmt.Errorf("%s has no process of its own; to end its whole session, give the session's id, %s",
+			node.Label(), fleet.ShortID(session.ID))
 	case !session.Live():
 		return step{}, fmt.Errorf("%s has already ended, so nothing was signalled", node.Label())
 	}
@@ -35,7 +36,8 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 		return proc.Check(process.ProcessID, process.Started) != proc.Alive
 	})
 	if len(processes) == 0 {
-		return step{}, fmt.Errorf("%s was not signalled, since %w. End it where it runs", node.Label(), proc.ErrUnproven)
+		return step{}, fmt.Errorf("%s was not signalled, since %w. End it where it runs",
+			node.Label(), proc.ErrUnproven)
 	}
 	var pids []string
 	for _, process := range processes {
@@ -76,7 +78,9 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 	if err != nil && !errors.Is(err, proc.ErrGone) {
 		return err
 	}
-	if !awaitExit(ctx, exitPatience, func() bool { return proc.Check(process.ProcessID, process.Started) == proc.Gone }) {
+	if !awaitExit(ctx, exitPatience, func() bool {
+		return proc.Check(process.ProcessID, process.Started) == proc.Gone
+	}) {
 		return fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL",
 			node.Label(), fleet.ShortID(node.ID()))
 	}
@@ -96,7 +100,8 @@ func (p planner) stopJob(ctx context.Context, process *fleet.Process) error {
 		own = ""
 	}
 	cmd := exec.CommandContext(ctx, cmp.Or(own, p.opts.Claude, "claude"), "stop", process.JobID)
-	cmd.Env, cmd.WaitDelay = os.Environ(), time.Second
+	cmd.Env = os.Environ()
+	cmd.WaitDelay = time.Second
 	theirs, _ := proc.Environ(process.PID)
 	for _, variable := range theirs {
 		switch name, _, _ := strings.Cut(variable, "="); name {
@@ -105,7 +110,8 @@ func (p planner) stopJob(ctx context.Context, process *fleet.Process) error {
 		}
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("`claude stop %s` failed (%w); run it yourself. %s", process.JobID, err, strings.TrimSpace(string(output)))
+		return fmt.Errorf("`claude stop %s` failed (%w); run it yourself. %s",
+			process.JobID, err, strings.TrimSpace(string(output)))
 	}
 	return nil
 }

@@ -32,7 +32,8 @@ func cannotReach(session *fleet.Session, cause string) error {
 
 // unreached is unreachable for a step that is being taken, by when it is known whether the hook could be installed.
 func (p planner) unreached(session *fleet.Session) error {
-	if fault := p.installFaults[session.Root]; fault != nil && session.Route == fleet.RouteNone && session.Unreachable == "" {
+	fault := p.installFaults[session.Root]
+	if fault != nil && session.Route == fleet.RouteNone && session.Unreachable == "" {
 		return cannotReach(session, fault.Error())
 	}
 	return unreachable(session)
@@ -44,7 +45,10 @@ func routeWarnings(session *fleet.Session) []string {
 		return []string{err.Error() + "."}
 	}
 	if session.Process == nil && session.Route != fleet.RoutePlugin {
-		return []string{"This session's process cannot be seen from here. If it runs in a container or on another machine, run fleettop there."}
+		return []string{
+			"This session's process cannot be seen from here. If it runs in a container or on another machine, " +
+				"run fleettop there.",
+		}
 	}
 	return nil
 }

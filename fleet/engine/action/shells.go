@@ -22,7 +22,8 @@ func (p planner) endShellsSteps() ([]step, error) {
 		name := fmt.Sprintf("pid %d: %s", shell.PID, string(command[:min(len(command), 60)]))
 		steps = append(steps, step{
 			target: fleet.Ref{ID: strconv.Itoa(shell.PID)}, ask: true, notes: []string{name},
-			question: fmt.Sprintf("End %s, with every process under them?", humanize.Plural(len(p.action.Shells), "shell")),
+			question: fmt.Sprintf("End %s, with every process under them?",
+				humanize.Plural(len(p.action.Shells), "shell")),
 			take: func(ctx context.Context) (fleet.Outcome, error) {
 				if err := claude.EndShell(ctx, shell); err != nil {
 					return fleet.Outcome{}, err

@@ -37,7 +37,8 @@ func Gaps(limits []limit.Limit) []Gap {
 	}
 	gaps := make([]Gap, len(sessions))
 	for i, session := range sessions {
-		what := fmt.Sprintf("%s cannot hold session %s: %s", strings.Join(names[session], " and "), fleet.ShortID(session.ID), session.Unreachable)
+		what := fmt.Sprintf("%s cannot hold session %s: %s",
+			strings.Join(names[session], " and "), fleet.ShortID(session.ID), session.Unreachable)
 		gaps[i] = Gap{session.ID, fleet.Problem{What: what, Fix: claude.WayOut(session)}}
 	}
 	return gaps
@@ -55,7 +56,10 @@ func IgnoredStops(snapshot *fleet.Snapshot) []Gap {
 	var gaps []Gap
 	for session := range snapshot.Live() {
 		ignoring := fleet.Node{Session: session}
-		if at := slices.IndexFunc(session.Agents, func(agent *fleet.Agent) bool { return fleet.Node{Session: session, Agent: agent}.IgnoresStop() }); at >= 0 {
+		at := slices.IndexFunc(session.Agents, func(agent *fleet.Agent) bool {
+			return fleet.Node{Session: session, Agent: agent}.IgnoresStop()
+		})
+		if at >= 0 {
 			ignoring.Agent = session.Agents[at]
 		}
 		if ignoring.IgnoresStop() {
@@ -68,8 +72,9 @@ func IgnoredStops(snapshot *fleet.Snapshot) []Gap {
 // DidNotTake says that the stop of a node has failed, and what else can be done.
 func DidNotTake(node fleet.Node) fleet.Problem {
 	return fleet.Problem{
-		What: fmt.Sprintf("the kill did not take: %s goes on calling tools, so hooks must be off in its session", node.Label()),
-		Fix:  claude.WayOut(node.Session),
+		What: fmt.Sprintf("the kill did not take: %s goes on calling tools, so hooks must be off in its session",
+			node.Label()),
+		Fix: claude.WayOut(node.Session),
 	}
 }
 
@@ -102,15 +107,20 @@ func Alerts(snapshot *fleet.Snapshot, state control.State) []fleet.Problem {
 	if state.ConfigFault != nil {
 		fix := "correct it; until then no rule is in force"
 		if count := len(state.Config.Rules); count > 0 {
-			fix = fmt.Sprintf("correct it; until then the last good config is in force, with its %s", humanize.Plural(count, "rule"))
+			fix = fmt.Sprintf("correct it; until then the last good config is in force, with its %s",
+				humanize.Plural(count, "rule"))
 		}
 		problems = append(problems, fleet.Problem{What: state.ConfigFault.Error(), Fix: fix})
 	}
 	for _, path := range state.Damaged {
-		problems = append(problems, fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
+		problems = append(problems,
+			fleet.Problem{What: path + " is damaged, so it is not in force", Fix: "delete it and repeat the action"})
 	}
 	if len(state.Budgets) > 0 && !anyRoute(state) {
-		problems = append(problems, fleet.Problem{What: "a budget is set, but the hook that enforces it is not installed", Fix: "run `fleettop hooks install`"})
+		problems = append(problems, fleet.Problem{
+			What: "a budget is set, but the hook that enforces it is not installed",
+			Fix:  "run `fleettop hooks install`",
+		})
 	}
 	if state.GuardFailed && (len(state.Budgets) > 0 || len(state.Config.Rules) > 0) {
 		problems = append(problems, fleet.Problem{

@@ -34,27 +34,33 @@ func InstallFindings(opts local.Options, snapshot *fleet.Snapshot) []Finding {
 		settings := install.SettingsPath(root)
 		switch status, err := installer.Status(root); {
 		case err != nil:
-			findings = append(findings, wrong("hook", err.Error(), "until that file can be edited, only sessions with the plugin can be stopped"))
+			findings = append(findings, wrong("hook", err.Error(),
+				"until that file can be edited, only sessions with the plugin can be stopped"))
 		case !status.Consented:
-			findings = append(findings, fine("hook", "not installed in "+settings+"; the first kill offers it, as does `fleettop hooks install`"))
+			findings = append(findings, fine("hook",
+				"not installed in "+settings+"; the first kill offers it, as does `fleettop hooks install`"))
 		case !status.Hook:
-			findings = append(findings, wrong("hook", "in "+settings+", but out of date or without its binary", "run `fleettop hooks install`"))
+			findings = append(findings,
+				wrong("hook", "in "+settings+", but out of date or without its binary", "run `fleettop hooks install`"))
 		case !status.Plugin:
 			findings = append(findings, fine("hook", "installed in "+settings),
 				wrong("plugin", "missing or out of date in "+install.PluginPath(root), "run `fleettop hooks install`"))
 		default:
-			findings = append(findings, fine("hook", "installed in "+settings), fine("plugin", "installed in "+install.PluginPath(root)))
+			findings = append(findings, fine("hook", "installed in "+settings),
+				fine("plugin", "installed in "+install.PluginPath(root)))
 		}
 	}
 	for session := range snapshot.Live() {
 		name := fleet.ShortID(session.ID) + " " + fleet.Node{Session: session}.Label()
 		switch {
 		case session.Unreachable != "":
-			findings = append(findings, wrong("route", name+" cannot be reached: "+session.Unreachable, claude.WayOut(session)))
+			findings = append(findings,
+				wrong("route", name+" cannot be reached: "+session.Unreachable, claude.WayOut(session)))
 		case session.Route == fleet.RoutePlugin:
 			findings = append(findings, fine("route", name+" has the plugin: kills are instant"))
 		case session.Route == fleet.RouteHook:
-			findings = append(findings, fine("route", name+" has the hook: a reply under way runs to its end (/reload-plugins loads the plugin in 2.1.287 and later)"))
+			findings = append(findings, fine("route", name+" has the hook: a reply under way runs to its end "+
+				"(/reload-plugins loads the plugin in 2.1.287 and later)"))
 		}
 	}
 	return findings
@@ -87,21 +93,24 @@ func controlFindings(opts local.Options, snapshot *fleet.Snapshot) []Finding {
 		findings = append(findings, fine("guard", "not running; the next prompt or tool call in any session starts it"))
 	}
 	if faults := store.FaultsSince(time.Now().Add(-24 * time.Hour)); len(faults) > 0 {
-		what := fmt.Sprintf("%s of enforcement in the last day; the latest: %.300s", humanize.Plural(len(faults), "fault"), faults[len(faults)-1])
+		what := fmt.Sprintf("%s of enforcement in the last day; the latest: %.300s",
+			humanize.Plural(len(faults), "fault"), faults[len(faults)-1])
 		findings = append(findings, caution("control", what, "`fleettop log --debug` lists them"))
 	}
 	for _, mark := range store.Marks() {
 		if mark.Kind != fleet.MarkPause {
 			continue
 		}
-		name, fix := fleet.ShortID(mark.Target), "run `fleettop resume "+fleet.ShortID(mark.Target)+"`"
+		name := fleet.ShortID(mark.Target)
+		fix := "run `fleettop resume " + fleet.ShortID(mark.Target) + "`"
 		if node, err := snapshot.Find(fleet.Ref{ID: mark.Target}); err == nil {
 			name += " " + node.Label()
 		}
 		if order := mark.Orders[len(mark.Orders)-1]; order.Limit != "" {
 			fix = order.Reason
 		}
-		findings = append(findings, wrong("pause", fmt.Sprintf("%s has been paused for %s", name, humanize.Duration(time.Since(mark.At))), fix))
+		findings = append(findings,
+			wrong("pause", fmt.Sprintf("%s has been paused for %s", name, humanize.Duration(time.Since(mark.At))), fix))
 	}
 	return findings
 }

@@ -16,7 +16,8 @@ import (
 )
 
 // RootFix is the remedy for a Claude folder that cannot be read.
-const RootFix = "run Claude Code once to make it, name the right one with --claude-dir or CLAUDE_CONFIG_DIR, or try `fleettop demo`"
+const RootFix = "run Claude Code once to make it, name the right one with --claude-dir or CLAUDE_CONFIG_DIR, " +
+	"or try `fleettop demo`"
 
 // caution is a finding that leaves fleettop working, with something that would make it work better.
 func caution(topic, what, fix string) Finding {
@@ -27,7 +28,8 @@ func caution(topic, what, fix string) Finding {
 func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot) []Finding {
 	findings := rootFindings(snapshot)
 	if path, version, err := opts.ClaudeVersion(ctx); err != nil {
-		findings = append(findings, caution("claude", err.Error()+", so sweeps cannot run", "install Claude Code, or give a sweep --claude PATH"))
+		findings = append(findings, caution("claude", err.Error()+", so sweeps cannot run",
+			"install Claude Code, or give a sweep --claude PATH"))
 	} else {
 		findings = append(findings, fine("claude", "Claude Code "+version+" at "+path))
 	}
@@ -38,8 +40,10 @@ func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot)
 		findings = append(findings, fine("prices", "every model that was used has a price"))
 	}
 	for _, model := range snapshot.Unpriced {
-		findings = append(findings, caution("prices", fmt.Sprintf("%q has no price: its tokens count, and its cost is left out", model),
-			fmt.Sprintf("add [prices.%q] with input and output, in dollars per million tokens, to %s", model, opts.ConfigPath())))
+		findings = append(findings, caution("prices",
+			fmt.Sprintf("%q has no price: its tokens count, and its cost is left out", model),
+			fmt.Sprintf("add [prices.%q] with input and output, in dollars per million tokens, to %s",
+				model, opts.ConfigPath())))
 	}
 	return findings
 }
@@ -60,7 +64,8 @@ func rootFindings(snapshot *fleet.Snapshot) []Finding {
 				}
 			}
 		}
-		findings = append(findings, fine("root", fmt.Sprintf("%s holds %s, %d live", root.Path, humanize.Plural(sessions, "session"), live)))
+		findings = append(findings,
+			fine("root", fmt.Sprintf("%s holds %s, %d live", root.Path, humanize.Plural(sessions, "session"), live)))
 	}
 	return findings
 }
@@ -75,10 +80,12 @@ func watcherFinding(roots []string) Finding {
 	limits, fix := "", "raise the limit on open files with `ulimit -n`"
 	if watches, instances := kernelLimit("max_user_watches"), kernelLimit("max_user_instances"); watches > 0 {
 		limits = fmt.Sprintf(" (inotify allows each user %d watches in %d instances)", watches, instances)
-		fix = fmt.Sprintf("run `sudo sysctl fs.inotify.max_user_watches=%d fs.inotify.max_user_instances=%d`", max(2*watches, 65536), max(2*instances, 256))
+		fix = fmt.Sprintf("run `sudo sysctl fs.inotify.max_user_watches=%d fs.inotify.max_user_instances=%d`",
+			max(2*watches, 65536), max(2*instances, 256))
 	}
 	if err := watcher.Fault(); err != nil {
-		return caution("watcher", "not every folder can be watched: "+err.Error()+limits+"; polling shows changes a few seconds late", fix)
+		return caution("watcher",
+			"not every folder can be watched: "+err.Error()+limits+"; polling shows changes a few seconds late", fix)
 	}
 	return fine("watcher", "changes are reported as they happen"+limits)
 }
@@ -99,7 +106,8 @@ func damageFindings(snapshot *fleet.Snapshot) []Finding {
 		fix := "check the file's owner and mode, or restore it from a backup; all else is counted"
 		if damage.Lines > 0 {
 			faults = append(faults, humanize.Plural(damage.Lines, "damaged line"))
-			fix = "restore it from a backup if you have one; its whole records are counted, so its totals may be too low"
+			fix = "restore it from a backup if you have one; its whole records are counted, " +
+				"so its totals may be too low"
 		}
 		faults = lists.AddNew(faults, damage.Reason)
 		findings = append(findings, caution("files", damage.Path+": "+strings.Join(faults, "; "), fix))

@@ -38,7 +38,9 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	}
 	terms := g.state.Terms()
 	limits := g.measurer.Measure(snapshot, terms, time.Now())
-	view := serverView{measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full)}
+	view := serverView{
+		measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full),
+	}
 	g.server.review(snapshot, limits, g.prices.with(g.state.Config.Prices), view)
 
 	g.revokePasses(limits)
@@ -66,7 +68,8 @@ type limitTerms struct {
 
 // revokePasses has the relays ask again when a limit is set or changed, since their passes were given without it.
 func (g *guard) revokePasses(limits []limit.Limit) {
-	current, changed := map[limitTerms]bool{}, false
+	current := map[limitTerms]bool{}
+	changed := false
 	for _, l := range limits {
 		terms := limitTerms{l.Key, l.Max, l.Then}
 		current[terms] = true
@@ -88,7 +91,8 @@ func (g *guard) mark(limits []limit.Limit) {
 	}
 	announced := g.memory.Fired
 	g.memory.Fired = nil
-	wanted, undecided := map[placedOrder]bool{}, map[string]bool{}
+	wanted := map[placedOrder]bool{}
+	undecided := map[string]bool{}
 	for i := range limits {
 		l := &limits[i]
 		undecided[l.Key] = l.Undecided
@@ -103,7 +107,9 @@ func (g *guard) mark(limits []limit.Limit) {
 		for _, mark := range marks {
 			wanted[placedOrderOf(mark, mark.Orders[0])] = true
 		}
-		fault := g.place(slices.DeleteFunc(marks, func(mark control.Mark) bool { return placed[placedOrderOf(mark, mark.Orders[0])] }))
+		fault := g.place(slices.DeleteFunc(marks, func(mark control.Mark) bool {
+			return placed[placedOrderOf(mark, mark.Orders[0])]
+		}))
 		if !wasFired {
 			g.announce(l, stopping, fault)
 		}
@@ -174,7 +180,8 @@ func marksOf(l *limit.Limit) (marks []control.Mark, stopping []fleet.Ref) {
 				marks = append(marks, control.MarksOn(node, fleet.MarkHalt, order)...)
 			}
 			kill := control.PlanKill(node, order)
-			marks, stopping = append(marks, kill.Marks...), append(stopping, kill.Stopping...)
+			marks = append(marks, kill.Marks...)
+			stopping = append(stopping, kill.Stopping...)
 		case fleet.ThenWarn:
 		}
 	}
@@ -205,9 +212,11 @@ func outcomeOf(l *limit.Limit, stopping int) string {
 }
 
 func (g *guard) announce(l *limit.Limit, stopping []fleet.Ref, fault error) {
-	reason, outcome := l.Fact, outcomeOf(l, len(stopping))
+	reason := l.Fact
+	outcome := outcomeOf(l, len(stopping))
 	if fault != nil {
-		outcome, stopping = "failed: "+fault.Error(), nil
+		outcome = "failed: " + fault.Error()
+		stopping = nil
 	}
 	if l.Dollars {
 		reason = fmt.Sprintf("%s (%s so far).", strings.TrimSuffix(reason, "."), humanize.USD(l.Used))
@@ -215,7 +224,9 @@ func (g *guard) announce(l *limit.Limit, stopping []fleet.Ref, fault error) {
 	if len(l.Nodes) == 1 && !l.Everything() {
 		reason = l.Nodes[0].Label() + ": " + reason
 	}
-	entry := fleet.LogEntry{By: l.By, Action: fleet.ActionKind(l.Then), Target: l.Target, Reason: reason, Outcome: outcome}
+	entry := fleet.LogEntry{
+		By: l.By, Action: fleet.ActionKind(l.Then), Target: l.Target, Reason: reason, Outcome: outcome,
+	}
 	g.tellUser(entry)
 	g.engine.FollowStops(entry, stopping)
 }

@@ -30,9 +30,11 @@ func (g *guard) noteClears(snapshot *fleet.Snapshot) {
 		} else if known.current != session.ID {
 			known.current, known.earlier, known.switched = session.ID, known.current, time.Now()
 		}
-		isNew := session.Cleared && known.switched.Sub(session.Started) < clearLag // one that is resumed may have begun so too
+		// one that is resumed may have begun so too
+		isNew := session.Cleared && known.switched.Sub(session.Started) < clearLag
 		if known.earlier != "" && isNew && session.Account == session.ID {
-			g.installer.Fault("note a /clear", g.installer.RecordClear(fleet.Clear{From: known.earlier, To: session.ID}))
+			g.installer.Fault("note a /clear",
+				g.installer.RecordClear(fleet.Clear{From: known.earlier, To: session.ID}))
 			known.earlier = ""
 		}
 		processes[session.Process.PID] = known

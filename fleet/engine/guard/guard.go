@@ -75,7 +75,8 @@ func Run(ctx context.Context, opts local.Options, ready func()) error {
 	} else if err != nil {
 		return err
 	}
-	opts.Guard, opts.Scope = true, local.Today
+	opts.Guard = true
+	opts.Scope = local.Today
 	g := newGuard(engine.New(opts), opts)
 	defer g.notifying.Wait()
 	defer lock.Release()
@@ -114,7 +115,8 @@ func (g *guard) run(ctx context.Context, lock control.GuardLock, changed <-chan 
 	binary := g.binaryTime()
 	var applied chan<- struct{}
 	for lastNeeded := time.Now(); lock.Held(); {
-		wasGuarded, snapshot := g.installer.Guarded(), g.engine.Snapshot()
+		wasGuarded := g.installer.Guarded()
+		snapshot := g.engine.Snapshot()
 		g.apply(ctx, snapshot)
 		ready()
 		if applied != nil {
@@ -167,7 +169,8 @@ func (g *guard) needed(snapshot *fleet.Snapshot, setup control.Setup) bool {
 		return true
 	}
 	standing := len(g.state.Config.Rules) > 0 || g.state.Terms().OnTheDay()
-	return standing && len(setup.Roots) > 0 || len(g.memory.Paused) > 0 || slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
+	return standing && len(setup.Roots) > 0 || len(g.memory.Paused) > 0 ||
+		slices.ContainsFunc(snapshot.Sweeps, (*fleet.Sweep).Live)
 }
 
 // pricesInForce makes the prices again only when the config's have changed.

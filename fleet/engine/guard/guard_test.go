@@ -27,7 +27,10 @@ type guardRig struct {
 
 func newGuardRig(t *testing.T, rules string) guardRig {
 	dir := t.TempDir()
-	opts := local.Options{Roots: []string{dir}, Dirs: xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"}, Guard: true}
+	opts := local.Options{
+		Roots: []string{dir}, Dirs: xdg.Dirs{Config: dir + "/config", State: dir + "/state", Cache: dir + "/cache"},
+		Guard: true,
+	}
 	r := guardRig{newGuard(engine.New(opts), opts), t}
 	r.check(atomicfile.WriteVolatile(opts.Dirs.Config+"/config.toml", []byte(rules), 0o600))
 	// The hooks alone, since Install would copy the whole test binary.
@@ -70,7 +73,9 @@ func (r guardRig) expect(want string, sessions ...*fleet.Session) {
 // spendingSession is run by this process, and has one running agent for each cost.
 func spendingSession(id string, costs ...float64) *fleet.Session {
 	self, _ := proc.Of(os.Getpid())
-	session := &fleet.Session{Status: fleet.SessionBusy, Process: &fleet.Process{ProcessID: self}, Route: fleet.RoutePlugin}
+	session := &fleet.Session{
+		Status: fleet.SessionBusy, Process: &fleet.Process{ProcessID: self}, Route: fleet.RoutePlugin,
+	}
 	session.ID, session.Account, session.TreeLastActive = id, id, time.Now()
 	for i, cost := range costs {
 		agent := &fleet.Agent{Status: fleet.Running, Account: id}
@@ -116,7 +121,8 @@ func TestGuardLiftsAllButTheKillsAndThePersonsOwnMarks(t *testing.T) {
 	r, session := newGuardRig(t, ""), spendingSession("s", 9)
 	budget := fleet.Budget{Target: "s", USD: 5, Then: fleet.ThenKill, Owner: session.Owner()}
 	r.check(r.installer.SetBudget(budget))
-	r.check(r.installer.Place(control.MarksOn(fleet.Node{Session: session}, fleet.MarkFreeze, control.Order{Reason: "By hand."})...))
+	r.check(r.installer.Place(
+		control.MarksOn(fleet.Node{Session: session}, fleet.MarkFreeze, control.Order{Reason: "By hand."})...))
 	r.expect("freeze s, halt s, kill sa", session)
 	budget.USD = 10
 	r.check(r.installer.SetBudget(budget))

@@ -63,7 +63,8 @@ func (g *guard) checkCoverage(snapshot *fleet.Snapshot, limits []limit.Limit) {
 // restore puts back the hook or the plugin if anything but `hooks uninstall` has taken it out while a limit stands.
 func (g *guard) restore(thorough bool) {
 	roots := g.installer.Setup().Roots
-	hooked, missing := g.repairs.hooks.Hooked(roots), map[string]time.Time{}
+	hooked := g.repairs.hooks.Hooked(roots)
+	missing := map[string]time.Time{}
 	for _, root := range roots {
 		since, wasMissing := g.repairs.missing[root]
 		if slices.Contains(hooked, root) && !thorough && !wasMissing {
@@ -91,13 +92,15 @@ func (g *guard) reinstall(root string, before install.Installation) {
 		return
 	}
 	g.tellUser(fleet.LogEntry{
-		By: engine.ByGuard, Action: fleet.ActInstallHooks, Target: root, Reason: "The hook or the plugin was removed while a limit stands.",
+		By: engine.ByGuard, Action: fleet.ActInstallHooks, Target: root,
+		Reason:  "The hook or the plugin was removed while a limit stands.",
 		Outcome: "put it back; `fleettop hooks uninstall` removes it for good",
 	})
 }
 
 func (g *guard) tellOfGaps(gaps []coverage.Gap) {
-	current, told := map[string]time.Time{}, map[string]bool{}
+	current := map[string]time.Time{}
+	told := map[string]bool{}
 	for _, gap := range gaps {
 		since, known := g.repairs.gaps[gap.What]
 		if !known {
@@ -108,11 +111,14 @@ func (g *guard) tellOfGaps(gaps []coverage.Gap) {
 			continue
 		}
 		if !g.repairs.told[gap.What] && !told[gap.What] {
-			g.tellUser(fleet.LogEntry{By: engine.ByGuard, Action: "warn", Target: gap.SessionID, Reason: gap.What + ".", Outcome: gap.Fix})
+			g.tellUser(fleet.LogEntry{
+				By: engine.ByGuard, Action: "warn", Target: gap.SessionID, Reason: gap.What + ".", Outcome: gap.Fix,
+			})
 		}
 		told[gap.What] = true
 	}
-	g.repairs.gaps, g.repairs.told = current, told
+	g.repairs.gaps = current
+	g.repairs.told = told
 }
 
 // endUnreachablePrintRuns stops by a signal the print runs in which no gate could refuse a request.
@@ -127,9 +133,13 @@ func (g *guard) endUnreachablePrintRuns(l *limit.Limit) {
 				continue
 			}
 			g.repairs.ended[process.ProcessID] = true
-			if err := claude.EndPrintRun(process.ProcessID, process.Started, l.Reason()); !errors.Is(err, proc.ErrGone) {
+			err := claude.EndPrintRun(process.ProcessID, process.Started, l.Reason())
+			if !errors.Is(err, proc.ErrGone) {
 				g.installer.Fault("end a print run", err)
-				g.installer.Record(fleet.LogEntry{By: l.By, Action: fleet.ActEndProcess, Target: session.ID, Outcome: "told it to end, as it runs no hook"})
+				g.installer.Record(fleet.LogEntry{
+					By: l.By, Action: fleet.ActEndProcess, Target: session.ID,
+					Outcome: "told it to end, as it runs no hook",
+				})
 			}
 		}
 	}

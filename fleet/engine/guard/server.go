@@ -49,7 +49,10 @@ type serverView struct {
 }
 
 func newServer(id string, meters meterSink) *server {
-	return &server{id: id, meters: meters, applyNow: make(chan chan<- struct{}), reservations: limit.NewReservations(), changed: make(chan struct{})}
+	return &server{
+		id: id, meters: meters, applyNow: make(chan chan<- struct{}), reservations: limit.NewReservations(),
+		changed: make(chan struct{}),
+	}
 }
 
 func (s *server) routes() *http.ServeMux {
@@ -104,7 +107,8 @@ func (s *server) admit(ctx context.Context, admission gate.Admission) gate.Reply
 func (s *server) decide(admission gate.Admission, now time.Time) (limit.Decision, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	request, waited := admission.Request, now.Sub(admission.Since)
+	request := admission.Request
+	waited := now.Sub(admission.Since)
 	unseen := s.view.onSessions && request.First && request.Sweep == "" && !s.reservations.Knows(request)
 	if !s.view.measured && waited < loadPatience || unseen && waited < sessionPatience {
 		return limit.Decision{Answer: limit.Hold, Brief: true, Reason: "The session's spend is being read."}, s.changed
@@ -133,9 +137,12 @@ func (s *server) update(_ context.Context, update gate.Update) gate.Reply {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, metersRead := time.Now(), uint64(0)
+	now := time.Now()
+	metersRead := uint64(0)
 	if len(update.Meters) > 0 {
-		metersRead = s.meters.MergeMeters(slices.DeleteFunc(update.Meters, func(each *fleet.Meter) bool { return each == nil }))
+		metersRead = s.meters.MergeMeters(slices.DeleteFunc(update.Meters, func(each *fleet.Meter) bool {
+			return each == nil
+		}))
 	}
 	for _, request := range update.Flying {
 		s.reservations.Restore(update.Asker, request, now)

@@ -41,10 +41,12 @@ func (g *guard) holdSweeps(ctx context.Context, snapshot *fleet.Snapshot, limits
 	}
 }
 
-// unheldSweeps reads journals only while the snapshot shows a sweep to hold, and now and then for those that it cannot show.
+// unheldSweeps reads journals only while the snapshot shows a sweep to hold, and now and then for those that it
+// cannot show.
 func (g *guard) unheldSweeps(snapshot *fleet.Snapshot, l *limit.Limit) []sweep.View {
 	shown := slices.ContainsFunc(snapshot.Sweeps, func(each *fleet.Sweep) bool {
-		return each.Abandoned || each.Live() && (each.Status == fleet.SweepRunning || each.Status == fleet.SweepPaused && l.Then == fleet.ThenKill)
+		return each.Abandoned || each.Live() &&
+			(each.Status == fleet.SweepRunning || each.Status == fleet.SweepPaused && l.Then == fleet.ThenKill)
 	})
 	if !shown && time.Since(g.sweeps.searched) < searchEvery {
 		return nil
@@ -59,7 +61,8 @@ func (g *guard) holdSweep(ctx context.Context, view sweep.View, l *limit.Limit) 
 	switch {
 	case view.Abandoned, l.Then == fleet.ThenKill && going:
 		g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActKill}, l.By)
-	case view.Status == fleet.SweepRunning && !slices.Contains(g.memory.Paused, pause): // a freeze too: it starts no more workers
+		// a freeze too: it starts no more workers
+	case view.Status == fleet.SweepRunning && !slices.Contains(g.memory.Paused, pause):
 		if g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActPause, Held: true}, l.By) {
 			g.memory.Paused = append(slices.Clone(g.memory.Paused), pause)
 		}
@@ -76,7 +79,8 @@ func (g *guard) killWorkers(ctx context.Context, l *limit.Limit) {
 		if g.sweeps.killed == nil {
 			g.sweeps.killed = map[string]bool{}
 		}
-		g.sweeps.killed[node.ID()] = err == nil && g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActKill, Session: node.ID()}, l.By)
+		g.sweeps.killed[node.ID()] = err == nil &&
+			g.tellSweep(ctx, view, sweep.Request{Kind: fleet.ActKill, Session: node.ID()}, l.By)
 	}
 }
 
@@ -87,7 +91,9 @@ func (g *guard) resumeSweeps(ctx context.Context) {
 		return !slices.Contains(g.memory.Fired, pause.Limit)
 	})
 	for _, pause := range paused {
-		if slices.ContainsFunc(g.memory.Paused, func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }) {
+		if slices.ContainsFunc(g.memory.Paused, func(other control.SweepPause) bool {
+			return other.Sweep == pause.Sweep
+		}) {
 			continue
 		}
 		view, err := cmp.Or(sweep.Store(pause.Store), g.engine.Options().Sweeps()).Read(pause.Sweep)
@@ -102,7 +108,9 @@ func (g *guard) tellSweep(ctx context.Context, view sweep.View, request sweep.Re
 	message, err := view.Tell(ctx, request)
 	g.installer.Fault(string(request.Kind)+" a sweep", err)
 	if err == nil {
-		g.installer.Record(fleet.LogEntry{By: by, Action: request.Kind, Target: cmp.Or(request.Session, view.ID), Outcome: message})
+		g.installer.Record(fleet.LogEntry{
+			By: by, Action: request.Kind, Target: cmp.Or(request.Session, view.ID), Outcome: message,
+		})
 	}
 	return err == nil
 }

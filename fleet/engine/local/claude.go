@@ -26,7 +26,8 @@ func (o Options) ClaudeVersion(ctx context.Context) (path, version string, err e
 	out, err := command.Output()
 	version, _, _ = strings.Cut(strings.TrimSpace(string(out)), " ")
 	if err != nil || claudefs.ParseVersion(version) == 0 {
-		return path, "", fmt.Errorf("`%s --version` gave no version (%w)", path, cmp.Or(err, errors.New("it printed "+strconv.Quote(version))))
+		return path, "", fmt.Errorf("`%s --version` gave no version (%w)",
+			path, cmp.Or(err, errors.New("it printed "+strconv.Quote(version))))
 	}
 	return path, version, nil
 }

@@ -57,7 +57,8 @@ func OtherConfig(own, inForce xdg.Dirs) []fleet.Problem {
 		return nil
 	}
 	return []fleet.Problem{{
-		What: "the rules in " + config.Path(own.Config) + " are not in force, since the hook reads " + config.Path(inForce.Config),
-		Fix:  "move them there, or run `fleettop hooks install` to use this file in its place",
+		What: "the rules in " + config.Path(own.Config) + " are not in force, since the hook reads " +
+			config.Path(inForce.Config),
+		Fix: "move them there, or run `fleettop hooks install` to use this file in its place",
 	}}
 }

@@ -101,7 +101,8 @@ func (e *layerEntry) read(key layerKey) (changed bool) {
 	}
 	layers = append(layers, e.environment...)
 	changed = unreachable != e.access.Unreachable || !reflect.DeepEqual(layers, e.layers)
-	e.layers, e.access.Unreachable = layers, unreachable
+	e.layers = layers
+	e.access.Unreachable = unreachable
 	return changed
 }
 

@@ -13,7 +13,8 @@ type Tail struct {
 func (t *Tail) Write(data []byte) (int, error) {
 	t.data = append(t.data, data...)
 	if extra := len(t.data) - tailBytes; extra > 0 {
-		t.data, t.cut = t.data[extra:], true
+		t.data = t.data[extra:]
+		t.cut = true
 	}
 	return len(data), nil
 }

@@ -1,3 +1,4 @@
+// Package confine decides what a worker may reach: the sandbox of its commands, and the fence around its edits.
 package confine
 
 import (
@@ -21,8 +22,10 @@ func CheckTrust(plan spec.Plan) error {
 	if len(programs) == 0 || plan.Spec.Trust || claudefs.Trusted(worker.StateFile(plan.Root), plan.Dir) {
 		return nil
 	}
-	return spec.Errorf("trust", "Claude Code has not been told to trust %s, and workers would run what it sets up: %s. "+
-		"Read that, then start claude there and accept its question, or give --trust to `sweep run`", plan.Dir, humanize.Some(programs))
+	return spec.Errorf("trust",
+		"Claude Code has not been told to trust %s, and workers would run what it sets up: %s. "+
+			"Read that, then start claude there and accept its question, or give --trust to `sweep run`", plan.Dir,
+		humanize.Some(programs))
 }
 
 // Outside returns each spelling of the path that an item names, if that exists and is not under dir.
@@ -34,16 +37,19 @@ func Outside(dir, item string) (spellings []string, tooWide bool) {
 		return nil, false
 	}
 	topLevel := filepath.Dir(real) == "/" || filepath.Dir(path) == "/"
-	if paths.IsDir(real) && (topLevel || paths.Within(paths.Real(dir), real) || paths.Within(paths.Real(os.Getenv("HOME")), real)) {
+	if paths.IsDir(real) &&
+		(topLevel || paths.Within(paths.Real(dir), real) || paths.Within(paths.Real(os.Getenv("HOME")), real)) {
 		return nil, true
 	}
 	return slices.Compact([]string{path, real}), false
 }
 
-// Worker holds a worker to the plan. tree is its worktree, if it has one, and binary gives the fleettop that is its fence.
+// Worker holds a worker to the plan. tree is its worktree, if it has one, and binary gives the fleettop that is
+// its fence.
 func Worker(request *worker.Request, plan spec.Plan, tree string, binary func() (string, error)) error {
 	grants := claudefs.ReadGrants(plan.Root, plan.Dir)
-	request.InWorktree, request.FencesReads = tree != "", grants.Reads
+	request.InWorktree = tree != ""
+	request.FencesReads = grants.Reads
 	if request.Sandboxed {
 		if err := CheckSandbox(plan, tree); err != nil { // the settings may have changed since the plan
 			return err

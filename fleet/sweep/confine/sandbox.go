@@ -17,11 +17,14 @@ import (
 	claudefs "fleettop/sessionfs/claude"
 )
 
-// writable returns each spelling of the paths where the plan lets commands write. tree is their worktree, if they have one.
+// writable returns each spelling of the paths where the plan lets commands write. tree is their worktree, if they
+// have one.
 func writable(plan spec.Plan, tree string) (spellings []string) {
 	scratch := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CODE_TMPDIR"), os.TempDir()), fmt.Sprint("claude-", os.Getuid()))
-	for _, path := range append([]string{cmp.Or(tree, plan.Dir), scratch}, resolveAll(plan.Dir, plan.Spec.AllowWrite)...) {
-		spellings = append(spellings, filepath.Join(paths.Real(filepath.Dir(path)), filepath.Base(path)), paths.Real(path))
+	for _, path := range append([]string{cmp.Or(tree, plan.Dir), scratch},
+		resolveAll(plan.Dir, plan.Spec.AllowWrite)...) {
+		spellings = append(spellings, filepath.Join(paths.Real(filepath.Dir(path)), filepath.Base(path)),
+			paths.Real(path))
 	}
 	return spellings
 }
@@ -51,9 +54,12 @@ func CheckSandbox(plan spec.Plan, tree string) error {
 	allowed := slices.Concat(needed, resolveAll(plan.Dir, plan.Spec.AllowCreate))
 	for _, path := range claudefs.ReadGrants(plan.Root, plan.Dir).Writes {
 		if opened := paths.Real(path); holdsAny(opened, needed) && !withinAny(opened, allowed) {
-			return spec.Errorf("allow-create", "your Claude Code settings let commands write in %s. That holds a folder "+
-				"which workers need, so the sandbox cannot keep them from adding files there. Narrow that Edit rule, "+
-				"additional directory or allowWrite, or accept it with --allow-create %s", path, safetext.ShellWord(path))
+			return spec.Errorf("allow-create",
+				"your Claude Code settings let commands write in %s. That holds a folder "+
+					"which workers need, so the sandbox cannot keep them from adding files there. "+
+					"Narrow that Edit rule, "+
+					"additional directory or allowWrite, or accept it with --allow-create %s", path,
+				safetext.ShellWord(path))
 		}
 	}
 	return nil

@@ -19,7 +19,8 @@ import (
 const maxBytes = 64 << 20
 
 // ErrTooMany refuses a list that is over the limit.
-var ErrTooMany = fmt.Errorf("there are more than %d items, the most that a sweep takes; split them over several sweeps", spec.MaxItems)
+var ErrTooMany = fmt.Errorf("there are more than %d items, the most that a sweep takes; split them over several sweeps",
+	spec.MaxItems)
 
 // List is the items and, if they came as a table, each one's value in each column.
 type List struct {
@@ -41,7 +42,8 @@ type Hints struct {
 func ReadAll(list io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(list, maxBytes+1))
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("the list is over %d MB, the most that a sweep takes; split it over several sweeps", maxBytes>>20)
+		return nil, fmt.Errorf("the list is over %d MB, the most that a sweep takes; split it over several sweeps",
+			maxBytes>>20)
 	}
 	return data, err
 }
@@ -76,9 +78,11 @@ func parseNullEnded(text string, declared bool) (List, error) {
 		return List{}, errors.New("it has lines and no NUL; leave out --null")
 	case declared:
 	case 3*nulls > len(text):
-		return List{}, errors.New("it looks like UTF-16 with no byte-order mark; save it as UTF-8, or give --null if its items end in NUL")
+		return List{}, errors.New(
+			"it looks like UTF-16 with no byte-order mark; save it as UTF-8, or give --null if its items end in NUL")
 	case !strings.HasSuffix(text, "\x00"):
-		return List{}, errors.New("it has NUL bytes and does not end in one; save it as UTF-8, or give --null if they part its items")
+		return List{}, errors.New(
+			"it has NUL bytes and does not end in one; save it as UTF-8, or give --null if they part its items")
 	}
 	if nulls > 2*spec.MaxItems {
 		return List{}, ErrTooMany

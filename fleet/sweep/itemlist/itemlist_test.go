@@ -29,7 +29,10 @@ func TestListsAsPeopleHaveThem(t *testing.T) {
 		{prompt: "{File name}", data: "File name\twhy\na b\tx, y\né\t\n", want: table},
 		{data: "why,item\n1,a\n", want: `["a"] [["1" "a"]]`},
 		{name: "l.csv", data: "src/a.js\nsrc/b.js\n", want: `["src/a.js" "src/b.js"] [["src/a.js"] ["src/b.js"]]`},
-		{name: "l.tsv", data: "file\tnote\na\t\"Save\" breaks\nb\tplain\n", want: `[["a" "\"Save\" breaks"] ["b" "plain"]]`},
+		{
+			name: "l.tsv", data: "file\tnote\na\t\"Save\" breaks\nb\tplain\n",
+			want: `[["a" "\"Save\" breaks"] ["b" "plain"]]`,
+		},
 
 		{name: "l.csv", data: "billing,east\nsearch,west\n", want: "may be a header or an item"},
 		{data: "s\x00r\x00c\x00\n\x00", want: "UTF-16"},

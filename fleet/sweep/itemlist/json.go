@@ -24,7 +24,8 @@ func parseJSON(text, extension string, hints Hints) (list List, isJSON bool, err
 	if err != nil {
 		start := strings.Join(strings.Fields(text[:min(len(text), 100)]), "")
 		firstLine, _, _ := strings.Cut(text, "\n")
-		meant := named || len(strings.TrimSpace(firstLine)) == 1 || strings.HasPrefix(start, `["`) || strings.HasPrefix(start, `[{`) || strings.HasPrefix(start, `{"`)
+		meant := named || len(strings.TrimSpace(firstLine)) == 1 || strings.HasPrefix(start, `["`) ||
+			strings.HasPrefix(start, `[{`) || strings.HasPrefix(start, `{"`)
 		return List{}, meant, fmt.Errorf("it is not valid JSON: %w", err)
 	}
 	if len(values) == 1 && values[0][0] == '[' {
@@ -41,7 +42,8 @@ func parseJSON(text, extension string, hints Hints) (list List, isJSON bool, err
 	}
 	for i, value := range values {
 		if strings.Contains("{[n", string(value[:1])) {
-			return List{}, true, fmt.Errorf("element %d of its JSON is %.40s; give all strings, or all objects", i+1, value)
+			return List{}, true, fmt.Errorf("element %d of its JSON is %.40s; give all strings, or all objects",
+				i+1, value)
 		}
 		if item := plainjson.Text(value); strings.TrimSpace(item) != "" {
 			list.Items = append(list.Items, item)
@@ -52,7 +54,8 @@ func parseJSON(text, extension string, hints Hints) (list List, isJSON bool, err
 
 // wrapsList tells a document from the one line of a list of objects.
 func wrapsList(object, extension string) bool {
-	return extension == ".json" || strings.Contains(object, "\n") || strings.Contains(strings.ReplaceAll(object, " ", ""), `":[`)
+	return extension == ".json" || strings.Contains(object, "\n") ||
+		strings.Contains(strings.ReplaceAll(object, " ", ""), `":[`)
 }
 
 func jsonValues(text string) (values []json.RawMessage, err error) {

@@ -28,11 +28,15 @@ func parseTable(text, extension string, hints Hints) (list List, isTable bool, e
 		list.Columns = append(list.Columns, spec.ColumnName(heading))
 	}
 	named := extension == ".csv" || extension == ".tsv"
-	headed := spec.NamesColumn(hints.Templates, list.Columns) || slices.Contains(list.Columns, "item") && (named || len(header) > 1)
+	headed := spec.NamesColumn(hints.Templates, list.Columns) ||
+		slices.Contains(list.Columns, "item") && (named || len(header) > 1)
 	wordy := !slices.ContainsFunc(header, isNoHeading)
 	switch {
 	case !named && !headed && wordy && len(header) > 1:
-		return List{Warning: fmt.Sprintf("each whole line is an item; if the first is a header, use {%s} in the prompt", list.Columns[0])}, false, nil
+		return List{
+			Warning: fmt.Sprintf("each whole line is an item; if the first is a header, use {%s} in the prompt",
+				list.Columns[0]),
+		}, false, nil
 	case !named && !headed, errors.Is(err, io.EOF):
 		return List{}, false, nil
 	case err != nil:
@@ -41,14 +45,19 @@ func parseTable(text, extension string, hints Hints) (list List, isTable bool, e
 		return List{}, true, errTooWide
 	case headed, wordy && slices.ContainsFunc(list.Columns, isUsualHeading):
 	case len(header) > 1 && wordy:
-		return List{}, true, fmt.Errorf("its first row, %q, may be a header or an item; use a heading in the prompt, as in {%s}, or add a header with the column item",
+		return List{}, true, fmt.Errorf("its first row, %q, may be a header or an item; use a heading in the prompt, "+
+			"as in {%s}, or add a header with the column item",
 			strings.Join(header, ", "), list.Columns[0])
 	case len(header) > 1:
-		return List{}, true, fmt.Errorf("its first row, %q, does not look like a header; add one that names the columns", strings.Join(header, ", "))
+		return List{}, true, fmt.Errorf(
+			"its first row, %q, does not look like a header; add one that names the columns",
+			strings.Join(header, ", "))
 	case wordy:
-		return List{}, true, fmt.Errorf("its first row, %q, may be a header or an item; put the header item above the items", header[0])
+		return List{}, true, fmt.Errorf(
+			"its first row, %q, may be a header or an item; put the header item above the items", header[0])
 	default: // one column of paths or the like, with no header
-		list.Columns, list.Rows = []string{"item"}, [][]string{header}
+		list.Columns = []string{"item"}
+		list.Rows = [][]string{header}
 	}
 	if err := list.readRows(rows); err != nil {
 		return List{}, true, err
@@ -61,7 +70,9 @@ func isNoHeading(cell string) bool {
 }
 
 func isUsualHeading(name string) bool {
-	usual := []string{"item", "path", "file", "filename", "file_name", "folder", "dir", "name", "url", "id", "package", "repo"}
+	usual := []string{
+		"item", "path", "file", "filename", "file_name", "folder", "dir", "name", "url", "id", "package", "repo",
+	}
 	return slices.Contains(usual, strings.TrimSuffix(name, "s"))
 }
 
@@ -75,15 +86,18 @@ func tableReader(text, extension string) *csv.Reader {
 	if extension == ".tsv" || strings.Contains(first, "\t") {
 		reader = tabReader(text)
 	}
-	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, reader.Comma != '\t'
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = reader.Comma != '\t'
 	return reader
 }
 
-// tabReader reads quotes as a spreadsheet writes them. Where they cannot be that, they are text, as most tools that write tabs mean them.
+// tabReader reads quotes as a spreadsheet writes them. Where they cannot be that, they are text, as most tools
+// that write tabs mean them.
 func tabReader(text string) *csv.Reader {
 	open := func(text string) *csv.Reader {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord = '\t', -1
+		reader.Comma = '\t'
+		reader.FieldsPerRecord = -1
 		return reader
 	}
 	if _, err := open(text).ReadAll(); err == nil {
@@ -121,7 +135,8 @@ func (l *List) readRows(rows *csv.Reader) error {
 		}
 		if len(row) < width || strings.Join(row[width:], "") != "" {
 			line, _ := rows.FieldPos(0)
-			return fmt.Errorf("line %d has %d values and the header has %d; make the header the first row, and put quotes round a value that holds %q", line, len(row), width, rows.Comma)
+			return fmt.Errorf("line %d has %d values and the header has %d; make the header the first row, "+
+				"and put quotes round a value that holds %q", line, len(row), width, rows.Comma)
 		}
 		l.Rows = append(l.Rows, row[:width])
 	}
@@ -146,7 +161,8 @@ func (l *List) nameItems() error {
 	}
 	for i, row := range l.Rows {
 		if strings.TrimSpace(row[at]) == "" {
-			return fmt.Errorf("row %d has no %s, which names its item; fill it in, or remove the row", i+1, l.Columns[at])
+			return fmt.Errorf("row %d has no %s, which names its item; fill it in, or remove the row",
+				i+1, l.Columns[at])
 		}
 		l.Items = append(l.Items, row[at])
 	}

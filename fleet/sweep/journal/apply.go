@@ -16,9 +16,11 @@ const RunnerDied = "its runner died"
 // Abandon makes the state that of a sweep whose runner died without a word.
 func (s *State) Abandon() {
 	if s.Status == fleet.SweepRunning {
-		s.Status, s.Reason = fleet.SweepInterrupted, RunnerDied
+		s.Status = fleet.SweepInterrupted
+		s.Reason = RunnerDied
 	}
-	s.Exited, s.Abandoned = true, true
+	s.Exited = true
+	s.Abandoned = true
 	s.release()
 }
 
@@ -45,7 +47,10 @@ func (s *State) begin(e *Event) error {
 	case e.Type != Planned || e.Plan == nil || e.Plan.Spec.Wave < 1 || len(e.Plan.Workers) == 0:
 		return errNoPlan
 	}
-	*s = State{ID: e.ID, Plan: *e.Plan, Limits: e.Plan.Spec.SweepLimits, Status: fleet.SweepRunning, Started: e.At, Latest: e.At, Wave: 1}
+	*s = State{
+		ID: e.ID, Plan: *e.Plan, Limits: e.Plan.Spec.SweepLimits, Status: fleet.SweepRunning, Started: e.At,
+		Latest: e.At, Wave: 1,
+	}
 	s.Jobs = slices.Repeat([]Job{{Status: fleet.ItemPending}}, len(s.Plan.Items))
 	if s.Plan.Proposal != nil {
 		s.Sessions = []string{s.Plan.Proposal.ID}
@@ -65,11 +70,18 @@ func (s *State) apply(e *Event, at Span) {
 			s.Width = e.Width
 		}
 		s.Runs++
-		s.Status, s.Reason, s.ResetsAt, s.Piloted, s.Exited = fleet.SweepRunning, "", time.Time{}, false, false
+		s.Status = fleet.SweepRunning
+		s.Reason = ""
+		s.ResetsAt = time.Time{}
+		s.Piloted = false
+		s.Exited = false
 	case Narrowed:
 		s.Width = e.Width
 	case Halted:
-		s.Status, s.Reason, s.ResetsAt, s.Piloted = e.Status, e.Text, e.ResetsAt, e.Piloted
+		s.Status = e.Status
+		s.Reason = e.Text
+		s.ResetsAt = e.ResetsAt
+		s.Piloted = e.Piloted
 		s.PilotPassed = s.PilotPassed || e.Piloted
 	case Retried:
 		s.retry()
@@ -77,7 +89,8 @@ func (s *State) apply(e *Event, at Span) {
 		s.redo(cmp.Or(e.Retry, &fleet.Retry{}))
 	case Waiting:
 		if s.Status == fleet.SweepRunning {
-			s.Reason, s.ResetsAt = e.Text, e.ResetsAt
+			s.Reason = e.Text
+			s.ResetsAt = e.ResetsAt
 		}
 	case Sharded:
 		s.Round = Shard{len(s.Jobs), len(s.Jobs) + len(e.Shards)}
@@ -85,7 +98,8 @@ func (s *State) apply(e *Event, at Span) {
 			s.Jobs = append(s.Jobs, Job{Status: fleet.ItemPending, Inputs: shard})
 		}
 	case Reported:
-		s.Report, s.ReportSum = e.Text, e.Sum
+		s.Report = e.Text
+		s.ReportSum = e.Sum
 	case Exited:
 		s.Exited = true
 		s.release()
@@ -105,7 +119,8 @@ func (s *State) retry() {
 		for i := range jobs {
 			if job := &jobs[i]; job.Status == fleet.ItemFailed {
 				job.Status, job.Error, job.EarlierUSD = fleet.ItemPending, "", job.Cost().SafeUSD
-				job.Tries, job.Review = job.Tries+1, fleet.Unreviewed
+				job.Tries = job.Tries + 1
+				job.Review = fleet.Unreviewed
 			}
 		}
 	}
@@ -137,15 +152,20 @@ func (s *State) redo(retry *fleet.Retry) {
 	}
 }
 
-// goOnFrom takes up an earlier try at its main step, which is the one that a note can change, unless it failed before that.
+// goOnFrom takes up an earlier try at its main step, which is the one that a note can change, unless it failed
+// before that.
 func (j *Job) goOnFrom(old *Job, mainStep int) {
-	j.Change, j.RunNotes = old.Change, old.RunNotes
-	j.Step, j.Resumable = min(old.Step, mainStep), true
-	j.Result, j.mainInput = old.mainInput, old.mainInput
+	j.Change = old.Change
+	j.RunNotes = old.RunNotes
+	j.Step = min(old.Step, mainStep)
+	j.Resumable = true
+	j.Result = old.mainInput
+	j.mainInput = old.mainInput
 	if old.Step < mainStep {
 		j.Result = old.Result
 	}
-	if at := slices.IndexFunc(old.Sessions, func(s spec.Cost) bool { return s.ID == old.mainSession }); at >= 0 && old.Step > mainStep {
+	at := slices.IndexFunc(old.Sessions, func(s spec.Cost) bool { return s.ID == old.mainSession })
+	if at >= 0 && old.Step > mainStep {
 		j.Sessions = slices.Concat(old.Sessions[:at], old.Sessions[at+1:], old.Sessions[at:at+1])
 	}
 }
@@ -155,14 +175,17 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 	switch e.Type {
 	case Started:
 		if job.Status != fleet.ItemRunning {
-			job.Status, job.since = fleet.ItemRunning, e.At
+			job.Status = fleet.ItemRunning
+			job.since = e.At
 		}
 		if e.Session.ID != "" && e.Session.ID != job.Session().ID {
 			job.Resumable = true
 			job.Sessions = append(job.Sessions, e.Session)
 			s.Sessions = append(s.Sessions, e.Session.ID)
 		}
-		job.Process, job.Attempts, job.Afresh = e.Process, e.Attempt, false
+		job.Process = e.Process
+		job.Attempts = e.Attempt
+		job.Afresh = false
 		if isItem {
 			s.Wave = s.Plan.WaveOf(e.Job)
 		}
@@ -193,7 +216,10 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		if job.Step++; job.Step == s.Plan.MainStep() {
 			job.mainInput = at
 		}
-		job.Result, job.Resumable, job.VerifyFailure, job.Note = at, false, "", ""
+		job.Result = at
+		job.Resumable = false
+		job.VerifyFailure = ""
+		job.Note = ""
 	case Changed:
 		job.Change = Change{Branch: e.Branch, Commit: e.Commit, Diff: e.Text, Files: e.Files, ChangeNotes: e.Notes}
 	case Succeeded:
@@ -201,10 +227,13 @@ func (s *State) applyToJob(job *Job, e *Event, at Span) {
 		if e.Unchanged {
 			job.Status = fleet.ItemUnchanged
 		}
-		job.Result, job.VerifyFailure, job.Note = at, "", ""
+		job.Result = at
+		job.VerifyFailure = ""
+		job.Note = ""
 		job.Sums = sumsOf(e.Result, s.Plan.Sum)
 	case Failed:
 		job.leave(fleet.ItemFailed, e.At)
-		job.Error, job.Resumable = e.Text, job.Resumable && e.Resumable
+		job.Error = e.Text
+		job.Resumable = job.Resumable && e.Resumable
 	}
 }

@@ -37,17 +37,22 @@ func read(t *testing.T, path string) *Reader {
 func TestVersion1OpensWhole(t *testing.T) {
 	reader := read(t, version1)
 	s := reader.Sweep()
-	if s.Status != fleet.SweepCompleted || s.Live() || s.Succeeded != 2 || s.Failed != 2 || *s.Count != 5 || *s.BudgetUSD != 10 ||
-		math.Abs(s.CostUSD-0.0416) > 1e-9 || len(s.Sessions) != 5 || s.Report != "/home/user/shop/REPORT.md" || s.Summary == "" || !s.Edits {
+	if s.Status != fleet.SweepCompleted || s.Live() || s.Succeeded != 2 || s.Failed != 2 || *s.Count != 5 ||
+		*s.BudgetUSD != 10 ||
+		math.Abs(s.CostUSD-0.0416) > 1e-9 || len(s.Sessions) != 5 || s.Report != "/home/user/shop/REPORT.md" ||
+		s.Summary == "" || !s.Edits {
 		t.Errorf("got %+v", s)
 	}
-	if item := s.Items[2]; !strings.HasPrefix(item.Error, "verify failed twice") || item.Diff != "1 file +2 -0" || item.Took <= 0 || !reader.Jobs[2].Resumable {
+	item := s.Items[2]
+	if !strings.HasPrefix(item.Error, "verify failed twice") || item.Diff != "1 file +2 -0" || item.Took <= 0 ||
+		!reader.Jobs[2].Resumable {
 		t.Errorf("got %+v", item)
 	}
 	if result, err := reader.Result(&reader.Jobs[3]); err != nil || !strings.Contains(string(result), "4 uses") {
 		t.Errorf("got %s, %v", result, err)
 	}
-	if plan := reader.Plan; plan.Spec.Validate() != nil || plan.Spec.Pilot != 1 || len(plan.Workers[0].Tools()) != 6 || !reader.PilotPassed {
+	plan := reader.Plan
+	if plan.Spec.Validate() != nil || plan.Spec.Pilot != 1 || len(plan.Workers[0].Tools()) != 6 || !reader.PilotPassed {
 		t.Errorf("got %+v", plan)
 	}
 }
@@ -84,14 +89,17 @@ func TestACrashLosesOnlyTheLineThatItCut(t *testing.T) {
 		if err := errors.Join(writer.Append(Event{Type: Ran, Width: 1}), writer.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if s := read(t, path).Sweep(); s.Width != 1 || *s.Count != 1 || s.Items[3].Status != fleet.ItemPending || s.Items[3].CostUSD == 0 {
+		s := read(t, path).Sweep()
+		if s.Width != 1 || *s.Count != 1 || s.Items[3].Status != fleet.ItemPending || s.Items[3].CostUSD == 0 {
 			t.Errorf("got %+v", s)
 		}
 	}
 }
 
 func TestAJournalThatCannotBeReadSaysWhy(t *testing.T) {
-	for text, want := range map[string]string{`{"type":"plan","version":2}` + "\n": "upgrade", "": "does not start with a plan"} {
+	for text, want := range map[string]string{
+		`{"type":"plan","version":2}` + "\n": "upgrade", "": "does not start with a plan",
+	} {
 		path := filepath.Join(t.TempDir(), "journal")
 		err := os.WriteFile(path, []byte(text), 0o600)
 		if _, read := NewReader(path).Update(); err != nil || read == nil || !strings.Contains(read.Error(), want) {

@@ -101,7 +101,8 @@ func (s *State) Summary() *Job {
 
 // Successful reports whether the sweep is complete, and nothing in it failed.
 func (s *State) Successful() bool {
-	return s.Status == fleet.SweepCompleted && CountWith(s.Items(), fleet.ItemFailed)+CountWith(s.Reducers(), fleet.ItemFailed) == 0
+	return s.Status == fleet.SweepCompleted &&
+		CountWith(s.Items(), fleet.ItemFailed)+CountWith(s.Reducers(), fleet.ItemFailed) == 0
 }
 
 // Cost adds up every session of the sweep.

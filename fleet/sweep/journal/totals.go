@@ -23,7 +23,8 @@ func Fields(result Result) map[string]json.RawMessage {
 // sumsOf returns the numbers in the named fields of a result, or in all if names is nil.
 func sumsOf(result Result, names []string) (sums Totals) {
 	for name, value := range Fields(result) {
-		if _, err := strconv.ParseFloat(string(value), 64); err != nil || names != nil && !slices.Contains(names, name) {
+		_, err := strconv.ParseFloat(string(value), 64)
+		if err != nil || names != nil && !slices.Contains(names, name) {
 			continue
 		}
 		if number, ok := new(big.Rat).SetString(string(value)); ok {

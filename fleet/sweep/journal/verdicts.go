@@ -24,7 +24,8 @@ func (r *Reader) verdictsPath() string { return filepath.Join(filepath.Dir(r.pat
 func (r *Reader) Review(items []int, given fleet.Verdict) error {
 	lines := bytes.NewBufferString("\n") // ends whatever a crash left unfinished
 	for _, index := range items {
-		_ = json.NewEncoder(lines).Encode(verdict{index, r.Jobs[index].Tries, given}) // numbers and strings always encode
+		// numbers and strings always encode
+		_ = json.NewEncoder(lines).Encode(verdict{index, r.Jobs[index].Tries, given})
 	}
 	file, err := os.OpenFile(r.verdictsPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, atomicfile.Private)
 	if err != nil {

@@ -33,7 +33,8 @@ func findItems(ctx context.Context, s spec.Spec, dir, templates string) (list it
 	case s.ItemsFrom == "-" && s.Stdin == nil:
 		return list, "items-from", errors.New("only `fleettop sweep run` can read standard input; name a file")
 	case s.ItemsFrom == "-":
-		field, data = "items-from", s.Stdin
+		field = "items-from"
+		data = s.Stdin
 	case s.ItemsFrom != "":
 		field = "items-from"
 		data, err = ReadList(ctx, func() (io.ReadCloser, error) { return os.Open(paths.Resolve(dir, s.ItemsFrom)) })
@@ -41,7 +42,8 @@ func findItems(ctx context.Context, s spec.Spec, dir, templates string) (list it
 		return itemlist.List{Items: s.Items}, "items", nil
 	}
 	if err == nil {
-		list, err = itemlist.Parse(data, itemlist.Hints{Name: s.ItemsFrom, Null: s.Null, Dir: dir, Templates: templates})
+		list, err = itemlist.Parse(data,
+			itemlist.Hints{Name: s.ItemsFrom, Null: s.Null, Dir: dir, Templates: templates})
 	}
 	return list, field, err
 }
@@ -89,7 +91,8 @@ func globItems(ctx context.Context, glob, dir string) ([]string, error) {
 	case errors.Is(err, doublestar.ErrBadPattern):
 		return nil, fmt.Errorf(`%q has a [ or { that is not closed; write \[ or \{ for the character itself`, glob)
 	case err == nil && len(items) == 0:
-		return nil, fmt.Errorf("%q matches nothing in %s; check the pattern and the folder (** matches at any depth)", glob, dir)
+		return nil, fmt.Errorf("%q matches nothing in %s; check the pattern and the folder (** matches at any depth)",
+			glob, dir)
 	}
 	slices.Sort(items)
 	return items, err

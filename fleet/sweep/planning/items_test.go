@@ -12,11 +12,14 @@ import (
 
 func TestARepeatedRowRunsOnceAndOtherTextIsRefused(t *testing.T) {
 	rows := [][]string{{"a", "1"}, {"a", "2"}, {"a", "1"}}
-	list, repeated, err := distinct(itemlist.List{Items: []string{"a", "a", "a"}, Columns: []string{"file", "line"}, Rows: rows})
+	list, repeated, err := distinct(itemlist.List{
+		Items: []string{"a", "a", "a"}, Columns: []string{"file", "line"}, Rows: rows,
+	})
 	if err != nil || len(list.Rows) != 2 || !slices.Equal(repeated, []string{"a"}) {
 		t.Errorf("got %+v, %q, %v", list, repeated, err)
 	}
-	if _, _, err := distinct(itemlist.List{Items: []string{"a", "caf\xe9"}}); err == nil || !strings.Contains(err.Error(), "item 2") {
+	if _, _, err := distinct(itemlist.List{Items: []string{"a", "caf\xe9"}}); err == nil ||
+		!strings.Contains(err.Error(), "item 2") {
 		t.Errorf("a list in Latin-1 gave %v", err)
 	}
 }
@@ -32,7 +35,8 @@ func TestGlobMatchesAsAShellDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for glob, want := range map[string]string{
-		"**/*.js": "src/a.js src/deep/b.js", "./src/*.js": "src/a.js", "src/d*/": "src/deep", "src/.h*": "src/.hidden.js",
+		"**/*.js": "src/a.js src/deep/b.js", "./src/*.js": "src/a.js", "src/d*/": "src/deep",
+		"src/.h*":     "src/.hidden.js",
 		"../beside/*": "../beside/d.js", "src/{a,z}.js": "src/a.js", "src": "src", "src/l*/": "src/loop",
 	} {
 		if items, err := globItems(t.Context(), glob, dir); err != nil || strings.Join(items, " ") != want {

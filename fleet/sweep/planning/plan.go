@@ -1,3 +1,4 @@
+// Package planning turns a spec into a plan: it finds the items, and checks all that can be known before spending.
 package planning
 
 import (
@@ -128,7 +129,8 @@ func checkReport(plan spec.Plan) error {
 	}
 	path := paths.Resolve(plan.Dir, plan.Spec.Report)
 	if _, err := os.Lstat(path); err == nil {
-		return spec.Errorf("report", "%s exists, and a sweep never overwrites a file; name another, or move it away", path)
+		return spec.Errorf("report",
+			"%s exists, and a sweep never overwrites a file; name another, or move it away", path)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return spec.Errorf("report", "%w", err)
 	}
@@ -151,9 +153,12 @@ func SetItems(plan *spec.Plan, list itemlist.List) error {
 	}
 	list, repeated, err := distinct(list)
 	if len(repeated) > 0 {
-		warn(plan, fmt.Sprintf("%s given more than once will run once, such as %q", humanize.Plural(len(repeated), "item"), repeated[0]))
+		warn(plan, fmt.Sprintf("%s given more than once will run once, such as %q",
+			humanize.Plural(len(repeated), "item"), repeated[0]))
 	}
-	plan.Items, plan.Columns, plan.Rows = list.Items, list.Columns, list.Rows
+	plan.Items = list.Items
+	plan.Columns = list.Columns
+	plan.Rows = list.Rows
 	planReads(plan)
 	return err
 }
@@ -170,7 +175,8 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 		return nil, err
 	}
 	if len(submodules) > 0 && !strings.Contains(plan.Spec.Setup, "submodule") {
-		warn(plan, "submodules are empty in a worktree; if workers or verify need them, add git submodule update --init to setup")
+		warn(plan, "submodules are empty in a worktree; if workers or verify need them, "+
+			"add git submodule update --init to setup")
 	}
 	dir := filepath.Join(plan.Repo.Top, plan.Repo.Prefix)
 	items = slices.Clone(items)
@@ -182,10 +188,12 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 			continue
 		}
 		if slices.ContainsFunc(submodules, func(submodule string) bool { return paths.Within(inside, submodule) }) {
-			return nil, fmt.Errorf("%s belongs to a submodule, whose changes no branch here could hold; leave it out, and sweep it from its own folder", item)
+			return nil, fmt.Errorf("%s belongs to a submodule, whose changes no branch here could hold; "+
+				"leave it out, and sweep it from its own folder", item)
 		}
 		if !tracked[inside] {
-			return nil, fmt.Errorf("%s is not committed, so its worker's worktree would lack it; commit it, or leave it out", item)
+			return nil, fmt.Errorf(
+				"%s is not committed, so its worker's worktree would lack it; commit it, or leave it out", item)
 		}
 		if filepath.IsAbs(item) {
 			if items[i], err = filepath.Rel(dir, path); err != nil {
@@ -207,6 +215,7 @@ func planReads(plan *spec.Plan) {
 		}
 	}
 	if len(closed) > 0 {
-		warn(plan, fmt.Sprintf("workers may not read these items as folders, which hold far more than an item: %s", humanize.Some(closed)))
+		warn(plan, fmt.Sprintf("workers may not read these items as folders, which hold far more than an item: %s",
+			humanize.Some(closed)))
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"fleettop/internal/paths"
 )
 
-const countSchema = `{"type":"object","properties":{"count":{"type":"integer"},"details":{"type":"string"}},"required":["count","details"]}`
+const countSchema = `{"type":"object","properties":{"count":{"type":"integer"},"details":{"type":"string"}},` +
+	`"required":["count","details"]}`
 
 // manyTools is the number of tools above which a model gets worse at choosing one.
 const manyTools = 30
@@ -85,8 +86,10 @@ func summedFields(plan spec.Plan) ([]string, error) {
 	_ = json.Unmarshal([]byte(plan.Workers[len(plan.Workers)-1].Schema), &schema) // none has no fields
 	for _, name := range plan.Spec.Sum {
 		field, known := schema.Properties[name]
-		if kind := string(field.Type); !known || kind != "" && !strings.Contains(kind, "integer") && !strings.Contains(kind, "number") {
-			return nil, spec.Errorf("sum", "the results have no numeric field %s; name one at the top of the schema", name)
+		kind := string(field.Type)
+		if !known || kind != "" && !strings.Contains(kind, "integer") && !strings.Contains(kind, "number") {
+			return nil, spec.Errorf("sum",
+				"the results have no numeric field %s; name one at the top of the schema", name)
 		}
 	}
 	return plan.Spec.Sum, nil
@@ -94,7 +97,10 @@ func summedFields(plan spec.Plan) ([]string, error) {
 
 // probe turns the patterns in a worker's grant into the tools that Claude Code really offers.
 func probe(ctx context.Context, plan *spec.Plan, w *spec.Worker) error {
-	request := worker.Request{Worker: *w, Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), Depth: plan.Spec.Depth}
+	request := worker.Request{
+		Worker: *w, Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(),
+		Depth: plan.Spec.Depth,
+	}
 	request.Grant.MCP = nil
 	request.Grant.Deny = slices.DeleteFunc(slices.Clone(w.Grant.Deny), spec.IsMCP) // to see what they would match
 	request.InWorktree = plan.Repo != nil
@@ -113,7 +119,8 @@ func probe(ctx context.Context, plan *spec.Plan, w *spec.Worker) error {
 	}
 	for _, tool := range w.Grant.Tools() {
 		if matchesNone(tool) && tool != spec.AnyMCP {
-			return spec.Errorf("tools", "Claude Code offers no tool %s; check its spelling and letter case, and your settings' deny rules", tool)
+			return spec.Errorf("tools", "Claude Code offers no tool %s; check its spelling and letter case, "+
+				"and your settings' deny rules", tool)
 		}
 	}
 	for _, rule := range w.Grant.Deny {
@@ -142,11 +149,13 @@ func probe(ctx context.Context, plan *spec.Plan, w *spec.Worker) error {
 func warnOfTools(plan *spec.Plan, w spec.Worker) {
 	tools := w.Grant.Tools()
 	if len(tools) > manyTools {
-		warn(plan, fmt.Sprintf("workers get %d tools; above %d they choose worse and every request costs more, so narrow them with tools or disallowed-tools", len(tools), manyTools))
+		warn(plan, fmt.Sprintf("workers get %d tools; above %d they choose worse and every request costs more, "+
+			"so narrow them with tools or disallowed-tools", len(tools), manyTools))
 	}
 	for _, rule := range w.Grant.Deny {
 		if tool, _, scoped := strings.Cut(rule, "("); scoped && slices.Contains(tools, tool) {
-			warn(plan, fmt.Sprintf("%s refuses only the calls that match; workers still see %s and may try it", rule, tool))
+			warn(plan, fmt.Sprintf("%s refuses only the calls that match; workers still see %s and may try it",
+				rule, tool))
 		}
 	}
 	if len(w.Grant.MCP) > 0 {

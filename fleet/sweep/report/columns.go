@@ -62,7 +62,8 @@ func (c columns) cells(result journal.Result) (cells []cell, whole bool) {
 	fields := journal.Fields(result)
 	for _, name := range c {
 		value := fields[name]
-		cells = append(cells, cell{journal.Text(value), len(value) > 0 && strings.Contains("-0123456789", string(value[:1]))})
+		cells = append(cells,
+			cell{journal.Text(value), len(value) > 0 && strings.Contains("-0123456789", string(value[:1]))})
 	}
 	for name := range fields {
 		if !slices.Contains(c, name) {

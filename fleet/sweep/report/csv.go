@@ -13,8 +13,11 @@ import (
 
 // CSV writes a row for each item. A structured result also has a column result.NAME for each field.
 func CSV(w io.Writer, j *journal.Reader) error {
-	out, fields := csv.NewWriter(w), shapeOf(&j.State).names()
-	header := []string{"item", "status", "wave", "attempts", "session_id", "cost_usd", "result", "error", "branch", "diff"}
+	out := csv.NewWriter(w)
+	fields := shapeOf(&j.State).names()
+	header := []string{
+		"item", "status", "wave", "attempts", "session_id", "cost_usd", "result", "error", "branch", "diff",
+	}
 	for _, name := range fields {
 		header = append(header, safetext.Cell("result."+name))
 	}
@@ -31,7 +34,8 @@ func CSV(w io.Writer, j *journal.Reader) error {
 			usd = ""
 		}
 		row := slices.Grow([]string{
-			safetext.Cell(item), string(job.Status), strconv.Itoa(j.Plan.WaveOf(i)), strconv.Itoa(job.Attempts), job.Session().ID, usd,
+			safetext.Cell(item), string(job.Status), strconv.Itoa(j.Plan.WaveOf(i)), strconv.Itoa(job.Attempts),
+			job.Session().ID, usd,
 			safetext.Cell(journal.Text(result)), safetext.Cell(job.Error), job.Branch, job.Diff,
 		}, len(fields))
 		cells, _ := fields.cells(result)

@@ -74,11 +74,15 @@ func talliesOf(fields shape) (tallies []tally) {
 	}
 	for _, field := range fields {
 		value := func(result journal.Result) json.RawMessage { return journal.Fields(result)[field.name] }
-		add(field.name, field, func(result journal.Result) []json.RawMessage { return []json.RawMessage{value(result)} })
+		add(field.name, field, func(result journal.Result) []json.RawMessage {
+			return []json.RawMessage{value(result)}
+		})
 		if field.Items == nil {
 			continue
 		}
-		add(field.name, *field.Items, func(result journal.Result) []json.RawMessage { return elementsOf(value(result)) })
+		add(field.name, *field.Items, func(result journal.Result) []json.RawMessage {
+			return elementsOf(value(result))
+		})
 		for _, inner := range field.Items.shape() {
 			add(field.name+" by "+inner.name, inner, func(result journal.Result) []json.RawMessage {
 				elements := elementsOf(value(result))
@@ -100,7 +104,9 @@ func (m *markdown) tallies() {
 	m.each("", answered, func(_ string, job *journal.Job) {
 		result := m.result(job)
 		for _, each := range tallies {
-			for _, value := range slices.DeleteFunc(each.values(result), func(value json.RawMessage) bool { return value == nil }) {
+			for _, value := range slices.DeleteFunc(each.values(result), func(value json.RawMessage) bool {
+				return value == nil
+			}) {
 				each.counts[journal.Text(value)]++
 			}
 		}

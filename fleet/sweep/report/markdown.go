@@ -1,3 +1,4 @@
+// Package report writes what a journal holds as Markdown and CSV.
 package report
 
 import (
@@ -61,7 +62,8 @@ func (m *markdown) head() {
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
 		m.printf("- **Total %s: %s**\n", inline(name), totals[name])
 	}
-	succeeded, failed := journal.CountWith(m.Items(), fleet.ItemSucceeded), journal.CountWith(m.Items(), fleet.ItemFailed)
+	succeeded := journal.CountWith(m.Items(), fleet.ItemSucceeded)
+	failed := journal.CountWith(m.Items(), fleet.ItemFailed)
 	unchanged := journal.CountWith(m.Items(), fleet.ItemUnchanged)
 	m.printf("- Items: %d, of which %d succeeded", len(m.Plan.Items), succeeded)
 	if unchanged > 0 {
@@ -88,9 +90,11 @@ func (m *markdown) head() {
 	if m.Cost().Unpriced {
 		m.printf("; a model has no known price")
 	}
-	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n", inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), inline(m.Plan.Dir))
+	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n",
+		inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), inline(m.Plan.Dir))
 	if m.Plan.Repo != nil {
-		m.printf("- Changes are on branches from commit `%.10s`; `fleettop sweep apply %s` gathers the successful ones that are not rejected\n", m.Plan.Repo.Commit, m.ID)
+		m.printf("- Changes are on branches from commit `%.10s`; "+
+			"`fleettop sweep apply %s` gathers the successful ones that are not rejected\n", m.Plan.Repo.Commit, m.ID)
 	}
 }
 
@@ -106,7 +110,9 @@ func (m *markdown) each(heading string, keep func(*journal.Job) bool, write func
 }
 
 func (m *markdown) failures() {
-	m.each("\n## Failures\n", func(job *journal.Job) bool { return job.Status == fleet.ItemFailed }, func(item string, job *journal.Job) {
+	m.each("\n## Failures\n", func(job *journal.Job) bool {
+		return job.Status == fleet.ItemFailed
+	}, func(item string, job *journal.Job) {
 		m.printf("\n### %s\n\n%s", item, fenced(endOf(job.Error)))
 		if job.Branch != "" {
 			m.printf("\nIts work so far is on %s.\n", change(job))
@@ -135,7 +141,9 @@ func (m *markdown) verdicts() {
 }
 
 func (m *markdown) flagged() {
-	m.each("\n## For the reviewer\n\n", func(job *journal.Job) bool { return len(job.Notes()) > 0 }, func(item string, job *journal.Job) {
+	m.each("\n## For the reviewer\n\n", func(job *journal.Job) bool {
+		return len(job.Notes()) > 0
+	}, func(item string, job *journal.Job) {
 		m.printf("- Item %s\n", item)
 		for _, note := range job.Notes() {
 			m.printf("  - %s\n", inline(note))
@@ -144,7 +152,9 @@ func (m *markdown) flagged() {
 }
 
 func (m *markdown) unchanged() {
-	m.each("\n## Unchanged\n", func(job *journal.Job) bool { return job.Status == fleet.ItemUnchanged }, func(item string, job *journal.Job) {
+	m.each("\n## Unchanged\n", func(job *journal.Job) bool {
+		return job.Status == fleet.ItemUnchanged
+	}, func(item string, job *journal.Job) {
 		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
 	})
 }
@@ -173,11 +183,14 @@ func (m *markdown) results() {
 	header = append(header, "Cost")
 	heading := "\n## Results\n\n" + tableHead(header)
 	long := map[*journal.Job]bool{}
-	m.each(heading, func(job *journal.Job) bool { return job.Status == fleet.ItemSucceeded }, func(item string, job *journal.Job) {
+	m.each(heading, func(job *journal.Job) bool {
+		return job.Status == fleet.ItemSucceeded
+	}, func(item string, job *journal.Job) {
 		result := m.result(job)
 		cells, whole := fields.cells(result)
 		if len(fields) == 0 {
-			cells, whole = []cell{{text: journal.Text(result)}}, true
+			cells = []cell{{text: journal.Text(result)}}
+			whole = true
 		}
 		row := []string{item}
 		for i, value := range cells {
@@ -193,7 +206,9 @@ func (m *markdown) results() {
 		m.row(append(row, strings.Replace(job.Cost().Dollars(), "<", `\<`, 1))...)
 		long[job] = !whole
 	})
-	m.each("\n## Long results in full\n", func(job *journal.Job) bool { return long[job] }, func(item string, job *journal.Job) {
+	m.each("\n## Long results in full\n", func(job *journal.Job) bool {
+		return long[job]
+	}, func(item string, job *journal.Job) {
 		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
 	})
 }

@@ -18,7 +18,8 @@ func (l *loop) advance() {
 		if l.only == nil && l.piloting(j) || l.atPilot && left {
 			next = pilotEnd(&j.State)
 		} else if left {
-			next.Status, next.Text = fleet.SweepStopped, "its retry is done, and other items are not finished"
+			next.Status = fleet.SweepStopped
+			next.Text = "its retry is done, and other items are not finished"
 		} else if shards := nextRound(&j.State); shards != nil {
 			next = journal.Event{Type: journal.Sharded, Shards: shards}
 		}
@@ -49,7 +50,9 @@ func (l *loop) enqueue() {
 			items.To = l.plan.Spec.Pilot
 		}
 		if l.only != nil {
-			jobs = slices.DeleteFunc(slices.Clone(l.only), func(index int) bool { return j.Jobs[index].Ended() || l.open[index] != nil })
+			jobs = slices.DeleteFunc(slices.Clone(l.only), func(index int) bool {
+				return j.Jobs[index].Ended() || l.open[index] != nil
+			})
 			items = journal.Shard{}
 		}
 		for _, part := range []journal.Shard{items, j.Round} {
@@ -76,7 +79,8 @@ func pilotEnd(s *journal.State) journal.Event {
 
 func projection(s *journal.State) string {
 	pilot := humanize.Plural(s.Plan.Spec.Pilot, "item")
-	cost, toGo := s.Cost(), s.ToGo()
+	cost := s.Cost()
+	toGo := s.ToGo()
 	if toGo == nil {
 		return "its pilot of " + pilot + " failed, so there is no cost to project"
 	}

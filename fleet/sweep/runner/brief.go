@@ -17,8 +17,9 @@ import (
 const (
 	carryOn = "You were interrupted. Carry on with your task from where you stopped, and do not redo what is done. " +
 		"If you had finished, give your result again in full."
-	fixIt         = "Your change failed its check. Fix it, and then give your result again in full.\n\n"
-	heedNote      = "A reviewer has read your work and has this note. Act on it, and then give your result again in full.\n\n"
+	fixIt    = "Your change failed its check. Fix it, and then give your result again in full.\n\n"
+	heedNote = "A reviewer has read your work and has this note. Act on it, " +
+		"and then give your result again in full.\n\n"
 	commandsEnded = "The commands that you left running in the background have been ended. " +
 		"If you were waiting for one, run it again in the foreground. Then give your result again in full."
 )
@@ -33,7 +34,8 @@ func (t *workerRun) request(ctx context.Context, job *journal.Job) (request work
 	if t.index < len(t.plan.Items) {
 		task, err = t.itemTask(&request, job)
 	} else {
-		request.Worker, request.Title = readOnlyWorker(t.plan.Spec.ReduceModel), "reduce"
+		request.Worker = readOnlyWorker(t.plan.Spec.ReduceModel)
+		request.Title = "reduce"
 		task, err = t.reducePrompt(job.Inputs)
 		request.Verbatim = worker.HasMention(task)
 	}
@@ -58,7 +60,8 @@ func (t *workerRun) request(ctx context.Context, job *journal.Job) (request work
 
 func (t *workerRun) itemTask(request *worker.Request, job *journal.Job) (string, error) {
 	values := t.plan.Values(t.index)
-	request.Worker, request.Depth = t.plan.Overridden(job.Override).Workers[job.Step], t.plan.Spec.Depth
+	request.Worker = t.plan.Overridden(job.Override).Workers[job.Step]
+	request.Depth = t.plan.Spec.Depth
 	request.Title = journal.Clip(safetext.Line(values.Item), 200)
 	request.Outside, _ = confine.Outside(t.plan.Dir, values.Item)
 	result, err := t.journal.Result(job)
@@ -68,7 +71,8 @@ func (t *workerRun) itemTask(request *worker.Request, job *journal.Job) (string,
 	}
 	task := spec.Fill(request.Prompt, values, previous)
 	inserted := strings.Join(append([]string{values.Item, previous, job.VerifyFailure}, values.Row...), "\n")
-	request.Verbatim = worker.HasMention(inserted) || strings.Contains(request.Prompt, "@{") && worker.MentionsOutside(task)
+	request.Verbatim = worker.HasMention(inserted) ||
+		strings.Contains(request.Prompt, "@{") && worker.MentionsOutside(task)
 	return task, err
 }
 

@@ -36,7 +36,9 @@ func (c *workClock) now() time.Time {
 }
 
 // withTimeout ends a context when a limit, of which some is used, runs out. A limit of 0 is none.
-func (c *workClock) withTimeout(parent context.Context, limit, used time.Duration) (context.Context, context.CancelFunc) {
+func (c *workClock) withTimeout(
+	parent context.Context, limit, used time.Duration,
+) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(parent)
 	deadline := c.now().Add(limit - used)
 	go func() {

@@ -39,7 +39,8 @@ func (m CostReader) Begun(root, sessionID string) bool {
 // total is all that shows web calls and unsaved requests. It is used for no other, since its
 // prices, and whether it includes the spend before a resume, vary by version.
 func (m CostReader) Cost(plan spec.Plan, sessionID string, reportedUSD float64, usesWeb bool) spec.Cost {
-	files, meters := readSession(plan.Root, sessionID), m.meters.OfSession(sessionID)
+	files := readSession(plan.Root, sessionID)
+	meters := m.meters.OfSession(sessionID)
 	spend := model.SessionSpend(files, meters, m.prices)
 	if saved := spend.Tokens.Sum() > 0; reportedUSD > 0 && (usesWeb || !saved) {
 		listed := model.SessionSpend(files, meters, price.NewList(nil))

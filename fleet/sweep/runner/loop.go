@@ -55,7 +55,10 @@ func newLoop(r *runner) *loop {
 		runner: r, queue: schedule.NewQueue(s.Wave, s.Rolling), breaker: schedule.NewBreaker(s.Wave),
 		open: map[int]*openJob{}, ended: make(chan *workerRun), throttled: make(chan schedule.Lease),
 	}
-	r.journal.View(func(j *journal.Reader) { l.slots, l.limits = schedule.NewSlots(s.Wave, j.Cost().SafeUSD), j.Limits })
+	r.journal.View(func(j *journal.Reader) {
+		l.slots = schedule.NewSlots(s.Wave, j.Cost().SafeUSD)
+		l.limits = j.Limits
+	})
 	return l
 }
 
@@ -98,7 +101,9 @@ func (l *loop) dispatch() (wake <-chan time.Time) {
 		}
 	}
 	if l.slots.Running() == 0 && (l.slots.Spent() || l.budgetSpent()) {
-		l.halt(journal.Event{Status: fleet.SweepOverBudget, Text: "its budget of " + humanize.USD(l.limits.Budget) + " is spent"})
+		l.halt(journal.Event{
+			Status: fleet.SweepOverBudget, Text: "its budget of " + humanize.USD(l.limits.Budget) + " is spent",
+		})
 	}
 	if later == 0 {
 		return nil
@@ -124,7 +129,10 @@ func (l *loop) start(index, wanting int) bool {
 	l.open[index] = open
 	var ctx context.Context
 	ctx, open.cancel = context.WithCancelCause(context.Background())
-	t := &workerRun{runner: l.runner, index: index, lease: lease, attempt: open.attempt, maxTurns: l.limits.MaxTurns, used: open.used}
+	t := &workerRun{
+		runner: l.runner, index: index, lease: lease, attempt: open.attempt, maxTurns: l.limits.MaxTurns,
+		used: open.used,
+	}
 	t.mayUse = lease.USD
 	if t.watched() {
 		t.mayUse = l.unspent(l.allowance(index, &job))
@@ -175,7 +183,8 @@ func (l *loop) halt(event journal.Event) {
 	if !l.going() {
 		return
 	}
-	l.status, event.Type = event.Status, journal.Halted
+	l.status = event.Status
+	event.Type = journal.Halted
 	for _, open := range l.open {
 		if open.cancel != nil {
 			open.cancel(errHalted)

@@ -15,7 +15,8 @@ import (
 	"fleettop/fleet/sweep/worker"
 )
 
-const itemsSchema = `{"type":"object","properties":{"items":{"type":"array","items":{"type":"string"}}},"required":["items"]}`
+const itemsSchema = `{"type":"object","properties":{"items":{"type":"array","items":{"type":"string"}}},` +
+	`"required":["items"]}`
 
 // Propose runs a plan's planner, a read-only worker, and returns the plan with its items. What
 // the planner spends counts toward the sweep's budget.
@@ -28,9 +29,12 @@ func Propose(ctx context.Context, plan spec.Plan, costs CostReader) (spec.Plan, 
 	planner := readOnlyWorker(plan.Spec.Model)
 	planner.Schema = itemsSchema
 	request := worker.Request{
-		Worker: planner, Title: "planner", Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir, SessionID: worker.NewSessionID(), BudgetUSD: plan.Spec.Budget,
-		Message: worker.Brief(spec.Fill(plan.Spec.Planner, spec.Values{}, "") + "\n\nReturn the items, each one line of text. " +
-			"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" + plan.Workers[0].Prompt),
+		Worker: planner, Title: "planner", Claude: plan.Claude, Root: plan.Root, Dir: plan.Dir,
+		SessionID: worker.NewSessionID(), BudgetUSD: plan.Spec.Budget,
+		Message: worker.Brief(
+			spec.Fill(plan.Spec.Planner, spec.Values{}, "") + "\n\nReturn the items, each one line of text. " +
+				"Do not work on them: each will go to its own worker, in place of {item} in this prompt:\n\n" +
+				plan.Workers[0].Prompt),
 	}
 	if err := confine.Worker(&request, plan, "", os.Executable); err != nil {
 		return spec.Plan{}, err
@@ -52,7 +56,9 @@ func Propose(ctx context.Context, plan spec.Plan, costs CostReader) (spec.Plan, 
 		for i, item := range proposal.Items {
 			proposal.Items[i] = strings.TrimSpace(strings.NewReplacer("\n", " ", "\r", " ").Replace(item))
 		}
-		err = planning.SetItems(&plan, itemlist.List{Items: slices.DeleteFunc(proposal.Items, func(item string) bool { return item == "" })})
+		err = planning.SetItems(&plan, itemlist.List{Items: slices.DeleteFunc(proposal.Items, func(item string) bool {
+			return item == ""
+		})})
 	}
 	if err != nil {
 		return spec.Plan{}, spec.Errorf("plan", "the planner failed, having spent %s: %w", session.Dollars(), err)

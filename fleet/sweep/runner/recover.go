@@ -45,7 +45,10 @@ func (r *runner) endLeftWorkers() error {
 func (r *runner) clearUp(request sweep.Request) error {
 	var exited bool
 	var status fleet.SweepStatus
-	r.journal.View(func(j *journal.Reader) { exited, status = j.Exited, j.Status })
+	r.journal.View(func(j *journal.Reader) {
+		exited = j.Exited
+		status = j.Status
+	})
 	_ = os.Remove(r.folder.PipePath())
 	var err error
 	switch {
@@ -54,7 +57,9 @@ func (r *runner) clearUp(request sweep.Request) error {
 	case exited:
 		return nil
 	case status == fleet.SweepRunning:
-		err = r.journal.Append(journal.Event{Type: journal.Halted, Status: fleet.SweepInterrupted, Text: journal.RunnerDied})
+		err = r.journal.Append(journal.Event{
+			Type: journal.Halted, Status: fleet.SweepInterrupted, Text: journal.RunnerDied,
+		})
 	}
 	return errors.Join(err, r.finish())
 }

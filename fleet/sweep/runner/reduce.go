@@ -29,13 +29,15 @@ func nextRound(s *journal.State) []journal.Shard {
 	case len(last) == 0:
 		inputs = journal.Shard{To: len(s.Plan.Items)}
 	}
-	shards, filled := []journal.Shard{{From: inputs.From, To: inputs.From}}, 0
+	shards := []journal.Shard{{From: inputs.From, To: inputs.From}}
+	filled := 0
 	for index := inputs.From; index < inputs.To; index++ {
 		job := &s.Jobs[index]
 		size := min(entryBytes, len(entryName(s, index))+job.Result.Length+len(job.Error)+100)
 		filled += size
 		if filled > shardBytes {
-			shards, filled = append(shards, journal.Shard{From: index}), size
+			shards = append(shards, journal.Shard{From: index})
+			filled = size
 		}
 		shards[len(shards)-1].To = index + 1
 	}
@@ -58,7 +60,8 @@ func (r *runner) reducePrompt(shard journal.Shard) (prompt string, err error) {
 			out.WriteString("The results are too many for one worker, and below is only a part of them. " +
 				"Your answer will be merged with the other parts' answers, so keep all that the task needs.\n")
 		} else {
-			fmt.Fprintf(&out, "The sweep had %d items, of which %d failed.\n", len(r.plan.Items), journal.CountWith(j.Items(), fleet.ItemFailed))
+			fmt.Fprintf(&out, "The sweep had %d items, of which %d failed.\n",
+				len(r.plan.Items), journal.CountWith(j.Items(), fleet.ItemFailed))
 			if sums := j.Totals(); len(sums) > 0 {
 				totals, _ := json.Marshal(sums.Numbers()) // they are numbers
 				fmt.Fprintf(&out, "The exact totals over all items are %s.\n", totals)
@@ -76,7 +79,8 @@ func (r *runner) reducePrompt(shard journal.Shard) (prompt string, err error) {
 			if job.Status == fleet.ItemUnchanged {
 				text = "CHANGED NOTHING: " + text
 			}
-			fmt.Fprintf(&out, "\n<result of=%q>\n%s\n</result>\n", entryName(&j.State, index), journal.Clip(text, entryBytes))
+			fmt.Fprintf(&out, "\n<result of=%q>\n%s\n</result>\n",
+				entryName(&j.State, index), journal.Clip(text, entryBytes))
 		}
 	})
 	return out.String(), err

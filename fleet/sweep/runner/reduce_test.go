@@ -18,7 +18,11 @@ func TestMain(m *testing.M) {
 
 func TestShardsCoverEachResultOnceAndEndInOneAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := journal.State{Plan: spec.Plan{Spec: spec.Spec{Reduce: "sum up"}, Items: make([]string, rapid.IntRange(1, 60).Draw(t, "items"))}}
+		s := journal.State{
+			Plan: spec.Plan{
+				Spec: spec.Spec{Reduce: "sum up"}, Items: make([]string, rapid.IntRange(1, 60).Draw(t, "items")),
+			},
+		}
 		add := func() {
 			size := rapid.IntRange(1, 2*shardBytes).Draw(t, "size")
 			s.Jobs = append(s.Jobs, journal.Job{Status: fleet.ItemSucceeded, Result: journal.Span{Length: size}})

@@ -43,7 +43,8 @@ func (l *loop) resume(request sweep.Request, width int) {
 	if request.Limits != nil {
 		l.limits = *request.Limits
 	}
-	l.status, l.quotaBack = fleet.SweepRunning, time.Time{}
+	l.status = fleet.SweepRunning
+	l.quotaBack = time.Time{}
 	l.clock.hold(false)
 	l.slots.SetBudget(l.limits.Budget)
 	if request.Kind == fleet.ActRetryFailed {

@@ -69,13 +69,15 @@ func (t *workerRun) append(event journal.Event) error {
 	return err
 }
 
-// answer runs the worker. One that stays for a command of its own may have been waiting for it, so it is asked once more.
+// answer runs the worker. One that stays for a command of its own may have been waiting for it, so it is asked
+// once more.
 func (t *workerRun) answer(ctx context.Context, request worker.Request, spentBefore float64) {
 	t.work(ctx, request, spentBefore)
 	if t.outcome.Ending != worker.Answered || !t.outcome.Lingered || ctx.Err() != nil {
 		return
 	}
-	request.Resume, request.Message = true, commandsEnded
+	request.Resume = true
+	request.Message = commandsEnded
 	if request.BudgetUSD > 0 {
 		request.BudgetUSD = max(exhausted, request.BudgetUSD-t.spent)
 	}
@@ -88,7 +90,9 @@ func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefor
 	defer stop(nil)
 	request.Started = func(pid int) error {
 		process, _ := proc.Of(pid) // it may be gone already
-		return t.append(journal.Event{Type: journal.Started, Session: spec.Cost{ID: request.SessionID}, Process: process, Attempt: t.attempt})
+		return t.append(journal.Event{
+			Type: journal.Started, Session: spec.Cost{ID: request.SessionID}, Process: process, Attempt: t.attempt,
+		})
 	}
 	ended := make(chan worker.Outcome)
 	go func() { ended <- t.runWorker(ctx, request) }()
@@ -171,10 +175,17 @@ func (t *workerRun) verify(ctx context.Context, job *journal.Job) (passed bool, 
 	case err != nil || rejection != nil && ctx.Err() != nil:
 		return false, err
 	case rejection == nil:
-		err = t.append(journal.Event{Type: journal.Verified, Text: strings.TrimSpace("`" + spec.Fill(command, t.plan.Values(t.index), "") + "` passed\n" + verification.Output)})
+		err = t.append(journal.Event{
+			Type: journal.Verified,
+			Text: strings.TrimSpace(
+				"`" + spec.Fill(command, t.plan.Values(t.index), "") + "` passed\n" + verification.Output),
+		})
 		return err == nil, err
 	case job.VerifyFailure != "":
-		t.outcome.Ending, t.outcome.Error = worker.Unfinished, "verify failed twice: "+rejection.Error()
+		t.outcome.Ending = worker.Unfinished
+		t.outcome.Error = "verify failed twice: " + rejection.Error()
 	}
-	return false, t.append(journal.Event{Type: journal.VerifyFailed, Text: verification.Rejection.Error(), Result: t.outcome.Result})
+	return false, t.append(journal.Event{
+		Type: journal.VerifyFailed, Text: verification.Rejection.Error(), Result: t.outcome.Result,
+	})
 }

@@ -1,3 +1,4 @@
+// Package runner is the process that runs one sweep: its loop starts workers, and journals all that happens.
 package runner
 
 import (
@@ -109,7 +110,8 @@ func (r *runner) account(index int, reportedUSD float64) error {
 	if now.USD <= before.USD && now.SafeUSD <= before.SafeUSD {
 		return nil
 	}
-	now.USD, now.SafeUSD = max(now.USD, before.USD), max(now.SafeUSD, before.SafeUSD)
+	now.USD = max(now.USD, before.USD)
+	now.SafeUSD = max(now.SafeUSD, before.SafeUSD)
 	return r.journal.Append(journal.Event{Type: journal.Spent, Job: index, Session: now})
 }
 
@@ -126,9 +128,11 @@ func (r *runner) checkResumable(request sweep.Request) (err error) {
 		case done && request.Retry == "" && request.Kind != fleet.ActRetryFailed:
 			err = fmt.Errorf("it is complete; to run what failed again, use `fleettop sweep resume %s --failed`", j.ID)
 		case limits.Budget > 0 && spent >= limits.Budget && request.Retry != "":
-			err = fmt.Errorf("it has spent %s of its %s budget; give `fleettop sweep retry` more with --budget USD", humanize.USD(spent), humanize.USD(limits.Budget))
+			err = fmt.Errorf("it has spent %s of its %s budget; give `fleettop sweep retry` more with --budget USD",
+				humanize.USD(spent), humanize.USD(limits.Budget))
 		case limits.Budget > 0 && spent >= limits.Budget && j.Runs > 0:
-			err = fmt.Errorf("it has spent %s of its %s budget; give it more with `fleettop sweep resume %s --budget USD`",
+			err = fmt.Errorf("it has spent %s of its %s budget; "+
+				"give it more with `fleettop sweep resume %s --budget USD`",
 				humanize.USD(spent), humanize.USD(limits.Budget), j.ID)
 		}
 	})

@@ -14,9 +14,11 @@ import (
 
 // settle decides what follows a turn that has ended.
 func (l *loop) settle(t *workerRun) {
-	open, job := l.open[t.index], l.journal.Job(t.index)
+	open := l.open[t.index]
+	job := l.journal.Job(t.index)
 	open.cancel(nil)
-	open.cancel, open.used = nil, t.used
+	open.cancel = nil
+	open.used = t.used
 	answered := t.outcome.Ending == worker.Answered
 	l.resize(func() { l.slots.Release(t.lease, t.spent, answered) })
 	l.check(t.broken)
@@ -41,7 +43,9 @@ func (l *loop) settle(t *workerRun) {
 }
 
 // judge returns why a job fails, or else how long it waits for its next turn.
-func (l *loop) judge(t *workerRun, open *openJob, job *journal.Job) (failure string, resumable bool, wait time.Duration) {
+func (l *loop) judge(
+	t *workerRun, open *openJob, job *journal.Job,
+) (failure string, resumable bool, wait time.Duration) {
 	outcome := t.outcome
 	switch {
 	case job.Ended():

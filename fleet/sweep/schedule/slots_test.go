@@ -10,13 +10,15 @@ import (
 func TestSpendStaysWithinOneRequestPerWorkerOfTheBudget(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(1, 8).Draw(t, "size")
-		budget, request := rapid.Float64Range(0.01, 10).Draw(t, "budget"), rapid.Float64Range(0.05, 1).Draw(t, "request")
+		budget := rapid.Float64Range(0.01, 10).Draw(t, "budget")
+		request := rapid.Float64Range(0.05, 1).Draw(t, "request")
 		s, spent := NewSlots(size, 0), 0.0
 		s.SetBudget(budget)
 		var out []Lease
 		for {
 			for {
-				lease, ok := s.Lease(rapid.IntRange(1, 20).Draw(t, "wanting"), rapid.Float64Range(0, 1).Draw(t, "need"), 0)
+				lease, ok := s.Lease(rapid.IntRange(1, 20).Draw(t, "wanting"),
+					rapid.Float64Range(0, 1).Draw(t, "need"), 0)
 				if !ok {
 					break
 				}

@@ -62,7 +62,9 @@ func (f Field) notInFile() Field { f.NotInFile = true; return f }
 func (f Field) perStep() Field   { f.PerStep = true; return f }
 
 // bind makes a field of the value at a place in a Spec.
-func bind[T any](name, usage string, kind Kind, at func(*Spec) *T, format func(T) string, parse func(string) (T, error)) Field {
+func bind[T any](
+	name, usage string, kind Kind, at func(*Spec) *T, format func(T) string, parse func(string) (T, error),
+) Field {
 	return Field{
 		Name: name, Usage: usage, Kind: kind,
 		Get: func(s *Spec) string { return format(*at(s)) },
@@ -140,16 +142,18 @@ func timeout() Field {
 		return d.String()
 	}
 	at := func(s *Spec) *time.Duration { return &s.Timeout }
-	return bind("timeout", "limit on one item's `time`, as in 90s or 30m, or none", Text, at, format, func(v string) (time.Duration, error) {
-		if strings.EqualFold(v, "none") {
-			return 0, nil
-		}
-		d, err := time.ParseDuration(v)
-		if err != nil || d <= 0 {
-			return 0, fmt.Errorf("%q is not a length of time; give its unit, as in 90s, 30m or 2h, or write none", v)
-		}
-		return d, nil
-	})
+	return bind("timeout", "limit on one item's `time`, as in 90s or 30m, or none", Text, at,
+		format, func(v string) (time.Duration, error) {
+			if strings.EqualFold(v, "none") {
+				return 0, nil
+			}
+			d, err := time.ParseDuration(v)
+			if err != nil || d <= 0 {
+				return 0, fmt.Errorf("%q is not a length of time; give its unit, as in 90s, 30m or 2h, or write none",
+					v)
+			}
+			return d, nil
+		})
 }
 
 func preset() Field {
@@ -176,7 +180,8 @@ func sandbox() Field {
 		return "on"
 	}
 	at := func(s *Spec) *bool { return &s.NoSandbox }
-	field := bind("sandbox", "`on` holds workers' commands in Claude Code's sandbox; off lets them reach all that you can", Choice, at, format,
+	field := bind("sandbox", "`on` holds workers' commands in Claude Code's sandbox; "+
+		"off lets them reach all that you can", Choice, at, format,
 		func(v string) (bool, error) {
 			if !slices.Contains(choices, strings.ToLower(v)) {
 				return false, fmt.Errorf("%q is neither on nor off", v)
@@ -190,7 +195,8 @@ func sandbox() Field {
 func list(name, usage, separator string, split func(string) []string, at func(*Spec) *[]string) Field {
 	field := bind(name, usage, List, at, func(v []string) string { return strings.Join(v, separator) },
 		func(v string) ([]string, error) { return split(v), nil })
-	field.Separator, field.split = separator, split
+	field.Separator = separator
+	field.split = split
 	return field
 }
 

@@ -12,20 +12,21 @@ import (
 // Plan is a checked Spec with its items found and its files read: what will run, before
 // anything is spent. Its text is raw: pass it through safetext before showing it.
 type Plan struct {
-	Spec     Spec       `json:"spec"`
-	Name     string     `json:"name"`
-	Dir      string     `json:"dir"`    // absolute, as are the paths below
-	Root     string     `json:"root"`   // the Claude folder that workers write under
-	Claude   string     `json:"claude"` // the program
-	Items    []string   `json:"items"`
-	Columns  []string   `json:"columns,omitempty"` // of a list that is a table
-	Rows     [][]string `json:"rows,omitempty"`    // a value in each column for each item
-	Reads    []string   `json:"reads,omitempty"`   // the items' paths outside Dir, each open to its own worker
-	Sum      []string   `json:"sum"`               // the fields that are added up; nil, as in early journals, for every numeric one
-	Workers  []Worker   `json:"workers"`           // one for each step
-	Repo     *Repo      `json:"repo,omitempty"`
-	Proposal *Cost      `json:"proposal,omitempty"` // the planner's, once it has run
-	Warnings []string   `json:"warnings,omitempty"`
+	Spec    Spec       `json:"spec"`
+	Name    string     `json:"name"`
+	Dir     string     `json:"dir"`    // absolute, as are the paths below
+	Root    string     `json:"root"`   // the Claude folder that workers write under
+	Claude  string     `json:"claude"` // the program
+	Items   []string   `json:"items"`
+	Columns []string   `json:"columns,omitempty"` // of a list that is a table
+	Rows    [][]string `json:"rows,omitempty"`    // a value in each column for each item
+	Reads   []string   `json:"reads,omitempty"`   // the items' paths outside Dir, each open to its own worker
+	// the fields that are added up; nil, as in early journals, for every numeric one
+	Sum      []string `json:"sum"`
+	Workers  []Worker `json:"workers"` // one for each step
+	Repo     *Repo    `json:"repo,omitempty"`
+	Proposal *Cost    `json:"proposal,omitempty"` // the planner's, once it has run
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Worker is a step that is ready to run.

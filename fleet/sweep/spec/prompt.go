@@ -22,7 +22,9 @@ var braces = sync.OnceValue(func() *regexp.Regexp {
 
 // ColumnName turns a list's heading, such as "File name", into the name of its placeholder.
 func ColumnName(heading string) string {
-	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	return strings.Join(words, "_")
 }
 
@@ -74,7 +76,9 @@ func NamesColumn(text string, columns []string) bool {
 }
 
 func isASCIIWord(word string) bool {
-	return !unicode.IsDigit(rune(word[0])) && !strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || r == '-' || r > unicode.MaxASCII })
+	return !unicode.IsDigit(rune(word[0])) && !strings.ContainsFunc(word, func(r rune) bool {
+		return r == ' ' || r == '-' || r > unicode.MaxASCII
+	})
 }
 
 // checkMarks refuses what looks like a placeholder and is not one of those allowed. It returns
@@ -99,7 +103,8 @@ func checkMarks(text string, columns []string, allowed ...string) (found []strin
 			if len(allowed) > 0 {
 				fix = "use " + strings.Join(allowed, " or ")
 			}
-			return nil, fmt.Errorf("%s is not a placeholder here; %s, or write {{%s}} for the text in braces", mark, fix, strings.ToLower(word))
+			return nil, fmt.Errorf("%s is not a placeholder here; %s, or write {{%s}} for the text in braces",
+				mark, fix, strings.ToLower(word))
 		}
 	}
 	return found, nil
@@ -117,9 +122,11 @@ func CheckPrompt(prompt string, firstStep bool, columns []string) error {
 		return Errorf("prompt", "%w", err)
 	case firstStep && len(found) == 0:
 		if marks := braces().FindAllString(prompt, 3); len(marks) > 0 {
-			return Errorf("prompt", "it has %s but no {item}; put {item} where the item belongs", strings.Join(marks, " and "))
+			return Errorf("prompt", "it has %s but no {item}; put {item} where the item belongs",
+				strings.Join(marks, " and "))
 		}
-		return Errorf("prompt", "it has no {item}, so every worker would do the same; put {item} where the item belongs")
+		return Errorf("prompt",
+			"it has no {item}, so every worker would do the same; put {item} where the item belongs")
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func (p Plan) CheckRetry(retry fleet.Retry) error {
 	case len(retry.Items) == 0:
 		return errors.New("there is no such item to retry")
 	case retry.Note != "" && retry.Override != fleet.Override{}:
-		return Errorf("note", "it goes on in the worker's session, and a new prompt, verify or model starts afresh; give one or the other")
+		return Errorf("note", "it goes on in the worker's session, and a new prompt, verify or model starts afresh; "+
+			"give one or the other")
 	case retry.Verify != "" && p.Repo == nil:
 		return Errorf("verify", "this sweep edits nothing, so there is nothing to verify")
 	}

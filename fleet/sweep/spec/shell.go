@@ -33,7 +33,8 @@ func CheckCommand(command string, columns []string) error {
 	}
 	// Other words in braces are the shell's own, as in awk '{print}'.
 	for _, mark := range braces().FindAllString(command, -1) {
-		if near := Nearest(strings.Trim(mark, "{ }"), append([]string{"item"}, columns...)); near != "" && mark[0] != '$' {
+		near := Nearest(strings.Trim(mark, "{ }"), append([]string{"item"}, columns...))
+		if near != "" && mark[0] != '$' {
 			return fmt.Errorf("%s is not a placeholder; use {%s}", mark, near)
 		}
 	}
@@ -145,7 +146,9 @@ func (f *commandFiller) fillScript(word *syntax.Word) {
 	}
 	filled, err := FillCommand(script, f.columns)
 	f.err = errors.Join(f.err, err)
-	word.Parts = []syntax.WordPart{&syntax.Lit{ValuePos: word.Pos(), ValueEnd: word.End(), Value: safetext.ShellWord(filled)}}
+	word.Parts = []syntax.WordPart{
+		&syntax.Lit{ValuePos: word.Pos(), ValueEnd: word.End(), Value: safetext.ShellWord(filled)},
+	}
 }
 
 // literalText returns a word without its quotes, and whether that is all there is to it.
@@ -160,7 +163,8 @@ func literalText(parts []syntax.WordPart, inDoubleQuotes bool) (text string, lit
 			text += part.Value
 		case *syntax.DblQuoted:
 			inner, innerLiteral := literalText(part.Parts, true)
-			text, literal = text+inner, literal && innerLiteral
+			text = text + inner
+			literal = literal && innerLiteral
 		default:
 			literal = false
 		}

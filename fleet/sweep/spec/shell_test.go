@@ -27,11 +27,14 @@ func TestAnItemIsOneWordWhereverItStands(t *testing.T) {
 		cmd := exec.Command("/bin/sh", "-c", filled)
 		cmd.Dir, cmd.Env = t.TempDir(), append(values.Environ(), "PATH="+os.Getenv("PATH"))
 		got, _ := cmd.CombinedOutput()
-		if made, _ := os.ReadDir(cmd.Dir); err != nil || string(got) != strings.ReplaceAll(want, "ITEM", item) || len(made) > 0 {
+		made, _ := os.ReadDir(cmd.Dir)
+		if err != nil || string(got) != strings.ReplaceAll(want, "ITEM", item) || len(made) > 0 {
 			t.Errorf("%s became %s (%v) and printed %s", command, filled, err, got)
 		}
 	}
-	for _, command := range []string{`sh -c "cd $X && cat {item}"`, "cat <<'END'\n{item}\nEND", `cat "{item}`, "cat {itme}"} {
+	for _, command := range []string{
+		`sh -c "cd $X && cat {item}"`, "cat <<'END'\n{item}\nEND", `cat "{item}`, "cat {itme}",
+	} {
 		if CheckCommand(command, nil) == nil {
 			t.Errorf("%s is accepted", command)
 		}

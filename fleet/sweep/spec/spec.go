@@ -91,7 +91,8 @@ func (s Spec) Chain() []Step {
 	for i, own := range s.Steps {
 		shared := s
 		if i < len(chain)-1 || own.Count || own.Schema != "" {
-			shared.Count, shared.Schema = false, "" // they shape the item's result, which is the last step's
+			shared.Count = false
+			shared.Schema = "" // they shape the item's result, which is the last step's
 		}
 		step := Spec{Step: own}
 		for _, field := range Fields() {

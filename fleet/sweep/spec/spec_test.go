@@ -24,7 +24,10 @@ func parse(t *testing.T, text string) Spec {
 func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 	s := Default()
 	for _, field := range Fields() {
-		value := map[Kind]string{Text: `a "b" \ é`, Prose: "one\n\t'two'", Number: "7", Toggle: "true", Choice: "edit", List: "Bash(a, b)\nc"}[field.Kind]
+		value := map[Kind]string{
+			Text: `a "b" \ é`, Prose: "one\n\t'two'", Number: "7", Toggle: "true", Choice: "edit",
+			List: "Bash(a, b)\nc",
+		}[field.Kind]
 		value = cmp.Or(map[string]string{"timeout": "90s", "sandbox": "off"}[field.Name], value)
 		if err := field.Set(&s, value); err != nil {
 			t.Fatal(err)
@@ -48,9 +51,12 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 }
 
 func TestTOMLAsPeopleWriteIt(t *testing.T) {
-	s := parse(t, "Items = [1, 'b c']\r\n\r\nmax_turns = '5'\r\nbudget = '$2.50'\r\ntimeout = 'None'\r\ntools = 'Read, Grep'\r\n[[Steps]]\r\nprompt = '''\r\na\r\n{item}'''\r\n")
+	s := parse(t, "Items = [1, 'b c']\r\n\r\nmax_turns = '5'\r\nbudget = '$2.50'\r\ntimeout = 'None'\r\n"+
+		"tools = 'Read, Grep'\r\n[[Steps]]\r\nprompt = '''\r\na\r\n{item}'''\r\n")
 	want := Default()
-	want.Items, want.SweepLimits, want.Timeout = []string{"1", "b c"}, fleet.SweepLimits{Budget: 2.5, MaxTurns: 5}, time.Duration(0)
+	want.Items = []string{"1", "b c"}
+	want.SweepLimits = fleet.SweepLimits{Budget: 2.5, MaxTurns: 5}
+	want.Timeout = time.Duration(0)
 	want.Tools, want.Steps = []string{"Read", "Grep"}, []Step{{Prompt: "a\n{item}"}}
 	if !reflect.DeepEqual(s, want) {
 		t.Errorf("got %+v, want %+v", s, want)
@@ -107,7 +113,9 @@ func TestFillPutsEachValueInOnceAsText(t *testing.T) {
 	if err := CheckPrompt(code, false, nil); err != nil {
 		t.Error(err)
 	}
-	if got, want := Fill(code, Values{Item: "{previous}$1"}, "{item}"), "import {useState} from 'x'; ${home} { id } {name} {previous}$1: {item}"; got != want {
+	got := Fill(code, Values{Item: "{previous}$1"}, "{item}")
+	want := "import {useState} from 'x'; ${home} { id } {name} {previous}$1: {item}"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if got := Fill("do {item}", Values{Item: "a"}, "the plan"); !strings.HasSuffix(got, "\n\nthe plan") {
@@ -116,8 +124,11 @@ func TestFillPutsEachValueInOnceAsText(t *testing.T) {
 }
 
 func TestStepsTakeWhatTheyLeaveOutFromTheTop(t *testing.T) {
-	chain := parse(t, "model = 'opus'\ncount = true\nallow-command = 'make'\n[[step]]\nmodel = 'haiku'\n[[step]]\npreset = 'edit'").Chain()
-	want := []Step{{Model: "haiku", Preset: ReadOnly}, {Model: "opus", Preset: Edit, Count: true, AllowCommands: []string{"make"}}}
+	chain := parse(t, "model = 'opus'\ncount = true\nallow-command = 'make'\n[[step]]\nmodel = 'haiku'\n[[step]]\n"+
+		"preset = 'edit'").Chain()
+	want := []Step{
+		{Model: "haiku", Preset: ReadOnly}, {Model: "opus", Preset: Edit, Count: true, AllowCommands: []string{"make"}},
+	}
 	if !reflect.DeepEqual(chain, want) {
 		t.Errorf("got %+v, want %+v", chain, want)
 	}
@@ -125,18 +136,23 @@ func TestStepsTakeWhatTheyLeaveOutFromTheTop(t *testing.T) {
 
 func TestAFlagsItemsReplaceTheFiles(t *testing.T) {
 	s := parse(t, "glob = '*'\nprompt = '{item}'\nwave = 3")
-	if err := s.Override(&Spec{ItemsFrom: "list"}, []string{"items-from"}); err != nil || s.Validate() != nil || s.ItemsFrom != "list" || s.Wave != 3 {
+	err := s.Override(&Spec{ItemsFrom: "list"}, []string{"items-from"})
+	if err != nil || s.Validate() != nil || s.ItemsFrom != "list" || s.Wave != 3 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
 func TestGrant(t *testing.T) {
-	grant, err := Step{Preset: Edit, Tools: []string{"+WebFetch"}, DisallowedTools: []string{"Glob", "Bash(rm *)"}, AllowCommands: []string{"npm test"}}.Grant(1)
+	grant, err := Step{
+		Preset: Edit, Tools: []string{"+WebFetch"}, DisallowedTools: []string{"Glob", "Bash(rm *)"},
+		AllowCommands: []string{"npm test"},
+	}.Grant(1)
 	if err != nil || strings.Join(grant.Builtin, " ") != "Read Edit Write Grep WebFetch Bash Agent" ||
 		!slices.Equal(grant.Allow, []string{"Edit(./**)", "WebFetch", "Bash(npm test *)", "Agent"}) {
 		t.Errorf("got %+v, %v", grant, err)
 	}
-	if !Covers("mcp__db", "mcp__db__get") || !Covers("mcp__db__*", "mcp__db__get") || Covers("mcp__db", "mcp__dbx__get") {
+	if !Covers("mcp__db", "mcp__db__get") || !Covers("mcp__db__*", "mcp__db__get") ||
+		Covers("mcp__db", "mcp__dbx__get") {
 		t.Error("a server's pattern covers the wrong tools")
 	}
 }

@@ -86,7 +86,8 @@ func readings(path string) (targets []string, err error) {
 
 func (f Fence) judgeRead(path, session string) error {
 	isClosed := func(target string) bool {
-		ownOutput := session != "" && strings.Contains(target, "/"+session+"/") // Claude Code keeps long results in files
+		// Claude Code keeps long results in files
+		ownOutput := session != "" && strings.Contains(target, "/"+session+"/")
 		return !ownOutput && !slices.ContainsFunc(f.Readable, func(open string) bool {
 			real, err := filepath.EvalSymlinks(open)
 			return err == nil && paths.Within(target, real)
@@ -114,7 +115,8 @@ func (f Fence) judgeWrite(path string) error {
 			return refusal
 		}
 		parts := strings.Split(strings.ToLower(inside), "/")
-		settings := len(parts) > 1 && parts[len(parts)-2] == ".claude" && strings.HasPrefix(parts[len(parts)-1], "settings")
+		settings := len(parts) > 1 && parts[len(parts)-2] == ".claude" &&
+			strings.HasPrefix(parts[len(parts)-1], "settings")
 		if settings || slices.Contains(parts, ".git") {
 			return errors.New("this worker may not change git's files or Claude Code's settings")
 		}
@@ -144,6 +146,7 @@ func (f Fence) judgeCommand(command string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("this worker may run only these commands, one at a time and with no pipe, redirection or variable: %s",
+	return fmt.Errorf("this worker may run only these commands, one at a time and with no pipe, "+
+		"redirection or variable: %s",
 		cmp.Or(strings.Join(f.Commands, "; "), "none"))
 }

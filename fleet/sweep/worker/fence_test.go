@@ -12,7 +12,8 @@ func TestFence(t *testing.T) {
 	root := t.TempDir()
 	tree := root + "/1"
 	err := errors.Join(os.MkdirAll(tree+"/src", 0o700), os.MkdirAll(root+"/out/deep", 0o700),
-		os.Symlink(root+"/out/deep", tree+"/link"), os.Symlink(root+"/absent", tree+"/dangling"), os.Symlink("src", tree+"/alias"))
+		os.Symlink(root+"/out/deep", tree+"/link"), os.Symlink(root+"/absent", tree+"/dangling"), os.Symlink("src",
+			tree+"/alias"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,9 +22,11 @@ func TestFence(t *testing.T) {
 		return Fence{Worktree: tree, Commands: []string{"npm test", "make *"}}.Judge(strings.NewReader(input)) == nil
 	}
 	for path, want := range map[string]bool{
-		tree + "/a": true, "src/new/deep/a": true, "alias/a": true, "src/../a": true, ".claude/agents/a.md": true, ".gitignore": true,
-		tree + "0/a": false, "../a": false, "link/a": false, "link/../a": false, "dangling": false, "new/../../a": false,
-		"~/a": false, "": false, ".git": false, ".claude/settings.local.json": false,
+		tree + "/a": true, "src/new/deep/a": true, "alias/a": true, "src/../a": true, ".claude/agents/a.md": true,
+		".gitignore": true,
+		tree + "0/a": false, "../a": false, "link/a": false, "link/../a": false, "dangling": false,
+		"new/../../a": false,
+		"~/a":         false, "": false, ".git": false, ".claude/settings.local.json": false,
 	} {
 		if allows("Write", "file_path", path) != want || allows("NotebookEdit", "notebook_path", path) != want {
 			t.Errorf("a write to %q: want allowed to be %v", path, want)
@@ -31,7 +34,8 @@ func TestFence(t *testing.T) {
 	}
 	for command, want := range map[string]bool{
 		"npm test": true, "npm test -- 'a b' 2>&1": true, "make all": true,
-		"npm tester": false, "npm test > /a": false, "npm test; ls": false, "npm test $(ls)": false, "npm test \nls": false, "ls": false,
+		"npm tester": false, "npm test > /a": false, "npm test; ls": false, "npm test $(ls)": false,
+		"npm test \nls": false, "ls": false,
 	} {
 		if allows("Bash", "command", command) != want {
 			t.Errorf("%q: want allowed to be %v", command, want)

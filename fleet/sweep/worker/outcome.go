@@ -56,7 +56,8 @@ func (s *stream) outcome(exit error, request Request) Outcome {
 		return Outcome{Ending: Fatal, Error: errUnfenced.Error()}
 	case request.sandboxFailed(s):
 		return Outcome{Ending: Fatal, Error: noSandbox(s.sandboxFault).Error()}
-	case result == nil || (exit != nil && !result.IsError && request.Depth > 0 && !s.lingered): // it may have been waiting for its agents
+		// it may have been waiting for its agents
+	case result == nil || (exit != nil && !result.IsError && request.Depth > 0 && !s.lingered):
 		text := "Claude Code ended without a result: " + s.stderr.Explain(cmp.Or(exit, errors.New("exit status 0")))
 		signalled := errors.As(exit, &exited) && (exited.ExitCode() < 0 || exited.ExitCode() > 128)
 		if s.init == nil && result == nil && !signalled { // it refused its arguments, or cannot run at all
@@ -66,13 +67,18 @@ func (s *stream) outcome(exit error, request Request) Outcome {
 	case result.IsError || result.Subtype != "success":
 		return s.failure()
 	case result.TerminalReason != "" && result.TerminalReason != "completed":
-		return Outcome{Ending: Unfinished, Error: strings.TrimSpace("the worker was cut short (" + result.TerminalReason + ") " + result.Result)}
+		return Outcome{
+			Ending: Unfinished,
+			Error:  strings.TrimSpace("the worker was cut short (" + result.TerminalReason + ") " + result.Result),
+		}
 	case s.lostAgent() != "" && request.BudgetUSD > 0 && result.TotalUSD >= request.BudgetUSD:
 		return Outcome{Ending: OutOfMoney, Error: s.lostAgent()}
 	case s.lostAgent() != "":
 		return Outcome{Ending: Unfinished, Error: s.lostAgent() + "; the worker said: " + result.Result}
 	case s.tasks.unheard != "":
-		return Outcome{Ending: Passing, Error: fmt.Sprintf("the worker ended before it heard from its agent %q", s.tasks.unheard)}
+		return Outcome{
+			Ending: Passing, Error: fmt.Sprintf("the worker ended before it heard from its agent %q", s.tasks.unheard),
+		}
 	case request.Schema == "" && request.Preset != spec.Edit && strings.TrimSpace(result.Result) == "":
 		return Outcome{Ending: Unfinished, Error: "the worker ended with no answer"}
 	case request.Schema == "":
@@ -92,7 +98,8 @@ func (s *stream) failure() Outcome {
 	case result.Subtype == "error_max_turns":
 		out.Ending = OutOfTurns
 	case s.quotaOut && (s.fault == "rate_limit" || status == 429):
-		out.Ending, out.ResetsAt = OutOfQuota, s.resetsAt
+		out.Ending = OutOfQuota
+		out.ResetsAt = s.resetsAt
 	case concernsAccount(s.fault, status, result.Result):
 		out.Ending = Fatal
 	case status == 429:
@@ -113,7 +120,8 @@ func concernsAccount(kind string, status int, text string) bool {
 	}
 	phrases := []string{"api usage limits", "organization has been disabled", "disabled organization", "credit balance"}
 	says := func(phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
-	return slices.Contains(kinds, kind) || status == 401 || status == 402 || (status == 400 || status == 403) && slices.ContainsFunc(phrases, says)
+	return slices.Contains(kinds, kind) || status == 401 || status == 402 ||
+		(status == 400 || status == 403) && slices.ContainsFunc(phrases, says)
 }
 
 func (s *stream) stoppedOnPurpose() int {

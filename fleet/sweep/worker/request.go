@@ -16,7 +16,8 @@ import (
 
 // opening starts every first prompt. It lets workers share a prompt cache, and keeps a prompt
 // that starts with a slash from being taken as a command.
-const opening = "You are one worker of many in an unattended sweep: nobody can answer a question, so do the task below and end with its result.\n\n"
+const opening = "You are one worker of many in an unattended sweep: nobody can answer a question, " +
+	"so do the task below and end with its result.\n\n"
 
 // shortSystemPrompt replaces Claude Code's own, which is half of a request and mostly about editing.
 const shortSystemPrompt = "You examine a project with the tools given and report what you find. " +
@@ -106,9 +107,12 @@ func (r Request) Input() []byte {
 			Content json.RawMessage `json:"content"`
 		} `json:"message"`
 	}
-	line.Type, line.Message.Role, line.Message.Content = "user", "user", quote(r.Message)
+	line.Type = "user"
+	line.Message.Role = "user"
+	line.Message.Content = quote(r.Message)
 	if r.Verbatim { // only the last block is searched for mentions
-		line.Message.Content = fmt.Appendf(nil, `[{"type":"text","text":%s},{"type":"text","text":"That is all."}]`, line.Message.Content)
+		line.Message.Content = fmt.Appendf(nil, `[{"type":"text","text":%s},{"type":"text","text":"That is all."}]`,
+			line.Message.Content)
 	}
 	text, _ := json.Marshal(line) // strings always encode
 	return append(text, '\n')

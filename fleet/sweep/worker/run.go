@@ -19,7 +19,9 @@ const lingerGrace = 10 * time.Second
 func Run(ctx context.Context, request Request) Outcome {
 	out, err := request.run(ctx, request.Args(), nil)
 	outcome := out.outcome(err, request)
-	outcome.Notes, outcome.Lingered, outcome.LostAgent = out.notes(), out.lingered, out.lostAgent() != ""
+	outcome.Notes = out.notes()
+	outcome.Lingered = out.lingered
+	outcome.LostAgent = out.lostAgent() != ""
 	if out.result != nil {
 		outcome.ReportedUSD = out.result.TotalUSD
 	}
@@ -50,7 +52,8 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 	if r.InWorktree {
 		cmd.Env = child.WithoutRepo(cmd.Env)
 	}
-	cmd.Stdout, cmd.Stderr = out, &out.stderr
+	cmd.Stdout = out
+	cmd.Stderr = &out.stderr
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return out, err
@@ -77,5 +80,6 @@ func (r Request) run(ctx context.Context, args []string, enough func(*stream) bo
 // sandboxFailed reports whether the system refuses the sandbox, so that no command can run. A
 // fault that names a path may be that of one command alone.
 func (r Request) sandboxFailed(out *stream) bool {
-	return r.Sandbox != nil && (strings.Contains(out.sandboxFault, "namespace") || strings.Contains(out.sandboxFault, "uid"))
+	return r.Sandbox != nil &&
+		(strings.Contains(out.sandboxFault, "namespace") || strings.Contains(out.sandboxFault, "uid"))
 }

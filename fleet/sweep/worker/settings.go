@@ -49,7 +49,8 @@ func (s *Sandbox) base() *sandboxSettings {
 // policy returns the managed settings that make Claude Code ignore the user's own exceptions to the sandbox.
 func (s *Sandbox) policy() string {
 	settings := s.base()
-	settings.OwnExceptionsOnly, settings.Network.OwnDomainsOnly = true, true
+	settings.OwnExceptionsOnly = true
+	settings.Network.OwnDomainsOnly = true
 	text, _ := json.Marshal(struct { // strings always encode
 		Sandbox *sandboxSettings `json:"sandbox"`
 	}{settings})
@@ -102,5 +103,7 @@ func (r Request) settings() string {
 }
 
 func hookOf(matcher, command string) []settingsfile.HookGroup {
-	return []settingsfile.HookGroup{{Matcher: matcher, Hooks: []settingsfile.HookCommand{{Type: "command", Command: command}}}}
+	return []settingsfile.HookGroup{
+		{Matcher: matcher, Hooks: []settingsfile.HookCommand{{Type: "command", Command: command}}},
+	}
 }

@@ -63,7 +63,8 @@ type denial struct {
 
 func (d denial) String() string {
 	const most = 120
-	return strings.TrimSpace(d.Tool + " " + humanize.Gist(cmp.Or(d.Input.Command, d.Input.File, d.Input.Path, d.Input.URL), most))
+	return strings.TrimSpace(
+		d.Tool + " " + humanize.Gist(cmp.Or(d.Input.Command, d.Input.File, d.Input.Path, d.Input.URL), most))
 }
 
 // stream takes in a worker's standard output.
@@ -90,7 +91,8 @@ type stream struct {
 func (s *stream) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
 		line, after, whole := bytes.Cut(rest, []byte{'\n'})
-		s.partial, rest = append(s.partial, line...), after
+		s.partial = append(s.partial, line...)
+		rest = after
 		if whole {
 			var m message
 			_ = json.Unmarshal(s.partial, &m) // keeps the fields that fit; wrappers print other things too
@@ -110,27 +112,33 @@ func (s *stream) take(m *message) {
 		if s.result != nil && !m.IsError && len(m.Structured) == 0 {
 			m.Structured = s.result.Structured
 		}
-		s.result, s.resting = m, true
+		s.result = m
+		s.resting = true
 		for _, refused := range m.Denials {
 			if !slices.Contains(s.denials, refused.String()) {
 				s.denials = append(s.denials, refused.String())
 			}
 		}
 	case m.Type == "assistant" && m.Parent == "":
-		s.fault, s.resting, s.tasks.unheard = m.Error, false, ""
+		s.fault = m.Error
+		s.resting = false
+		s.tasks.unheard = ""
 	case m.TaskID != "":
 		s.tasks.take(m.Subtype, m.taskEvent)
 	case m.Type == "rate_limit_event":
-		s.quotaOut, s.resetsAt = m.Quota.Status == "rejected", time.Time{}
+		s.quotaOut = m.Quota.Status == "rejected"
+		s.resetsAt = time.Time{}
 		if m.Quota.ResetsAt > 0 {
 			s.resetsAt = time.Unix(m.Quota.ResetsAt, 0)
 		}
 	case m.Subtype == "init":
-		s.init, s.resting = m, false
+		s.init = m
+		s.resting = false
 	case m.Subtype == "hook_response":
 		s.hooksOn = s.hooksOn || strings.Contains(m.Stderr, hookProof)
 	}
-	if (m.Error == "rate_limit" || m.Error == "overloaded" || m.APIStatus == 429 || m.APIStatus == 529) && s.throttled != nil {
+	if (m.Error == "rate_limit" || m.Error == "overloaded" || m.APIStatus == 429 || m.APIStatus == 529) &&
+		s.throttled != nil {
 		s.throttled()
 	}
 }

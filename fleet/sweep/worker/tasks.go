@@ -35,7 +35,8 @@ func (t *tasks) take(subtype string, event taskEvent) {
 		t.all[at].Status = ""
 	case subtype == "task_notification" && at >= 0:
 		task := &t.all[at]
-		task.Status, task.Summary = event.Status, event.Summary
+		task.Status = event.Status
+		task.Summary = event.Summary
 		if task.isAgent() && task.Depth <= 1 && task.Status == "completed" {
 			t.unheard = task.Description
 		}

@@ -21,7 +21,9 @@ func (s *Set) Apply(ctx context.Context, items []fleet.SweepItem) (applied fleet
 	}
 	defer func() { err = errors.Join(err, s.remove(path)) }()
 	g := s.in(path)
-	applied = fleet.Applied{Branch: s.branch(gathered), Items: []string{}, Conflicts: []fleet.Conflict{}, Missing: []fleet.Missing{}}
+	applied = fleet.Applied{
+		Branch: s.branch(gathered), Items: []string{}, Conflicts: []fleet.Conflict{}, Missing: []fleet.Missing{},
+	}
 	for i := range items {
 		if err := ctx.Err(); err != nil {
 			return applied, err
@@ -29,9 +31,11 @@ func (s *Set) Apply(ctx context.Context, items []fleet.SweepItem) (applied fleet
 		item := &items[i]
 		switch conflicts, err := s.pick(g, item); {
 		case err != nil:
-			applied.Missing = append(applied.Missing, fleet.Missing{Item: item.Item, Branch: item.Branch, Reason: err.Error()})
+			applied.Missing = append(applied.Missing,
+				fleet.Missing{Item: item.Item, Branch: item.Branch, Reason: err.Error()})
 		case len(conflicts) > 0:
-			applied.Conflicts = append(applied.Conflicts, fleet.Conflict{Item: item.Item, Branch: item.Branch, Files: conflicts})
+			applied.Conflicts = append(applied.Conflicts,
+				fleet.Conflict{Item: item.Item, Branch: item.Branch, Files: conflicts})
 		default:
 			applied.Items = append(applied.Items, item.Item)
 		}

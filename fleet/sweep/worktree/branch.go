@@ -51,7 +51,8 @@ func (s *Set) CheckRetry(items []fleet.SweepItem, goesOn bool) error {
 func (s *Set) checkNotOut(branches []string) error {
 	checkouts, err := git{dir: s.repo.Top}.run("worktree", "list", "--porcelain")
 	for line := range strings.Lines(checkouts) {
-		if branch, ok := strings.CutPrefix(strings.TrimSpace(line), "branch refs/heads/"); ok && slices.Contains(branches, branch) {
+		branch, ok := strings.CutPrefix(strings.TrimSpace(line), "branch refs/heads/")
+		if ok && slices.Contains(branches, branch) {
 			return fmt.Errorf("the branch %s is checked out; switch to another first", branch)
 		}
 	}
@@ -74,7 +75,8 @@ func (s *Set) Diff(item *fleet.SweepItem) (diff, remark string, err error) {
 	own, exists := s.spanOf(item.Branch)
 	switch {
 	case !exists:
-		remark, own.tip = goneReason(item), item.Commit
+		remark = goneReason(item)
+		own.tip = item.Commit
 		if _, err := g.run("cat-file", "-e", item.Commit); err != nil {
 			return "", "its branch is gone", nil
 		}

@@ -30,7 +30,8 @@ func (g git) fileStats(command string, args ...string) (stats []fileStat, err er
 		stat.added, _ = strconv.Atoi(parts[0]) // a binary file has dashes
 		stat.removed, _ = strconv.Atoi(parts[min(1, len(parts)-1)])
 		if fields = fields[1:]; stat.path == "" && len(fields) >= 2 {
-			stat.from, stat.path = fields[0], fields[1]
+			stat.from = fields[0]
+			stat.path = fields[1]
 			fields = fields[2:]
 		}
 		stats = append(stats, stat)
@@ -100,10 +101,12 @@ var (
 		return regexp.MustCompile(`(^|[/._-])(?i:tests?|specs?|e2e)([/._-]|$)|[a-z](Tests?|Spec)\.`)
 	})
 	checkLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)assert|expect|should|\brequire\.|\bt\.(error|fatal|is|equal)|\b(it|test)\(|\b(def|func|fn) test`)
+		return regexp.MustCompile(
+			`(?i)assert|expect|should|\brequire\.|\bt\.(error|fatal|is|equal)|\b(it|test)\(|\b(def|func|fn) test`)
 	})
 	skipLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\.(skip|only|todo|xfail)|\bx(it|test|describe)\b|@(disabled|ignore|skip)|#\[ignore|(assert|expect)\W*(true|1)\b`)
+		return regexp.MustCompile(`(?i)\.(skip|only|todo|xfail)|\bx(it|test|describe)\b|` +
+			`@(disabled|ignore|skip)|#\[ignore|(assert|expect)\W*(true|1)\b`)
 	})
 )
 
@@ -124,9 +127,11 @@ func (t Tree) weakening(commit string, stat fileStat) (string, error) {
 	var checks, skips int // those added, less those removed
 	_, hunks, _ := strings.Cut(patch, "\n@@")
 	for line := range strings.Lines(hunks) {
-		sign, code := 0, strings.TrimSpace(line[1:])
+		sign := 0
+		code := strings.TrimSpace(line[1:])
 		switch {
-		case line[0] == '+' && (code == "/*" || code == `"""`) && stat.removed == 0 && stat.added == 2: // two lines round old code
+		// two lines round old code
+		case line[0] == '+' && (code == "/*" || code == `"""`) && stat.removed == 0 && stat.added == 2:
 			skips++
 		case strings.HasPrefix(code, "//"), strings.HasPrefix(code, "# "), strings.HasPrefix(code, "/*"):
 		case line[0] == '+':
@@ -142,7 +147,8 @@ func (t Tree) weakening(commit string, stat fileStat) (string, error) {
 		return stat.path + " loses checks", err
 	case skips > 0:
 		return stat.path + " skips a test or checks nothing", err
-	case checks == 0 && stat.removed > 2*stat.added+2, checks == 0 && stat.removed > 0 && !checkLine().Match(content) && len(content) < 40:
+	case checks == 0 && stat.removed > 2*stat.added+2,
+		checks == 0 && stat.removed > 0 && !checkLine().Match(content) && len(content) < 40:
 		return stat.path + " loses much of its code", err
 	}
 	return "", err

@@ -24,11 +24,15 @@ type git struct {
 
 // run returns git's output. It is never cut short, which would leave lock files behind.
 func (g git) run(args ...string) (string, error) {
-	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false", "-c", "gc.auto=0", "-c", "core.quotePath=false"}
+	flags := []string{
+		"--literal-pathspecs", "--no-optional-locks", "-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false",
+		"-c", "gc.auto=0", "-c", "core.quotePath=false",
+	}
 	cmd := child.Command(context.Background(), g.dir, "git", append(flags, args...)...)
 	cmd.Env = append(child.WithoutRepo(cmd.Environ()), g.env...)
 	var stderr child.Tail
-	cmd.Stdin, cmd.Stderr = strings.NewReader(g.stdin), &stderr
+	cmd.Stdin = strings.NewReader(g.stdin)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], stderr.Explain(err))
@@ -58,7 +62,8 @@ func Find(dir string) (*spec.Repo, error) {
 	if err != nil && !strings.Contains(err.Error(), "not a git repository") && !strings.Contains(err.Error(), "HEAD") {
 		return nil, err
 	} else if err != nil || len(lines) != 3 {
-		return nil, fmt.Errorf("edit workers each need a git worktree, and %s is not in a repository with a commit; run git init and commit first", dir)
+		return nil, fmt.Errorf("edit workers each need a git worktree, and %s is not in a repository with a commit; "+
+			"run git init and commit first", dir)
 	}
 	changed, err := g.run("status", "--short", "--untracked-files=no")
 	if err != nil {
@@ -66,7 +71,8 @@ func Find(dir string) (*spec.Repo, error) {
 	}
 	if changed != "" {
 		files := strings.Split(changed, "\n")
-		return nil, fmt.Errorf("these uncommitted changes would be missing from the workers' worktrees; commit or stash them first:\n%s",
+		return nil, fmt.Errorf(
+			"these uncommitted changes would be missing from the workers' worktrees; commit or stash them first:\n%s",
 			strings.Join(files[:min(10, len(files))], "\n"))
 	}
 	return &spec.Repo{Top: lines[0], Prefix: lines[1], Commit: lines[2]}, nil

@@ -14,7 +14,8 @@ func (t Tree) keptDir() string { return filepath.Join(t.set.keptDir(), filepath.
 
 func (s *Set) keptDir() string { return filepath.Join(filepath.Dir(s.dir), "kept") }
 
-// keepUncommittable keeps the worker's files that git ignores or that lie in another repository, and lists all that are kept.
+// keepUncommittable keeps the worker's files that git ignores or that lie in another repository, and lists all
+// that are kept.
 func (t Tree) keepUncommittable(left leftovers, repositories []string) ([]string, error) {
 	ignored, err := t.list("--others", "--ignored", "--directory")
 	if err != nil {

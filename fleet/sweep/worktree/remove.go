@@ -18,7 +18,9 @@ func (s *Set) Branches() ([]string, error) {
 		return nil, nil
 	}
 	out, err := git{dir: s.repo.Top}.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+s.branch(""))
-	return slices.DeleteFunc(strings.Fields(out), func(branch string) bool { return strings.HasPrefix(branch, s.branch(gathered)) }), err
+	return slices.DeleteFunc(strings.Fields(out), func(branch string) bool {
+		return strings.HasPrefix(branch, s.branch(gathered))
+	}), err
 }
 
 // OnlyCopies names the work that would be lost with the branches and the folder of a sweep that began at a time.
@@ -38,10 +40,12 @@ func (s *Set) OnlyCopies(branches []string, began time.Time) (work []string, err
 	return work, nil
 }
 
-// unmerged names the branches with a change that no other branch has. Apply copies commits, so it is changes that are compared.
+// unmerged names the branches with a change that no other branch has. Apply copies commits, so it is changes that
+// are compared.
 func (s *Set) unmerged(branches []string, began time.Time) (work []string, err error) {
 	own := s.branch("[0-9]*")
-	elsewhere, err := s.changes(fmt.Sprint("--since=", began.Add(-time.Minute).Unix()), "HEAD", "--exclude="+own, "--branches", "--remotes")
+	elsewhere, err := s.changes(fmt.Sprint("--since=", began.Add(-time.Minute).Unix()), "HEAD", "--exclude="+own,
+		"--branches", "--remotes")
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,8 @@ func (s *Set) unmerged(branches []string, began time.Time) (work []string, err e
 	if err != nil {
 		return nil, err
 	}
-	sources, err := git{dir: s.repo.Top}.run("log", "--no-merges", "--format=%H %S", "--branches="+own, "^"+s.repo.Commit)
+	sources, err := git{dir: s.repo.Top}.run("log", "--no-merges", "--format=%H %S",
+		"--branches="+own, "^"+s.repo.Commit)
 	lost := map[string]bool{}
 	for line := range strings.Lines(sources) {
 		commit, branch, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -70,7 +75,10 @@ func (s *Set) unmerged(branches []string, began time.Time) (work []string, err e
 // changes returns, by commit, an id of what each of some commits since the sweep's changes.
 func (s *Set) changes(commits ...string) (map[string]string, error) {
 	g := git{dir: s.repo.Top}
-	args := []string{"log", "-p", "-U0", "--no-merges", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index", "--format=commit %H"}
+	args := []string{
+		"log", "-p", "-U0", "--no-merges", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index",
+		"--format=commit %H",
+	}
 	patches, err := g.run(slices.Concat(args, commits, []string{"^" + s.repo.Commit, "--"})...)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,8 @@ func (t Tree) leftovers() (leftovers, error) {
 	return leftovers{splitPaths(string(listed)), info.ModTime()}, err
 }
 
-// mark lists some tracked files and all untracked ones. The ignored are among them, since a worker can change what git ignores.
+// mark lists some tracked files and all untracked ones. The ignored are among them, since a worker can change what
+// git ignores.
 func (t Tree) mark(modified []string) error {
 	untracked, err := t.list("--others")
 	ignored, unlisted := t.list("--others", "--ignored", "--directory")
@@ -104,10 +105,13 @@ func (t Tree) Save() (change Change, err error) {
 	if change.Commit, err = g.run("commit-tree", tree, "-p", parent); err != nil {
 		return Change{}, err
 	}
-	if err := t.set.register("branch", "--force", t.branch, change.Commit); err != nil { // refused if the user has it checked out
+	// refused if the user has it checked out
+	if err := t.set.register("branch", "--force", t.branch, change.Commit); err != nil {
 		return Change{}, err
 	}
-	change.Branch, change.Size, change.Files = t.branch, sizeOf(stats), pathsOf(stats)
+	change.Branch = t.branch
+	change.Size = sizeOf(stats)
+	change.Files = pathsOf(stats)
 	flags, err := t.flags(change.Commit, stats)
 	change.Notes = append(flags, change.Notes...)
 	return change, err
@@ -134,7 +138,8 @@ func (t Tree) stage() (notes []string, err error) {
 			repositories = append(repositories, file)
 		case isPlaceholder(path):
 		case left.has(file) && !left.olderThan(path):
-			if _, err := os.Readlink(path); err != nil { // a link to the checkout's dependencies is no part of any change
+			// a link to the checkout's dependencies is no part of any change
+			if _, err := os.Readlink(path); err != nil {
 				others = append(others, file)
 			}
 		default:
@@ -150,7 +155,8 @@ func (t Tree) stage() (notes []string, err error) {
 	}
 	kept, err := t.keepUncommittable(left, repositories)
 	if len(kept) > 0 {
-		notes = append(notes, fmt.Sprintf("not on the branch, being ignored by git or in a submodule: %s; kept in %s", humanize.Some(kept), t.keptDir()))
+		notes = append(notes, fmt.Sprintf("not on the branch, being ignored by git or in a submodule: %s; kept in %s",
+			humanize.Some(kept), t.keptDir()))
 	}
 	if len(others) > 0 {
 		notes = append(notes, "not on the branch, being the work of setup or verify: "+humanize.Some(others))

@@ -29,7 +29,8 @@ func (s *Set) Tree(index int, values spec.Values) Tree {
 	words := strings.FieldsFunc(values.Item, func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
 	})
-	number, slug := strconv.Itoa(index+1), strings.Join(words, "-")
+	number := strconv.Itoa(index + 1)
+	slug := strings.Join(words, "-")
 	name := strings.TrimSuffix(number+"-"+strings.TrimPrefix(slug[max(0, len(slug)-40):], "-"), "-")
 	return Tree{set: s, values: values, Path: filepath.Join(s.dir, number), branch: s.branch(name)}
 }
@@ -83,7 +84,8 @@ func (t Tree) shell(ctx context.Context, command string, mayLinger bool) (output
 	cmd.Env = append(child.WithoutRepo(cmd.Environ()), "FLEETTOP_CHECKOUT="+t.set.repo.Top)
 	cmd.Env = append(cmd.Env, t.values.Environ()...)
 	var tail child.Tail
-	cmd.Stdout, cmd.Stderr = &tail, &tail
+	cmd.Stdout = &tail
+	cmd.Stderr = &tail
 	err = child.Run(cmd)
 	if cmd.Process != nil && !mayLinger {
 		_ = cmd.Cancel() // ends what it left running, if it left anything
@@ -135,7 +137,8 @@ func (t Tree) Close() (Change, error) {
 	return change, nil
 }
 
-// SetAside gives an item's earlier work other names, so that a retry starts from the sweep's commit and nothing is lost.
+// SetAside gives an item's earlier work other names, so that a retry starts from the sweep's commit and nothing is
+// lost.
 func (t Tree) SetAside(try int) error {
 	if t.Exists() {
 		if _, err := t.Close(); err != nil {

@@ -45,7 +45,8 @@ func (t Tree) Verify(ctx context.Context, command string) (v Verification, err e
 	})
 	if len(undone) > 0 && len(undone) == len(saved.Files) {
 		_, err := g.run("read-tree", "--reset", "-u", staged)
-		return v, errors.Join(fmt.Errorf("verify undid the change to %s, so it has not checked it", humanize.Some(undone)), err)
+		return v, errors.Join(fmt.Errorf("verify undid the change to %s, so it has not checked it",
+			humanize.Some(undone)), err)
 	}
 	v.Changed, err = t.markAfterVerify()
 	return v, err

@@ -48,11 +48,13 @@ func TestAChangeHoldsTheWorkersFilesAlone(t *testing.T) {
 	must(0, os.Remove(tree.Dir()+"/kept"))
 	change, err := tree.Close()
 	branch, size := change.Branch, change.Size
-	if files, _ := g.run("diff", "--name-only", "HEAD", branch); err != nil || size != "2 files +2 -1" || files != "app/*new\napp/kept" || tree.Exists() {
+	files, _ := g.run("diff", "--name-only", "HEAD", branch)
+	if err != nil || size != "2 files +2 -1" || files != "app/*new\napp/kept" || tree.Exists() {
 		t.Fatalf("%s (%s) changes %q: %v", branch, size, files, err)
 	}
 	for _, want := range []string{"fleettop-sw1/all", "fleettop-sw1/all-2"} {
-		if applied := must(set.Apply(t.Context(), []fleet.SweepItem{{Item: item, Branch: branch}})); applied.Branch != want || len(applied.Items) != 1 {
+		applied := must(set.Apply(t.Context(), []fleet.SweepItem{{Item: item, Branch: branch}}))
+		if applied.Branch != want || len(applied.Items) != 1 {
 			t.Errorf("got %+v, want one item on %s", applied, want)
 		}
 	}
@@ -77,7 +79,9 @@ func TestWorkThatCannotBeCommittedIsKept(t *testing.T) {
 	must(g.run("checkout", "-b", tree.branch))
 	must(0, tree.Create(t.Context(), ""))
 	write(tree.Dir()+"/new", "work")
-	if _, err := tree.Close(); err == nil || !strings.Contains(err.Error(), tree.Path) || !tree.Exists() || must(g.run("status", "--short")) != "" {
+	_, err := tree.Close()
+	if err == nil || !strings.Contains(err.Error(), tree.Path) || !tree.Exists() ||
+		must(g.run("status", "--short")) != "" {
 		t.Errorf("with the item's branch checked out by the user: %v", err)
 	}
 }
@@ -110,11 +114,13 @@ func TestWhatAWorkerWroteIsOnItsBranchOrKeptAndNamed(t *testing.T) {
 	must(g.run("-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "submodule"))
 	set.repo.Commit = must(g.run("rev-parse", "HEAD"))
 
-	const setup = "mkdir lib; echo a > lib/dep; echo a > lib/patched; echo a > generated; echo a > edited; echo new > lock; git init -q nested"
+	const setup = "mkdir lib; echo a > lib/dep; echo a > lib/patched; echo a > generated; echo a > edited; " +
+		"echo new > lock; git init -q nested"
 	tree := worked(t, set, 0, "kept", setup, map[string]string{
 		"kept": "two\n", "edited": "b\n", "lib/patched": "b\n", "sub/notes": "b\n", "nested/file": "b\n", ".bashrc": "",
 	})
-	if verification := must(tree.Verify(t.Context(), "echo new > style; echo a > lib/cache")); !slices.Equal(verification.Changed, []string{"app/style"}) {
+	verification := must(tree.Verify(t.Context(), "echo new > style; echo a > lib/cache"))
+	if !slices.Equal(verification.Changed, []string{"app/style"}) {
 		t.Errorf("verify is said to have changed %q", verification.Changed)
 	}
 	change := must(tree.Close())
@@ -122,7 +128,10 @@ func TestWhatAWorkerWroteIsOnItsBranchOrKeptAndNamed(t *testing.T) {
 		t.Errorf("the branch holds %q, want %q", change.Files, want)
 	}
 	notes := strings.Join(change.Notes, "\n")
-	for _, want := range []string{"submodule: app/lib/patched, app/nested/file, app/sub/notes; kept in", "verify: app/generated, app/lock", "outside the item: app/edited, app/style"} {
+	for _, want := range []string{
+		"submodule: app/lib/patched, app/nested/file, app/sub/notes; kept in", "verify: app/generated, app/lock",
+		"outside the item: app/edited, app/style",
+	} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("the notes lack %q:\n%s", want, notes)
 		}
@@ -183,10 +192,12 @@ func TestApplyAndRemovalFollowWhatTheUserDidToTheBranches(t *testing.T) {
 	if files != "app/by-hand\napp/merged\napp/plain\napp/rebased" || len(applied.Missing) != 2 {
 		t.Errorf("%+v changes %q", applied, files)
 	}
-	if diff, remark, err := set.Diff(&items[3]); err != nil || !strings.Contains(diff, "by-hand") || strings.Contains(diff, "later") || remark == "" {
+	diff, remark, err := set.Diff(&items[3])
+	if err != nil || !strings.Contains(diff, "by-hand") || strings.Contains(diff, "later") || remark == "" {
 		t.Errorf("the diff of an edited branch is %q, %q, %v", diff, remark, err)
 	}
-	if lost := must(set.OnlyCopies(must(set.Branches()), began)); !slices.Equal(lost, []string{"the branch " + items[5].Branch}) {
+	lost := must(set.OnlyCopies(must(set.Branches()), began))
+	if !slices.Equal(lost, []string{"the branch " + items[5].Branch}) {
 		t.Errorf("the work that is nowhere else is %q", lost)
 	}
 	must(0, set.Remove(must(set.Branches())))
@@ -198,10 +209,12 @@ func TestApplyAndRemovalFollowWhatTheUserDidToTheBranches(t *testing.T) {
 func TestVerifySeesTheChangeAsUnstagedAndCannotUndoIt(t *testing.T) {
 	set, _ := newSet(t)
 	tree := worked(t, set, 0, "kept", "", map[string]string{"kept": "two\n", "new": "a\n"})
-	if seen := must(tree.Verify(t.Context(), "git diff --name-only")); seen.Output != "app/kept\napp/new" || len(seen.Changed) > 0 {
+	seen := must(tree.Verify(t.Context(), "git diff --name-only"))
+	if seen.Output != "app/kept\napp/new" || len(seen.Changed) > 0 {
 		t.Errorf("verify gave %+v", seen)
 	}
-	if _, err := tree.Verify(t.Context(), "git reset -q --hard; rm -f new"); err == nil || !strings.Contains(err.Error(), "undid") {
+	_, err := tree.Verify(t.Context(), "git reset -q --hard; rm -f new")
+	if err == nil || !strings.Contains(err.Error(), "undid") {
 		t.Errorf("a verify that undoes the change gave %v", err)
 	}
 	if change := must(tree.Close()); len(change.Files) != 2 {
@@ -225,7 +238,8 @@ func TestWorkGoesOnTopOfTheUsersCommitsAndTakesNoSecretOfSetups(t *testing.T) {
 	must(g.run("checkout", trunk))
 
 	second := must(worked(t, set, 0, "a", "echo secret > .env", map[string]string{".gitignore": "other\n"}).Close())
-	if parent := must(g.run("rev-parse", second.Commit+"^")); parent != rebased || !slices.Equal(second.Files, []string{"app/.gitignore", "app/a"}) {
+	parent := must(g.run("rev-parse", second.Commit+"^"))
+	if parent != rebased || !slices.Equal(second.Files, []string{"app/.gitignore", "app/a"}) {
 		t.Errorf("the change is %q on %s, and the user left %s", second.Files, parent, rebased)
 	}
 	must(g.run("branch", "-D", first.Branch))

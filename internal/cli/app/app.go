@@ -85,7 +85,8 @@ func (a *App) Load(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*
 	for _, ref := range refs {
 		node, err := snapshot.Find(ref)
 		isDay := strings.EqualFold(ref.ID, fleet.BudgetDay)
-		ended := node.Session != nil && !node.Session.Live() && scope != local.LiveTrees // a scope gets only the live figures right
+		// a scope gets only the live figures right
+		ended := node.Session != nil && !node.Session.Live() && scope != local.LiveTrees
 		if (ended || errors.Is(err, fleet.NotFound) && !isDay) && scope != local.Everything {
 			return a.Load(ctx, local.Everything)
 		}
@@ -94,7 +95,9 @@ func (a *App) Load(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*
 }
 
 // LoadWhole is load for a command that shows figures: a sweep's workers can be in any project.
-func (a *App) LoadWhole(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*engine.Engine, *fleet.Snapshot, error) {
+func (a *App) LoadWhole(
+	ctx context.Context, scope local.Scope, refs ...fleet.Ref,
+) (*engine.Engine, *fleet.Snapshot, error) {
 	e, snapshot, err := a.Load(ctx, scope, refs...)
 	if err == nil && len(refs) > 0 && scope != local.Everything {
 		if node, _ := snapshot.Find(refs[0]); node.Sweep != nil {
@@ -109,7 +112,8 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 	var faults []error
 	for _, root := range snapshot.Roots {
 		if root.Error != "" {
-			faults = append(faults, fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, doctor.RootFix))
+			faults = append(faults,
+				fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, doctor.RootFix))
 		}
 	}
 	if len(faults) == len(snapshot.Roots) {
@@ -122,7 +126,9 @@ func checkRoots(snapshot *fleet.Snapshot) error {
 }
 
 // CompleteIDs completes the ids of live sessions with their agents and runs, and of sweeps.
-func (a *App) CompleteIDs(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *App) CompleteIDs(
+	cmd *cobra.Command, _ []string, prefix string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
 	if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil {
 		for node := range snapshot.Nodes() {

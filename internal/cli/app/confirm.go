@@ -37,10 +37,12 @@ func (a *App) Ask(question, choices string) (string, error) {
 		}
 	}
 	if !IsTerminal(keyboard) {
-		return "", fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead", question)
+		return "", fmt.Errorf("%s\nThere is no terminal to ask on, so nothing was changed; add --yes to go ahead",
+			question)
 	}
 	fmt.Fprint(os.Stderr, question, " ["+choices+"] ")
-	interrupt, typed := make(chan os.Signal, 1), make(chan string, 1)
+	interrupt := make(chan os.Signal, 1)
+	typed := make(chan string, 1)
 	signal.Notify(interrupt, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(interrupt)
 	go func() {

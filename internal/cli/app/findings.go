@@ -14,7 +14,8 @@ func PrintFindings(findings []doctor.Finding) error {
 	for _, finding := range findings {
 		verdict := "ok"
 		if !finding.OK {
-			verdict, failed = "FAIL", ErrReported
+			verdict = "FAIL"
+			failed = ErrReported
 		} else if finding.Fix != "" {
 			verdict = "warn"
 		}

@@ -9,9 +9,12 @@ import (
 // paceCollector suits the garbage collector, until stop is called, to reading a history, where most
 // of the heap stays in use: it collects seldom while the heap is small, and keeps a large one from doubling.
 func paceCollector() (stop func()) {
-	usual, ticker, done := debug.SetGCPercent(growthPercent(0)), time.NewTicker(5*time.Millisecond), make(chan struct{})
+	usual := debug.SetGCPercent(growthPercent(0))
+	ticker := time.NewTicker(5 * time.Millisecond)
+	done := make(chan struct{})
 	go func() {
-		live, seen := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, uint64(0)
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		seen := uint64(0)
 		for {
 			select {
 			case <-done:

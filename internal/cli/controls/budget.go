@@ -17,8 +17,10 @@ func budgetCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "budget ID|day USD|+USD|off",
 		Short: "Limit what a session, a subtree or the day may spend",
-		Long: "Limit what a session, an agent's subtree, a workflow run or each local day may spend, past spend included.\n" +
-			"+USD allows that much more from now. It holds with no fleettop open, and takes the place of a rule on the same\n" +
+		Long: "Limit what a session, an agent's subtree, a workflow run or each local day may spend, " +
+			"past spend included.\n" +
+			"+USD allows that much more from now. It holds with no fleettop open, " +
+			"and takes the place of a rule on the same\n" +
 			"session or subtree. Raising or removing it lifts all that it set, except the kills.",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.CompleteIDs,
@@ -41,6 +43,7 @@ func budgetCommand(a *app.App) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&then, "then", "",
 		"the `action` when it is spent: kill, pause, freeze or warn (default: kill, or with +USD what it was)")
-	_ = cmd.RegisterFlagCompletionFunc("then", cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("then",
+		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -12,13 +12,15 @@ import (
 
 func hooksCommand(a *app.App) *cobra.Command {
 	change := func(use, short string, kind fleet.ActionKind) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := a.Options()
-			if err == nil {
-				_, err = a.Act(cmd, engine.New(opts), fleet.Action{Kind: kind})
-			}
-			return err
-		}}
+		return &cobra.Command{
+			Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+				opts, err := a.Options()
+				if err == nil {
+					_, err = a.Act(cmd, engine.New(opts), fleet.Action{Kind: kind})
+				}
+				return err
+			},
+		}
 	}
 	status := func(cmd *cobra.Command, _ []string) error {
 		e, snapshot, err := a.Load(cmd.Context(), local.LiveTrees)
@@ -27,11 +29,17 @@ func hooksCommand(a *app.App) *cobra.Command {
 		}
 		return app.PrintFindings(doctor.InstallFindings(e.Options(), snapshot))
 	}
-	cmd := &cobra.Command{Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs, RunE: status}
+	cmd := &cobra.Command{
+		Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs,
+		RunE: status,
+	}
 	cmd.AddCommand(
 		change("install", "Add the hook and the plugin to Claude Code's folder", fleet.ActInstallHooks),
 		change("uninstall", "Remove the hook and the plugin, and restore settings.json", fleet.ActUninstallHooks),
-		&cobra.Command{Use: "status", Short: "Say what is installed, and which route each live session has", Args: cobra.NoArgs, RunE: status},
+		&cobra.Command{
+			Use: "status", Short: "Say what is installed, and which route each live session has", Args: cobra.NoArgs,
+			RunE: status,
+		},
 	)
 	return cmd
 }

@@ -26,7 +26,8 @@ func killCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "kill ID...|--all",
 		Short: "Stop agents, workflow runs or sweeps, with all under them",
-		Long: "Stop agents, workflow runs or sweeps, with all under them. On a session it stops all its agents and leaves\n" +
+		Long: "Stop agents, workflow runs or sweeps, with all under them. " +
+			"On a session it stops all its agents and leaves\n" +
 			"the main thread free. It waits up to 30 s to see the stops; the kill stands either way.",
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
@@ -59,7 +60,8 @@ func haltCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "halt SESSION...",
 		Short: "End a session's turn, and refuse whatever would wake it",
-		Long: "End the turn of a session's main thread, and refuse whatever would wake it, until you type a prompt there or\n" +
+		Long: "End the turn of a session's main thread, and refuse whatever would wake it, " +
+			"until you type a prompt there or\n" +
 			"run resume. Its agents go on. A print run is ended, and exits with a failure.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
@@ -122,6 +124,7 @@ func mentionShells(cmd *cobra.Command, e *engine.Engine, before *fleet.Snapshot)
 		return !shell.LeftOver || err != nil || !node.Session.Live()
 	})
 	if len(shells) > 0 {
-		output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%s of ended agents still running; see `fleettop shells`", humanize.Plural(len(shells), "shell")))
+		output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%s of ended agents still running; see `fleettop shells`",
+			humanize.Plural(len(shells), "shell")))
 	}
 }

@@ -24,7 +24,8 @@ func shellsCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shells [ID]",
 		Short: "List the commands that agents started or left behind, and end those you pick",
-		Long: "List the commands that agents started and that still run, and end those you pick. The agent is a guess\n" +
+		Long: "List the commands that agents started and that still run, and end those you pick. " +
+			"The agent is a guess\n" +
 			"from the command's text and time.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
@@ -52,7 +53,8 @@ func shellsCommand(a *app.App) *cobra.Command {
 				if shell.LeftOver {
 					state = "left behind"
 				}
-				rows.Add(strconv.Itoa(shell.PID), humanize.Duration(time.Since(shell.Started)), fmt.Sprintf("%.8s", shell.SessionID),
+				rows.Add(strconv.Itoa(shell.PID), humanize.Duration(time.Since(shell.Started)),
+					fmt.Sprintf("%.8s", shell.SessionID),
 					cmp.Or(shell.AgentID, "-"), state, fmt.Sprintf("%.200s", shell.Command))
 			}
 			return rows.Print(cmd.OutOrStdout())
@@ -69,7 +71,8 @@ func endShells(a *app.App, cmd *cobra.Command, e *engine.Engine, shells []fleet.
 	for _, pid := range slices.Compact(slices.Sorted(slices.Values(pids))) {
 		at := slices.IndexFunc(shells, func(shell fleet.Shell) bool { return shell.PID == pid })
 		if at < 0 {
-			return fmt.Errorf("pid %d is not an agent's shell, so nothing was signalled; `fleettop shells` lists them", pid)
+			return fmt.Errorf("pid %d is not an agent's shell, so nothing was signalled; `fleettop shells` lists them",
+				pid)
 		}
 		action.Shells = append(action.Shells, shells[at])
 	}

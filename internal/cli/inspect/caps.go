@@ -24,7 +24,8 @@ func CapsCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "caps [ID]",
 		Short: "Print the caps in force and where each comes from",
-		Long: "Print the caps of one session or of every live one. With none live, print those that a new session in this\n" +
+		Long: "Print the caps of one session or of every live one. With none live, " +
+			"print those that a new session in this\n" +
 			"folder would have.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
@@ -58,7 +59,9 @@ func CapsCommand(a *app.App) *cobra.Command {
 func newCapsReport(chosen selection) schema.CapsReport {
 	report := schema.CapsReport{Schema: schema.Version}
 	for _, node := range chosen {
-		report.Sessions = append(report.Sessions, schema.SessionCaps{ID: schema.OrNull(node.Session.ID), Cwd: node.Session.Cwd, Caps: schema.NewCaps(node.Session.Caps)})
+		report.Sessions = append(report.Sessions, schema.SessionCaps{
+			ID: schema.OrNull(node.Session.ID), Cwd: node.Session.Cwd, Caps: schema.NewCaps(node.Session.Caps),
+		})
 	}
 	return report
 }
@@ -80,7 +83,8 @@ func printCaps(chosen selection) error {
 		if s.ID == "" {
 			t.Add("No session is live. A new one in " + s.Cwd + " would have:")
 		} else {
-			t.Add(fmt.Sprintf("%s · %s · %s · %s", fleet.ShortID(s.ID), output.Shorten(s.Title, nameWidth), s.Version, s.Status))
+			t.Add(fmt.Sprintf("%s · %s · %s · %s",
+				fleet.ShortID(s.ID), output.Shorten(s.Title, nameWidth), s.Version, s.Status))
 		}
 		t.Add("  CAP", "USED", "LIMIT", "SOURCE")
 		row("concurrency", s.Running, s.Caps.Concurrency)
@@ -118,7 +122,8 @@ func capsSetCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "set NAME VALUE",
 		Short: "Write a cap into this project's local settings",
-		Long: "Write " + strings.Join(names, ", ") + " into .claude/settings.local.json at the top of this git repository, or in this\n" +
+		Long: "Write " + strings.Join(names,
+			", ") + " into .claude/settings.local.json at the top of this git repository, or in this\n" +
 			"folder if it is not in one. The value " + action.CapUnset + " takes the setting out again.",
 		Example:   "  fleettop caps set concurrency 8\n  fleettop caps set model haiku",
 		Args:      cobra.ExactArgs(2),
@@ -126,7 +131,8 @@ func capsSetCommand(a *app.App) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			index := slices.Index(names, strings.ToLower(args[0]))
 			if index < 0 {
-				return app.WrongUsage(fmt.Sprintf("the caps that can be set are %s, not %q", strings.Join(names, ", "), args[0]))
+				return app.WrongUsage(fmt.Sprintf("the caps that can be set are %s, not %q",
+					strings.Join(names, ", "), args[0]))
 			}
 			chosen := action.SettableCaps()[index]
 			if err := chosen.Check(args[1]); err != nil {

@@ -14,7 +14,9 @@ import (
 )
 
 func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, details fleet.Details) error {
-	t, thread, session := output.Table{Align: "ll"}, node.Thread(), node.Session
+	t := output.Table{Align: "ll"}
+	thread := node.Thread()
+	session := node.Session
 	field := func(name, value string) {
 		for line := range strings.Lines(safetext.Block(value)) {
 			t.Add(name, line)
@@ -51,9 +53,11 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		field("Started", thread.Started.Format(time.DateTime)+", last active "+thread.LastActive.Format(time.DateTime))
 	}
 	if tokens := thread.Own.Tokens; tokens.Prompt() > 0 || tokens.Output > 0 {
-		field("Tokens", fmt.Sprintf("input %d, output %d, cache read %d, cache write %d", tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite))
+		field("Tokens", fmt.Sprintf("input %d, output %d, cache read %d, cache write %d",
+			tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite))
 		field("Cache hits", fmt.Sprintf("%d%% of the tokens sent", 100*tokens.CacheRead/max(tokens.Prompt(), 1)))
-		field("Context", fmt.Sprintf("%s of %s (%d%%)", humanize.Count(thread.ContextUsed), humanize.Count(thread.ContextWindow), 100*thread.ContextUsed/max(thread.ContextWindow, 1)))
+		field("Context", fmt.Sprintf("%s of %s (%d%%)", humanize.Count(thread.ContextUsed),
+			humanize.Count(thread.ContextWindow), 100*thread.ContextUsed/max(thread.ContextWindow, 1)))
 	}
 	field("Cost", humanize.Spend(thread.Own)+" its own, "+humanize.Spend(thread.Tree)+" with all under it")
 	field("Tools allowed", strings.Join(details.ToolsAllowed, ", "))
@@ -76,14 +80,16 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 func printEntries(w io.Writer, entries []fleet.Entry, full bool) {
 	const indent = "\n                     "
 	for _, entry := range entries {
-		who, text := string(entry.Kind), entry.Text
+		who := string(entry.Kind)
+		text := entry.Text
 		switch entry.Kind {
 		case fleet.EntryThinking:
 			if !full {
 				continue
 			}
 		case fleet.EntryToolCall:
-			who, text = "call", entry.Tool+" "+entry.Summary
+			who = "call"
+			text = entry.Tool + " " + entry.Summary
 			if full {
 				text = entry.Tool + "\n" + entry.Text
 			}
@@ -95,6 +101,7 @@ func printEntries(w io.Writer, entries []fleet.Entry, full bool) {
 				text = output.Shorten(text[:min(len(text), 1000)], 100)
 			}
 		}
-		fmt.Fprintf(w, "%s %-11s %s\n", entry.At.Format(time.TimeOnly), who, strings.ReplaceAll(strings.TrimSpace(safetext.Block(text)), "\n", indent))
+		fmt.Fprintf(w, "%s %-11s %s\n", entry.At.Format(time.TimeOnly), who,
+			strings.ReplaceAll(strings.TrimSpace(safetext.Block(text)), "\n", indent))
 	}
 }

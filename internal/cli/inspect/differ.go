@@ -32,7 +32,10 @@ func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 	}
 	for ref, gone := range d.sessions {
 		if sessions[ref] == nil && gone.Live() { // its files were deleted, or it ended before its first prompt
-			ended := &fleet.Session{Thread: fleet.Thread{ID: ref.ID}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version, Status: fleet.SessionEnded}
+			ended := &fleet.Session{
+				Thread: fleet.Thread{ID: ref.ID}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version,
+				Status: fleet.SessionEnded,
+			}
 			d.compareSession(snapshot, gone, ended)
 		}
 	}
@@ -41,7 +44,13 @@ func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 	for _, entry := range snapshot.Control.Log {
 		if entry.At.After(d.logged) {
 			d.logged = entry.At
-			d.events = append(d.events, schema.Event{Type: "action", ID: entry.Target, Action: &schema.Action{By: entry.By, Action: entry.Action, Target: entry.Target, Reason: entry.Reason, Outcome: entry.Outcome}})
+			d.events = append(d.events, schema.Event{
+				Type: "action", ID: entry.Target,
+				Action: &schema.Action{
+					By: entry.By, Action: entry.Action, Target: entry.Target, Reason: entry.Reason,
+					Outcome: entry.Outcome,
+				},
+			})
 		}
 	}
 	return d.events
@@ -49,7 +58,10 @@ func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 
 func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Session) {
 	if before.Status != now.Status {
-		d.events = append(d.events, schema.Event{Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status), Session: new(schema.NewSession(now))})
+		d.events = append(d.events, schema.Event{
+			Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status),
+			Session: new(schema.NewSession(now)),
+		})
 	}
 	was := make(map[string]fleet.Status, len(before.Agents)+len(before.Runs))
 	for _, run := range before.Runs {
@@ -63,12 +75,18 @@ func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Ses
 	}
 	for _, run := range now.Runs {
 		if isNews(run.ID, run.Status, run.Ended) {
-			d.events = append(d.events, schema.Event{Type: "workflow", ID: run.ID, Status: string(run.Status), Previous: string(was[run.ID]), Workflow: new(schema.NewWorkflow(run))})
+			d.events = append(d.events, schema.Event{
+				Type: "workflow", ID: run.ID, Status: string(run.Status), Previous: string(was[run.ID]),
+				Workflow: new(schema.NewWorkflow(run)),
+			})
 		}
 	}
 	for _, agent := range now.Agents {
 		if isNews(agent.ID, agent.Status, agent.Ended) {
-			d.events = append(d.events, schema.Event{Type: "agent", ID: agent.ID, Status: string(agent.Status), Previous: string(was[agent.ID]), Agent: new(schema.NewAgent(agent))})
+			d.events = append(d.events, schema.Event{
+				Type: "agent", ID: agent.ID, Status: string(agent.Status), Previous: string(was[agent.ID]),
+				Agent: new(schema.NewAgent(agent)),
+			})
 		}
 	}
 	if before.Tree.Tokens != now.Tree.Tokens && before.ID != "" && now.Tree.Responses > 0 {
@@ -105,9 +123,14 @@ func (d *differ) compareSweeps(sweeps []*fleet.Sweep) {
 		if before.ID == "" && !s.Live() && s.Ended.Before(d.since) {
 			continue
 		}
-		now[s.ID] = schema.SweepProgress{ID: s.ID, Status: s.Status, Wave: s.Wave, Total: len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, CostUSD: s.CostUSD}
+		now[s.ID] = schema.SweepProgress{
+			ID: s.ID, Status: s.Status, Wave: s.Wave, Total: len(s.Items), Succeeded: s.Succeeded,
+			Unchanged: s.Unchanged, Failed: s.Failed, CostUSD: s.CostUSD,
+		}
 		if progress := now[s.ID]; progress != before {
-			d.events = append(d.events, schema.Event{Type: "sweep", ID: s.ID, Status: string(s.Status), Previous: string(before.Status), Sweep: &progress})
+			d.events = append(d.events, schema.Event{
+				Type: "sweep", ID: s.ID, Status: string(s.Status), Previous: string(before.Status), Sweep: &progress,
+			})
 		}
 	}
 	d.sweeps = now

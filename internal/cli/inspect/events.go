@@ -19,7 +19,8 @@ func EventsCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "events",
 		Short: "Print changes as JSON lines, until interrupted",
-		Long: "Print one JSON object a line: first what is live now, then an event of type ready, then each change of a session,\n" +
+		Long: "Print one JSON object a line: first what is live now, then an event of type ready, " +
+			"then each change of a session,\n" +
 			"agent, workflow run or sweep, each warning, and each action.",
 		Example: `  fleettop events | jq -c 'select(.type == "warning") | .warning'`,
 		Args:    cobra.NoArgs,
@@ -41,7 +42,8 @@ func events(a *app.App, ctx context.Context) error {
 			events = append(events, schema.Event{Type: "ready"})
 		}
 		for _, ev := range events {
-			ev.Schema, ev.At = schema.Version, snapshot.At.UTC()
+			ev.Schema = schema.Version
+			ev.At = snapshot.At.UTC()
 			err = cmp.Or(err, output.JSON(out, ev, false))
 		}
 		if err = cmp.Or(err, out.Flush()); err != nil {

@@ -33,22 +33,35 @@ func placeholders() []placeholder {
 		}
 	}
 	return []placeholder{
-		{"sessions", "sessions listed", func(_ *fleet.Snapshot, chosen selection) string { return strconv.Itoa(len(chosen)) }},
+		{"sessions", "sessions listed", func(_ *fleet.Snapshot, chosen selection) string {
+			return strconv.Itoa(len(chosen))
+		}},
 		{"running", "agents that have not ended", count(func(a *fleet.Agent) bool { return !a.Status.Ended() })},
 		{"agents", "agents spawned", count(func(*fleet.Agent) bool { return true })},
 		{"waiting", "sessions that wait on you", func(_ *fleet.Snapshot, chosen selection) string {
-			return strconv.Itoa(len(slices.DeleteFunc(slices.Clone(chosen), func(n fleet.Node) bool { return n.Session.Status != fleet.SessionWaiting })))
+			return strconv.Itoa(len(slices.DeleteFunc(slices.Clone(chosen), func(n fleet.Node) bool {
+				return n.Session.Status != fleet.SessionWaiting
+			})))
 		}},
-		{"warnings", "warnings", func(_ *fleet.Snapshot, chosen selection) string { return strconv.Itoa(len(chosen.warnings())) }},
-		{"tokens", "tokens of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return humanize.Count(chosen.total().Tokens.Sum()) }},
-		{"cost", "cost of what is listed", func(_ *fleet.Snapshot, chosen selection) string { return humanize.Spend(chosen.total()) }},
-		{"rate", "cost of the last minute in the sessions listed", func(snapshot *fleet.Snapshot, chosen selection) string {
-			var sum fleet.Spend
-			for _, node := range chosen {
-				sum.Add(node.Session.SpendSince(snapshot.At.Add(-time.Minute)))
-			}
-			return humanize.Spend(sum)
+		{"warnings", "warnings", func(_ *fleet.Snapshot, chosen selection) string {
+			return strconv.Itoa(len(chosen.warnings()))
 		}},
+		{"tokens", "tokens of what is listed", func(_ *fleet.Snapshot, chosen selection) string {
+			return humanize.Count(chosen.total().Tokens.Sum())
+		}},
+		{"cost", "cost of what is listed", func(_ *fleet.Snapshot, chosen selection) string {
+			return humanize.Spend(chosen.total())
+		}},
+		{
+			"rate", "cost of the last minute in the sessions listed",
+			func(snapshot *fleet.Snapshot, chosen selection) string {
+				var sum fleet.Spend
+				for _, node := range chosen {
+					sum.Add(node.Session.SpendSince(snapshot.At.Add(-time.Minute)))
+				}
+				return humanize.Spend(sum)
+			},
+		},
 		{"today", "cost since local midnight, in all sessions", func(snapshot *fleet.Snapshot, _ selection) string {
 			return humanize.Spend(snapshot.SpendSince(fleet.Midnight(snapshot.At)))
 		}},

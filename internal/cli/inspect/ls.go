@@ -28,9 +28,12 @@ func ListCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ls [ID]",
 		Short: "Print the tree of sessions and agents once",
-		Long: "Print the live sessions with their agents, or all that an ID covers. An ID is any unique prefix of the id of a\n" +
-			"session, agent, workflow run or sweep.\n\n--format prints one line for a status bar, with these placeholders:\n" + formatHelp(),
-		Example:           "  fleettop ls --all\n  fleettop ls --json\n  fleettop ls --format '{running} agents {cost}'",
+		Long: "Print the live sessions with their agents, or all that an ID covers. " +
+			"An ID is any unique prefix of the id of a\n" +
+			"session, agent, workflow run or sweep.\n\n--format prints one line for a status bar, " +
+			"with these placeholders:\n" + formatHelp(),
+		Example: "  fleettop ls --all\n  fleettop ls --json\n" +
+			"  fleettop ls --format '{running} agents {cost}'",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE:              func(cmd *cobra.Command, args []string) error { return List(a, cmd.Context(), args, opts) },
@@ -65,7 +68,8 @@ func List(a *app.App, ctx context.Context, ids []string, opts ListOptions) error
 		_, err = fmt.Println(line.fill(snapshot, chosen))
 		return err
 	case len(chosen) == 0 && opts.all:
-		fmt.Fprintf(os.Stderr, "No sessions in %s. `fleettop demo` shows a simulated fleet.\n", safetext.Line(snapshot.Roots[0].Path))
+		fmt.Fprintf(os.Stderr, "No sessions in %s. `fleettop demo` shows a simulated fleet.\n",
+			safetext.Line(snapshot.Roots[0].Path))
 	case len(chosen) == 0:
 		fmt.Fprintln(os.Stderr, "No live sessions. `fleettop ls --all` lists those that have ended.")
 	default:
@@ -82,7 +86,8 @@ func noteGaps(snapshot *fleet.Snapshot) {
 			humanize.Plural(len(snapshot.Damage), "file"), humanize.Plural(snapshot.DamagedLines(), "damaged line"))
 	}
 	for _, model := range snapshot.Unpriced {
-		fmt.Fprintf(os.Stderr, "No price is known for %s, so costs leave it out; `fleettop doctor` shows how to set one.\n", safetext.Line(model))
+		fmt.Fprintf(os.Stderr, "No price is known for %s, so costs leave it out; "+
+			"`fleettop doctor` shows how to set one.\n", safetext.Line(model))
 	}
 }
 

@@ -56,7 +56,9 @@ func (s selection) warnings() []fleet.Warning {
 			}
 		}
 		for _, w := range node.Session.Warnings {
-			if node.ID() == w.SessionID || slices.ContainsFunc(w.AgentIDs, func(id string) bool { return covered[id] }) {
+			if node.ID() == w.SessionID || slices.ContainsFunc(w.AgentIDs, func(id string) bool {
+				return covered[id]
+			}) {
 				warnings = append(warnings, w)
 			}
 		}

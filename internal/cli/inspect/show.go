@@ -26,14 +26,18 @@ func ShowCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Print the details and the transcript of a session or an agent",
-		Long: "Print what is known of a session or an agent, then the end of its transcript with tool calls on one line each.\n" +
+		Long: "Print what is known of a session or an agent, " +
+			"then the end of its transcript with tool calls on one line each.\n" +
 			"For a workflow run or a sweep, print its tree.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
-		RunE:              func(cmd *cobra.Command, args []string) error { return show(a, cmd.Context(), args[0], opts) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return show(a, cmd.Context(), args[0], opts)
+		},
 	}
 	cmd.Flags().IntVarP(&opts.tail, "tail", "n", 200, "print about this many of the last `entries`")
-	cmd.Flags().BoolVar(&opts.full, "full", false, "print the whole transcript, with thinking and the input and output of each tool call")
+	cmd.Flags().BoolVar(&opts.full, "full", false,
+		"print the whole transcript, with thinking and the input and output of each tool call")
 	cmd.Flags().BoolVar(&opts.json, "json", false, "print JSON")
 	cmd.MarkFlagsMutuallyExclusive("full", "json")
 	cmd.MarkFlagsMutuallyExclusive("full", "tail")

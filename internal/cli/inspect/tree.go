@@ -85,7 +85,8 @@ func (p *treePrinter) branches(nodes []fleet.Node, indent string) {
 	for i, node := range nodes {
 		twig, trunk := "├ ", "│ "
 		if i == len(nodes)-1 {
-			twig, trunk = "└ ", "  "
+			twig = "└ "
+			trunk = "  "
 		}
 		if node.Agent != nil && node.Agent.Depth >= deepestFan {
 			twig += strconv.Itoa(node.Agent.Depth) + ": "
@@ -128,7 +129,8 @@ func nowText(node fleet.Node) string {
 	case sweep != nil:
 		return fmt.Sprintf("%d/%d done, %d failed", sweep.Done(), len(sweep.Items), sweep.Failed)
 	case run != nil:
-		return "running " + againstCap(run.Running, run.Concurrency) + " · spawned " + againstCap(run.Spawned, run.Total)
+		return "running " + againstCap(run.Running,
+			run.Concurrency) + " · spawned " + againstCap(run.Spawned, run.Total)
 	case agent != nil && agent.KillIgnored:
 		return "the kill did not take; " + cmp.Or(agent.Now, agent.Error)
 	case agent != nil:

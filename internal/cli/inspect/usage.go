@@ -29,9 +29,10 @@ func UsageCommand(a *app.App) *cobra.Command {
 		groupings = append(groupings, string(grouping))
 	}
 	cmd := &cobra.Command{
-		Use:     "usage",
-		Short:   "Report tokens and cost by day, project, model or agent type",
-		Long:    "Report the tokens and cost of all sessions. Days are in local time. Costs are list prices: on a subscription they are not a bill.",
+		Use:   "usage",
+		Short: "Report tokens and cost by day, project, model or agent type",
+		Long: "Report the tokens and cost of all sessions. Days are in local time. Costs are list prices: " +
+			"on a subscription they are not a bill.",
 		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -59,7 +60,8 @@ func UsageCommand(a *app.App) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&by, "by", string(fleet.ByDay), "group by `what`: "+strings.Join(groupings, ", "))
-	cmd.Flags().StringVar(&since, "since", "", "leave out what came before a `date` (2027-01-31), today, or a time back (7d, 12h)")
+	cmd.Flags().StringVar(&since, "since", "",
+		"leave out what came before a `date` (2027-01-31), today, or a time back (7d, 12h)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
@@ -91,21 +93,27 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 			return at, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("--since takes a date such as 2027-01-31, today, or a time back such as 7d or 12h, not %q", text)
+	return time.Time{}, fmt.Errorf(
+		"--since takes a date such as 2027-01-31, today, or a time back such as 7d or 12h, not %q", text)
 }
 
 func writeUsageCSV(r *schema.UsageReport, w io.Writer) error {
-	records := [][]string{{string(r.By), "input", "output", "cache_read", "cache_write", "responses", "cost_usd", "at_least", "unpriced"}}
+	records := [][]string{
+		{string(r.By), "input", "output", "cache_read", "cache_write", "responses", "cost_usd", "at_least", "unpriced"},
+	}
 	for _, row := range r.Rows {
 		record := []string{safetext.Cell(row.Key)}
-		for _, count := range []int64{row.Tokens.Input, row.Tokens.Output, row.Tokens.CacheRead, row.Tokens.CacheWrite, int64(row.Responses)} {
+		for _, count := range []int64{
+			row.Tokens.Input, row.Tokens.Output, row.Tokens.CacheRead, row.Tokens.CacheWrite, int64(row.Responses),
+		} {
 			record = append(record, strconv.FormatInt(count, 10))
 		}
 		cost := strconv.FormatFloat(row.CostUSD, 'f', -1, 64)
 		if row.Unpriced && row.CostUSD == 0 {
 			cost = ""
 		}
-		records = append(records, append(record, cost, strconv.FormatBool(row.AtLeast), strconv.FormatBool(row.Unpriced)))
+		records = append(records,
+			append(record, cost, strconv.FormatBool(row.AtLeast), strconv.FormatBool(row.Unpriced)))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

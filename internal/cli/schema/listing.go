@@ -116,7 +116,8 @@ type Quota struct {
 func newThread(t *fleet.Thread) Thread {
 	return Thread{
 		Model: t.Model, Now: t.Now, Tokens: Tokens(t.Own.Tokens), CostUSD: t.Own.USD, TreeCostUSD: t.Tree.USD,
-		AtLeast: t.Own.AtLeast, Unpriced: t.Tree.Unpriced, StartedAt: timeOrNull(t.Started), LastActiveAt: timeOrNull(t.LastActive),
+		AtLeast: t.Own.AtLeast, Unpriced: t.Tree.Unpriced, StartedAt: timeOrNull(t.Started),
+		LastActiveAt: timeOrNull(t.LastActive),
 	}
 }
 
@@ -128,8 +129,9 @@ func NewSession(s *fleet.Session) Session {
 	session := Session{
 		ID: s.ID, Title: s.Title, Cwd: s.Cwd, Version: s.Version, Status: s.Status, Thread: newThread(&s.Thread),
 		ReportedCostUSD: s.ReportedCostUSD, Running: s.Running, Spawned: len(s.Agents), Depth: s.Depth,
-		RefusedSpawns: s.RefusedSpawns, Caps: NewCaps(s.Caps), ForkedFrom: OrNull(s.ForkedFrom), SweepID: OrNull(s.SweepID),
-		Route: OrNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
+		RefusedSpawns: s.RefusedSpawns, Caps: NewCaps(s.Caps), ForkedFrom: OrNull(s.ForkedFrom),
+		SweepID: OrNull(s.SweepID),
+		Route:   OrNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
 		Halted: s.Halted, Unreachable: OrNull(s.Unreachable),
 	}
 	if s.Process != nil {
@@ -142,7 +144,8 @@ func NewAgent(a *fleet.Agent) Agent {
 	return Agent{
 		ID: a.ID, SessionID: a.SessionID, ParentID: OrNull(a.ParentID), Depth: a.Depth, Kind: a.Kind, Type: a.Type,
 		Description: a.Description, Status: a.Status, Thread: newThread(&a.Thread), EndedAt: timeOrNull(a.Ended),
-		Error: OrNull(a.Error), WorkflowID: OrNull(a.RunID), Phase: OrNull(a.Phase), Parked: a.Parked, KillIgnored: a.KillIgnored,
+		Error: OrNull(a.Error), WorkflowID: OrNull(a.RunID), Phase: OrNull(a.Phase), Parked: a.Parked,
+		KillIgnored: a.KillIgnored,
 	}
 }
 

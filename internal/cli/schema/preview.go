@@ -33,14 +33,18 @@ type PreviewItem struct {
 
 // NewPreview describes a plan.
 func NewPreview(plan spec.Plan) Preview {
-	preview := Preview{Schema: 1, Total: len(plan.Items), Waves: plan.Waves(), Warnings: append([]string{}, plan.Warnings...), Items: []PreviewItem{}}
+	preview := Preview{
+		Schema: 1, Total: len(plan.Items), Waves: plan.Waves(), Warnings: append([]string{}, plan.Warnings...),
+		Items: []PreviewItem{},
+	}
 	preview.Columns = append([]string{}, plan.Columns...)
 	preview.Reads = append([]string{}, plan.Reads...)
 	if plan.Spec.Budget > 0 {
 		preview.BudgetUSD = &plan.Spec.Budget
 	}
 	for _, w := range plan.Workers {
-		preview.Steps = append(preview.Steps, PreviewStep{w.Prompt, w.Model, w.Preset, w.Tools(), append([]string{}, w.Commands...), w.Sandboxed})
+		preview.Steps = append(preview.Steps,
+			PreviewStep{w.Prompt, w.Model, w.Preset, w.Tools(), append([]string{}, w.Commands...), w.Sandboxed})
 	}
 	for i, item := range plan.Items {
 		preview.Items = append(preview.Items, PreviewItem{item, plan.WaveOf(i)})

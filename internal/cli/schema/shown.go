@@ -30,9 +30,11 @@ func NewShown(node fleet.Node, details fleet.Details, page fleet.TranscriptPage)
 	thread := node.Thread()
 	shown := Shown{
 		Schema: Version, Session: NewSession(node.Session), Prompt: details.Prompt, Result: details.Result,
-		DefinitionFile: OrNull(details.DefinitionFile), ToolsAllowed: NeverNull(details.ToolsAllowed), ToolsUsed: each(details.ToolsUsed, func(c fleet.ToolCount) ToolCount { return ToolCount(c) }),
+		DefinitionFile: OrNull(details.DefinitionFile), ToolsAllowed: NeverNull(details.ToolsAllowed),
+		ToolsUsed:   each(details.ToolsUsed, func(c fleet.ToolCount) ToolCount { return ToolCount(c) }),
 		ContextUsed: thread.ContextUsed, ContextWindow: thread.ContextWindow, ResumeCommand: details.Commands.Resume,
-		ForkCommand: details.Commands.Fork, Files: NeverNull(thread.Files), Transcript: each(page.Entries, func(e fleet.Entry) Entry { return Entry(e) }),
+		ForkCommand: details.Commands.Fork, Files: NeverNull(thread.Files),
+		Transcript: each(page.Entries, func(e fleet.Entry) Entry { return Entry(e) }),
 	}
 	if node.Agent != nil {
 		shown.Agent = new(NewAgent(node.Agent))

@@ -54,9 +54,12 @@ type SweepItem struct {
 func NewSweep(j *journal.Reader) (Sweep, error) {
 	s := j.Sweep()
 	out := Sweep{
-		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: OrNull(s.Reason), Started: s.Started, ResetsAt: s.ResetsAt,
-		Total: len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count, Totals: j.Totals().Numbers(),
-		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: OrNull(s.Report), Items: make([]SweepItem, len(s.Items)),
+		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: OrNull(s.Reason), Started: s.Started,
+		ResetsAt: s.ResetsAt,
+		Total:    len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count,
+		Totals:  j.Totals().Numbers(),
+		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: OrNull(s.Report),
+		Items: make([]SweepItem, len(s.Items)),
 	}
 	if s.ToGo != nil {
 		out.Projected = new(j.Cost().SafeUSD + s.ToGo.USD)
@@ -71,9 +74,12 @@ func NewSweep(j *journal.Reader) (Sweep, error) {
 			return Sweep{}, err
 		}
 		out.Items[i] = SweepItem{
-			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts, SessionID: OrNull(item.SessionID),
-			CostUSD: item.CostUSD, Result: result, Error: OrNull(item.Error), Branch: item.Branch, Diff: item.Diff, LastAnswer: last,
-			Files: append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...), Review: OrNull(string(item.Review)),
+			Item: item.Item, Status: item.Status, Wave: item.Wave, Attempts: item.Attempts,
+			SessionID: OrNull(item.SessionID),
+			CostUSD:   item.CostUSD, Result: result, Error: OrNull(item.Error), Branch: item.Branch, Diff: item.Diff,
+			LastAnswer: last,
+			Files:      append([]string{}, item.Files...), Notes: append([]string{}, item.Notes...),
+			Review: OrNull(string(item.Review)),
 		}
 	}
 	summary, err := j.Answer(j.Summary())

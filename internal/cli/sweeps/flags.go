@@ -34,7 +34,8 @@ func addSpecFlags(cmd *cobra.Command, defaults spec.Spec, names ...string) *spec
 		case spec.List:
 			flag.Usage += " (repeatable)"
 		case spec.Choice:
-			_ = cmd.RegisterFlagCompletionFunc(field.Name, cobra.FixedCompletions(field.Choices, cobra.ShellCompDirectiveNoFileComp))
+			_ = cmd.RegisterFlagCompletionFunc(field.Name,
+				cobra.FixedCompletions(field.Choices, cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
 	return flags

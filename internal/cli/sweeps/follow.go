@@ -187,10 +187,14 @@ func (f *follower) clearBar() {
 
 func progressLine(view sweep.View) string {
 	const cells = 16
-	failed, total := journal.CountWith(view.Items(), fleet.ItemFailed), len(view.Items())
-	ended := failed + journal.CountWith(view.Items(), fleet.ItemSucceeded) + journal.CountWith(view.Items(), fleet.ItemUnchanged)
+	failed := journal.CountWith(view.Items(), fleet.ItemFailed)
+	total := len(view.Items())
+	ended := failed + journal.CountWith(view.Items(), fleet.ItemSucceeded) + journal.CountWith(view.Items(),
+		fleet.ItemUnchanged)
 	filled := cells * ended / total
-	parts := []string{fmt.Sprintf("%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), ended, total)}
+	parts := []string{
+		fmt.Sprintf("%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), ended, total),
+	}
 	if failed > 0 {
 		parts = append(parts, fmt.Sprint(failed, " failed"))
 	}
@@ -221,7 +225,8 @@ func sweepEnding(view sweep.View) []string {
 		unchanged = fmt.Sprint(s.Unchanged, " unchanged, ")
 	}
 	lines := []string{fmt.Sprintf("Sweep %s %s: %d of %d succeeded, %s%d failed, %s",
-		s.ID, strings.ReplaceAll(string(s.Status), "_", " "), s.Succeeded, len(s.Items), unchanged, s.Failed, view.Cost().Dollars())}
+		s.ID, strings.ReplaceAll(string(s.Status), "_",
+			" "), s.Succeeded, len(s.Items), unchanged, s.Failed, view.Cost().Dollars())}
 	if s.Reason != "" && (!s.Piloted || s.Status != fleet.SweepPaused) {
 		lines = append(lines, "Why: "+s.Reason)
 	}

@@ -65,7 +65,8 @@ func reportCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report ID",
 		Short: "Print a sweep's report as Markdown, JSON or CSV",
-		Long:  "Print a sweep's report as Markdown, JSON or CSV. It comes from the journal, so it is up to date even while the sweep runs.",
+		Long: "Print a sweep's report as Markdown, JSON or CSV. It comes from the journal, " +
+			"so it is up to date even while the sweep runs.",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the outcome as JSON")
 	asCSV := cmd.Flags().Bool("csv", false, "print a row for each item")

@@ -17,7 +17,8 @@ func retryCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retry ID [ITEM...]",
 		Short: "Run some items of a sweep again",
-		Long: "Run some items again in the same sweep: afresh, with a new prompt, verify or model if you give one, or on from\n" +
+		Long: "Run some items again in the same sweep: afresh, with a new prompt, verify or model if you give one, " +
+			"or on from\n" +
 			"where they ended, with a note. It shows the prompt and asks first. No other item runs.",
 	}
 	var retry fleet.Retry
@@ -41,7 +42,8 @@ func retryCommand(a *app.App) *cobra.Command {
 				*rejected && job.Review == fleet.Rejected
 		})
 		retry.Items = slices.Compact(slices.Sorted(slices.Values(append(named, chosen...))))
-		retry.Prompt, retry.Note = strings.TrimSpace(retry.Prompt), strings.TrimSpace(retry.Note)
+		retry.Prompt = strings.TrimSpace(retry.Prompt)
+		retry.Note = strings.TrimSpace(retry.Note)
 		if flags.Changed("note") && retry.Note == "" || flags.Changed("prompt") && retry.Prompt == "" {
 			return app.WrongUsage("the note or the prompt is empty; write one, or leave out its flag")
 		}

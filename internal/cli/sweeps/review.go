@@ -27,7 +27,9 @@ import (
 
 func reviewCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "review ID", Short: "Open the UI on a sweep's items, to accept, reject or retry each"}
-	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error { return review(a, cmd.Context(), view.Folder.Ref()) })
+	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error {
+		return review(a, cmd.Context(), view.Folder.Ref())
+	})
 }
 
 func review(a *app.App, ctx context.Context, ref fleet.Ref) error {
@@ -45,11 +47,13 @@ func diffCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff ID [ITEM...]",
 		Short: "Print the changes of a sweep's items",
-		Long:  "Print the changes of all of a sweep's items, or of those named, each under its status and what a reviewer should know.",
+		Long: "Print the changes of all of a sweep's items, or of those named, " +
+			"each under its status and what a reviewer should know.",
 	}
 	return onItems(a, cmd, cobra.MinimumNArgs(1), func(_ *engine.Engine, view sweep.View, items []int) error {
 		if view.Plan.Repo == nil {
-			return errors.New("its workers did not edit, so there is no diff; `fleettop sweep report " + view.ID + "` has their results")
+			return errors.New("its workers did not edit, so there is no diff; `fleettop sweep report " + view.ID +
+				"` has their results")
 		}
 		if len(items) == 0 {
 			items = itemsWhere(view, func(job *journal.Job) bool { return job.Branch != "" || len(job.Notes()) > 0 })
@@ -87,7 +91,8 @@ func writeDiff(w io.Writer, item fleet.SweepItem, work fleet.ItemWork, coloured 
 		fmt.Fprintln(w, line)
 	}
 	var plain ansi.Style
-	write(plain.Bold(), safetext.Line(strings.TrimSpace(fmt.Sprintf("# %s: %s %s", item.Item, item.Status, item.Review))))
+	write(plain.Bold(),
+		safetext.Line(strings.TrimSpace(fmt.Sprintf("# %s: %s %s", item.Item, item.Status, item.Review))))
 	for _, note := range append(item.Notes, work.Remark) {
 		if note != "" {
 			write(plain.ForegroundColor(ansi.Yellow), "# "+safetext.Line(note))
@@ -103,9 +108,12 @@ func writeDiff(w io.Writer, item fleet.SweepItem, work fleet.ItemWork, coloured 
 }
 
 func verdictCommand(a *app.App, verb string, verdict fleet.Verdict) *cobra.Command {
-	cmd := &cobra.Command{Use: verb + " ID ITEM...", Short: "Mark items of a sweep as " + string(verdict) + ", for apply"}
+	cmd := &cobra.Command{
+		Use: verb + " ID ITEM...", Short: "Mark items of a sweep as " + string(verdict) + ", for apply",
+	}
 	return onItems(a, cmd, cobra.MinimumNArgs(2), func(e *engine.Engine, view sweep.View, items []int) error {
-		outcome, err := take(cmd.Context(), e, view, fleet.Action{Kind: fleet.ActJudge, Items: items, Verdict: verdict}, unasked)
+		outcome, err := take(cmd.Context(), e, view,
+			fleet.Action{Kind: fleet.ActJudge, Items: items, Verdict: verdict}, unasked)
 		output.Say(cmd.ErrOrStderr(), outcome.Message)
 		return err
 	})
@@ -115,7 +123,8 @@ func applyCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply ID",
 		Short: "Gather a sweep's changes onto one new branch",
-		Long: "Gather a sweep's changes onto one new branch: those that are accepted, and the successful ones with no verdict.\n" +
+		Long: "Gather a sweep's changes onto one new branch: those that are accepted, " +
+			"and the successful ones with no verdict.\n" +
 			"It never touches your checkout. It exits 1 if one of those conflicts or has lost its branch.",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the branch, its items and those left out as JSON")
@@ -149,7 +158,8 @@ func applyCommand(a *app.App) *cobra.Command {
 func writeApplied(w io.Writer, applied fleet.Applied) {
 	output.Say(w, applied.Branch)
 	for _, conflict := range applied.Conflicts {
-		output.Say(w, fmt.Sprintf("conflict: %s, on %s, in %s", conflict.Item, conflict.Branch, strings.Join(conflict.Files, ", ")))
+		output.Say(w, fmt.Sprintf("conflict: %s, on %s, in %s",
+			conflict.Item, conflict.Branch, strings.Join(conflict.Files, ", ")))
 	}
 	for _, missing := range applied.Missing {
 		output.Say(w, fmt.Sprintf("missing: %s: %s", missing.Item, missing.Reason))

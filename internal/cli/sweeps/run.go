@@ -26,12 +26,15 @@ func runCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [FILE]",
 		Short: "Plan a sweep from flags or a TOML file, and run it",
-		Long: "Plan a sweep from flags or a TOML file, show the plan, and run it. The file's keys are the flags' names, and flags win.\n" +
-			"It exits 0 only if it completes and no item fails. Ctrl-C stops the sweep, resumably; losing the terminal does not.",
+		Long: "Plan a sweep from flags or a TOML file, show the plan, and run it. " +
+			"The file's keys are the flags' names, and flags win.\n" +
+			"It exits 0 only if it completes and no item fails. Ctrl-C stops the sweep, resumably; " +
+			"losing the terminal does not.",
 		Example: "  fleettop sweep run --glob 'packages/*' --prompt 'Count uses of legacyClient() in {item}' --count",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				return fmt.Errorf("%q is one argument too many; put quotes round a glob or a prompt, so that the shell leaves it whole", args[1])
+				return fmt.Errorf("%q is one argument too many; put quotes round a glob or a prompt, "+
+					"so that the shell leaves it whole", args[1])
 			}
 			return nil
 		},
@@ -74,7 +77,8 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 	s = spec.Default()
 	if len(args) == 1 {
 		if s, err = e.LoadSpec(cmd.Context(), args[0]); err != nil && flags.spec.Glob != "" {
-			return s, app.WrongUsage(fmt.Sprintf("%v\nIf the shell made that name from the glob, put quotes round the glob", err))
+			return s, app.WrongUsage(
+				fmt.Sprintf("%v\nIf the shell made that name from the glob, put quotes round the glob", err))
 		} else if err != nil {
 			return s, err
 		}
@@ -83,7 +87,9 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 		return s, app.UsageError{Cause: err}
 	}
 	if s.ItemsFrom == "-" {
-		s.Stdin, err = planning.ReadList(cmd.Context(), func() (io.ReadCloser, error) { return io.NopCloser(cmd.InOrStdin()), nil })
+		s.Stdin, err = planning.ReadList(cmd.Context(), func() (io.ReadCloser, error) {
+			return io.NopCloser(cmd.InOrStdin()), nil
+		})
 		if err == nil && len(bytes.TrimSpace(s.Stdin)) == 0 {
 			err = errors.New("standard input has no items; there should be one on each line")
 		}
@@ -127,8 +133,10 @@ func resumeCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume ID",
 		Short: "Go on with a sweep that was stopped, paused, interrupted or over budget",
-		Long: "Go on with a sweep that was stopped, paused, interrupted or over budget. No item that is done runs again,\n" +
-			"and a worker that was cut short goes on in its own session. The budget is for the whole sweep, past spend included.",
+		Long: "Go on with a sweep that was stopped, paused, interrupted or over budget. " +
+			"No item that is done runs again,\n" +
+			"and a worker that was cut short goes on in its own session. The budget is for the whole sweep, " +
+			"past spend included.",
 	}
 	limits := addLimitFlags(cmd)
 	failed := cmd.Flags().Bool("failed", false, "also run the failed items again")

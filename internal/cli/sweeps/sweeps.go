@@ -21,9 +21,10 @@ func Commands(a *app.App) []*cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Run one prompt over many items",
-		Long:  "Run one prompt over many items, as waves of Claude Code workers under a budget, and end with one report.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long: "Run one prompt over many items, as waves of Claude Code workers under a budget, " +
+			"and end with one report.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(runCommand(a), resumeCommand(a), stopCommand(a), listCommand(a), reportCommand(a))
 	cmd.AddCommand(reviewCommand(a), diffCommand(a), retryCommand(a), applyCommand(a), removeCommand(a))
@@ -43,12 +44,17 @@ func sweepEngine(a *app.App) (*engine.Engine, error) {
 
 // onSweep makes a command take one sweep's id.
 func onSweep(a *app.App, cmd *cobra.Command, run func(*engine.Engine, sweep.View) error) *cobra.Command {
-	return onItems(a, cmd, cobra.ExactArgs(1), func(e *engine.Engine, view sweep.View, _ []int) error { return run(e, view) })
+	return onItems(a, cmd, cobra.ExactArgs(1), func(e *engine.Engine, view sweep.View, _ []int) error {
+		return run(e, view)
+	})
 }
 
 // onItems makes a command take a sweep's id, and then the names of some of its items.
-func onItems(a *app.App, cmd *cobra.Command, args cobra.PositionalArgs, run func(*engine.Engine, sweep.View, []int) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = args, completeItems(a)
+func onItems(
+	a *app.App, cmd *cobra.Command, args cobra.PositionalArgs, run func(*engine.Engine, sweep.View, []int) error,
+) *cobra.Command {
+	cmd.Args = args
+	cmd.ValidArgsFunction = completeItems(a)
 	cmd.RunE = func(_ *cobra.Command, words []string) error {
 		e, err := sweepEngine(a)
 		if err != nil {

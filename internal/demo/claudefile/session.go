@@ -49,7 +49,10 @@ func NewSession(root, cwd, id string) *Session {
 
 // NewSessionIn is NewSession with a name for the project's folder.
 func NewSessionIn(root, project, cwd, id string) *Session {
-	s := &Session{ID: id, Cwd: cwd, Version: Version, Now: time.Now, root: root, base: filepath.Join(root, "projects", project, id)}
+	s := &Session{
+		ID: id, Cwd: cwd, Version: Version, Now: time.Now, root: root,
+		base: filepath.Join(root, "projects", project, id),
+	}
 	s.Main = &Thread{session: s, Path: s.base + ".jsonl"}
 	return s
 }
@@ -72,8 +75,10 @@ type Notification struct {
 }
 
 func (n Notification) String() string {
-	return fmt.Sprintf("<task-notification>\n<task-id>%s</task-id>\n<tool-use-id>%s</tool-use-id>\n<status>%s</status>\n"+
-		"<summary>%s</summary>\n<result>%s</result>\n</task-notification>", n.TaskID, n.CallID, n.Status, n.Summary, n.Result)
+	return fmt.Sprintf("<task-notification>\n<task-id>%s</task-id>\n<tool-use-id>%s</tool-use-id>\n"+
+		"<status>%s</status>\n"+
+		"<summary>%s</summary>\n<result>%s</result>\n</task-notification>", n.TaskID, n.CallID, n.Status,
+		n.Summary, n.Result)
 }
 
 // Notify queues a notification. At any depth, that goes in the main transcript.

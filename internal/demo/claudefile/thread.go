@@ -26,9 +26,14 @@ func (t *Thread) Raw(kind, fields string) {
 // stamp adds what every record has.
 func (t *Thread) stamp(r Record) Record {
 	s := t.session
-	r.ParentUUID, r.UUID, r.Timestamp = t.last, NewUUID(), s.timestamp()
-	r.IsSidechain, r.AgentID = t.AgentID != "", t.AgentID
-	r.Cwd, r.SessionID, r.Version = s.Cwd, s.ID, s.Version
+	r.ParentUUID = t.last
+	r.UUID = NewUUID()
+	r.Timestamp = s.timestamp()
+	r.IsSidechain = t.AgentID != ""
+	r.AgentID = t.AgentID
+	r.Cwd = s.Cwd
+	r.SessionID = s.ID
+	r.Version = s.Version
 	t.last = new(r.UUID) // a pointer into r would keep every earlier record alive
 	return r
 }
@@ -87,6 +92,7 @@ func (t *Thread) Interrupted() Record {
 // StoppedByHook writes that a hook's answer to an event ended the thread.
 func (t *Thread) StoppedByHook(event string, call Call, reason string) {
 	t.add(Record{Type: "attachment", Attachment: &attachment{
-		Type: "hook_stopped_continuation", Message: reason, HookName: event + ":" + call.Tool, CallID: call.ID, HookEvent: event,
+		Type: "hook_stopped_continuation", Message: reason, HookName: event + ":" + call.Tool, CallID: call.ID,
+		HookEvent: event,
 	}})
 }

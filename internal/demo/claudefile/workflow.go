@@ -41,7 +41,8 @@ func (s *Session) NewWorkflow(name string, phases ...string) *Workflow {
 	for _, title := range phases {
 		w.phases = append(w.phases, phase{title})
 	}
-	w.script = fmt.Sprintf("export const meta = {name:'%s',phases:[{title:'%s'}]}\n", name, strings.Join(phases, "'},{title:'"))
+	w.script = fmt.Sprintf("export const meta = {name:'%s',phases:[{title:'%s'}]}\n",
+		name, strings.Join(phases, "'},{title:'"))
 	w.Call = NewCall("Workflow", Input{Script: w.script})
 	return w
 }
@@ -98,5 +99,8 @@ func (w *Workflow) Complete() {
 		Status    string  `json:"status"`
 		StartTime int64   `json:"startTime"`
 		Phases    []phase `json:"phases"`
-	}{w.id, s.timestamp(), w.TaskID, w.agents, s.Now().Sub(w.started).Milliseconds(), w.name, "completed", w.started.UnixMilli(), w.phases})
+	}{
+		w.id, s.timestamp(), w.TaskID, w.agents, s.Now().Sub(w.started).Milliseconds(), w.name, "completed",
+		w.started.UnixMilli(), w.phases,
+	})
 }

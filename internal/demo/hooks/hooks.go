@@ -71,7 +71,8 @@ func Run(commands []string, event Event) (reply Reply) {
 	var stderr strings.Builder
 	for _, command := range commands {
 		cmd := exec.Command("/bin/sh", "-c", command)
-		cmd.Stdin, cmd.Stderr = bytes.NewReader(claudefile.JSON(event)), &stderr
+		cmd.Stdin = bytes.NewReader(claudefile.JSON(event))
+		cmd.Stderr = &stderr
 		if out, err := cmd.Output(); err == nil {
 			_ = json.Unmarshal(out, &reply) // any other output is not a decision
 		}

@@ -30,7 +30,9 @@ func readJob(prompt, transcript string) job {
 		}
 	}
 	var j job
-	for _, word := range strings.FieldsFunc(prompt, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\",;:", r) }) {
+	for _, word := range strings.FieldsFunc(prompt, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("`'\",;:", r)
+	}) {
 		word = strings.TrimRight(word, ".?!")
 		if name, isCall := strings.CutSuffix(word, "()"); isCall {
 			j.name = cmp.Or(j.name, name)

@@ -90,5 +90,6 @@ func emit[Event initEvent | hookEvent | messageEvent | resultEvent](out io.Write
 }
 
 func acknowledge(out io.Writer, request input) {
-	fmt.Fprintf(out, `{"type":"control_response","response":{"subtype":"success","request_id":%s}}`+"\n", claudefile.JSON(request.RequestID))
+	fmt.Fprintf(out, `{"type":"control_response","response":{"subtype":"success","request_id":%s}}`+"\n",
+		claudefile.JSON(request.RequestID))
 }

@@ -33,7 +33,9 @@ type worker struct {
 }
 
 func (w *worker) runStartHooks() {
-	event := hooks.Event{Name: "SessionStart", SessionID: w.session.ID, Transcript: w.session.Main.Path, Cwd: w.session.Cwd}
+	event := hooks.Event{
+		Name: "SessionStart", SessionID: w.session.ID, Transcript: w.session.Main.Path, Cwd: w.session.Cwd,
+	}
 	for _, command := range hooks.Commands([]byte(w.settings), event) {
 		emit(w.out, hookEvent{"system", "hook_started", w.session.ID, ""})
 		emit(w.out, hookEvent{"system", "hook_response", w.session.ID, hooks.Run([]string{command}, event).Stderr})
@@ -59,7 +61,9 @@ func (w *worker) serve(ctx context.Context) error {
 		if ctx.Err() != nil {
 			break
 		}
-		result.Type, result.SessionID, result.CostUSD = "result", w.session.ID, w.costUSD
+		result.Type = "result"
+		result.SessionID = w.session.ID
+		result.CostUSD = w.costUSD
 		emit(w.out, *result)
 		failed = nil
 		if result.IsError {
@@ -107,11 +111,13 @@ func (w *worker) answer(ctx context.Context, prompt string) *resultEvent {
 	}
 
 	found := job.search()
-	if end := w.use(ctx, claudefile.NewCall("Grep", claudefile.Input{Pattern: job.name, Path: job.path}), found.summary); end != nil {
+	end := w.use(ctx, claudefile.NewCall("Grep", claudefile.Input{Pattern: job.name, Path: job.path}), found.summary)
+	if end != nil {
 		return end
 	}
 	if found.file != "" && slices.Contains(w.tools, "Edit") {
-		if end := w.use(ctx, claudefile.NewCall("Edit", claudefile.Input{FilePath: found.file}), found.annotate); end != nil {
+		end := w.use(ctx, claudefile.NewCall("Edit", claudefile.Input{FilePath: found.file}), found.annotate)
+		if end != nil {
 			return end
 		}
 	}
@@ -138,7 +144,8 @@ func (w *worker) use(ctx context.Context, call claudefile.Call, run func() strin
 	}
 	w.reply("", call)
 	if w.maxUSD > 0 && w.costUSD >= w.maxUSD {
-		return cutShort("error_max_budget_usd", "budget_exhausted", fmt.Sprintf("Reached maximum budget ($%v)", w.maxUSD))
+		return cutShort("error_max_budget_usd", "budget_exhausted",
+			fmt.Sprintf("Reached maximum budget ($%v)", w.maxUSD))
 	}
 	w.show(w.session.Main.Result(call, run()))
 	if w.turns == w.maxTurns {
@@ -178,7 +185,8 @@ func (w *worker) reply(text string, calls ...claudefile.Call) {
 func (w *worker) show(record claudefile.Record) {
 	event := messageEvent{Type: record.Type, Message: record.Message, SessionID: w.session.ID}
 	if record.IsAPIError {
-		event.Error, event.Status = "unknown", errorStatus
+		event.Error = "unknown"
+		event.Status = errorStatus
 	}
 	emit(w.out, event)
 }

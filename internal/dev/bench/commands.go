@@ -48,7 +48,8 @@ func (h *home) commandsIn(past history, in project) ([]row, error) {
 	}
 	const limit = 50 * time.Millisecond
 	return []row{
-		within(fmt.Sprintf("`ls` on a live session in a project of %s, over %v", megabytes(in.bytes), past), warm[0].time, limit),
+		within(fmt.Sprintf("`ls` on a live session in a project of %s, over %v", megabytes(in.bytes), past),
+			warm[0].time, limit),
 		within("`kill --no-wait` on the same", warm[1].time, limit),
 		{what: "Those two with no cache", measured: duration(cold[0].time) + "; " + duration(cold[1].time)},
 	}, nil
@@ -61,7 +62,8 @@ func everyCommand() []string {
 		"usage --by day", "usage --by project", "usage --by model --csv", "usage --by agent-type --json",
 		"hooks install", "hooks status", "doctor", "pause AGENT", "resume AGENT", "freeze SESSION", "unfreeze SESSION",
 		"kill --no-wait AGENT", "unkill AGENT", "budget SESSION 1000", "budget SESSION off", "hooks uninstall",
-		"sweep run --dry-run --glob items/* --prompt {item}", "sweep run --glob items/* --prompt {item}", "sweep ls", "__complete kill a",
+		"sweep run --dry-run --glob items/* --prompt {item}", "sweep run --glob items/* --prompt {item}", "sweep ls",
+		"__complete kill a",
 	}
 }
 
@@ -70,7 +72,8 @@ type view struct{ name, key, text string }
 
 func everyView() []view {
 	return []view{
-		{"Sweeps", "2", " SWEEP "}, {"Timeline", "3", "Agents at once"}, {"Usage", "4", "CACHE READ"}, {"Fleet", "1", " TREE "},
+		{"Sweeps", "2", " SWEEP "}, {"Timeline", "3", "Agents at once"}, {"Usage", "4", "CACHE READ"},
+		{"Fleet", "1", " TREE "},
 	}
 }
 
@@ -92,7 +95,12 @@ func (b *bench) commands(h *home) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := []row{{what: "**Every command and view, with the cache**", measured: fmt.Sprintf("**On %s; on %v**", megabytes(less.bytes), more)}}
+	rows := []row{
+		{
+			what:     "**Every command and view, with the cache**",
+			measured: fmt.Sprintf("**On %s; on %v**", megabytes(less.bytes), more),
+		},
+	}
 	for i, name := range names {
 		rows = append(rows, row{what: name, measured: duration(onSmall[i].time) + "; " + duration(onLarge[i].time)})
 	}

@@ -35,7 +35,9 @@ func agentName(i int) string { return fmt.Sprintf("job-%05d", i) }
 
 func (s *liveSession) spawn(parent *claudefile.Thread, depth int) *claudefile.Thread {
 	name := agentName(len(s.agents))
-	input := claudefile.Input{Description: name, Prompt: "Look into " + name + ".", AgentType: "general-purpose", Background: true}
+	input := claudefile.Input{
+		Description: name, Prompt: "Look into " + name + ".", AgentType: "general-purpose", Background: true,
+	}
 	call := claudefile.NewCall("Agent", input)
 	reply(parent, call)
 	agent := parent.Spawn(call, input, depth)
@@ -45,7 +47,8 @@ func (s *liveSession) spawn(parent *claudefile.Thread, depth int) *claudefile.Th
 }
 
 func reply(thread *claudefile.Thread, calls ...claudefile.Call) {
-	thread.Reply(claudefile.Sonnet, claudefile.Usage{Input: 5, Output: 100, CacheRead: 20_000, CacheWrite: 300}, "Next.", calls...)
+	thread.Reply(claudefile.Sonnet, claudefile.Usage{Input: 5, Output: 100, CacheRead: 20_000, CacheWrite: 300},
+		"Next.", calls...)
 }
 
 // work writes one turn: a reply in two lines, and a tool's result of the given size.

@@ -37,7 +37,8 @@ func (h *home) remove() {
 // furnish makes the home's folders, with the stand-in as the only claude.
 func (h *home) furnish() error {
 	bin := filepath.Join(h.dir, "bin")
-	return cmp.Or(os.MkdirAll(filepath.Join(h.claudeDir(), "projects"), 0o700), os.MkdirAll(bin, 0o700), standin.Install(bin, h.binary))
+	return cmp.Or(os.MkdirAll(filepath.Join(h.claudeDir(), "projects"), 0o700), os.MkdirAll(bin, 0o700),
+		standin.Install(bin, h.binary))
 }
 
 func (h *home) command(program string, args ...string) *exec.Cmd {

@@ -37,12 +37,14 @@ func (b *bench) hook(h *home) ([]row, error) {
 
 	shell := func(script string, agent *claudefile.Thread, wantAnswer bool) trial {
 		call := claudefile.JSON(hook.Call{
-			SessionID: live.ID, Transcript: live.Main.Path, Event: hook.PreToolUse, AgentID: agent.AgentID, Tool: "Read",
+			SessionID: live.ID, Transcript: live.Main.Path, Event: hook.PreToolUse, AgentID: agent.AgentID,
+			Tool: "Read",
 		})
 		return func() (cost, error) {
 			var answer bytes.Buffer
 			cmd := h.command("/bin/sh", "-c", script)
-			cmd.Stdin, cmd.Stdout = bytes.NewReader(call), &answer
+			cmd.Stdin = bytes.NewReader(call)
+			cmd.Stdout = &answer
 			c, err := measure(cmd)
 			if err == nil && wantAnswer != (answer.Len() > 0) {
 				err = fmt.Errorf("the hook gave the wrong answer: %q", &answer)

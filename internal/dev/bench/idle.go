@@ -46,7 +46,10 @@ func (b *bench) idleCPU(h *home) ([]row, error) {
 			return rows, fmt.Errorf("the %s ended, or the kernel keeps no schedstat", name)
 		}
 		share := 100 * (after - before[i]).Seconds() / b.idle.Seconds()
-		rows = append(rows, row{fmt.Sprintf("The %s while no agent runs, over %v", name, past), fmt.Sprintf("%.3f%% of a core", share), "0.1%", share < 0.1})
+		rows = append(rows, row{
+			fmt.Sprintf("The %s while no agent runs, over %v", name, past), fmt.Sprintf("%.3f%% of a core", share),
+			"0.1%", share < 0.1,
+		})
 	}
 	return rows, nil
 }
@@ -92,7 +95,8 @@ func (h *home) demoFootprint() (f footprint) {
 		var kilobytes int64
 		_, _ = fmt.Sscan(rest, &kilobytes)
 		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", process.PID))
-		f.memory, f.descriptors = f.memory+kilobytes<<10, f.descriptors+len(open)
+		f.memory = f.memory + kilobytes<<10
+		f.descriptors = f.descriptors + len(open)
 	}
 	agents, _ := filepath.Glob(filepath.Join(h.dir, "*", ".claude", "projects", "*", "*", "subagents", "*.jsonl"))
 	f.agents = len(agents)
@@ -124,7 +128,8 @@ func (b *bench) soakDemo(h *home) ([]row, error) {
 	// The allowance is for where in its cycle the garbage collector happens to be.
 	allowed := 1.15 * float64(late.agents) / float64(early.agents)
 	return []row{{
-		fmt.Sprintf("The demo after %v, and after %v", grown, b.soak), fmt.Sprintf("%v; %v", early, late), "No growth beyond its agents",
+		fmt.Sprintf("The demo after %v, and after %v", grown, b.soak), fmt.Sprintf("%v; %v", early, late),
+		"No growth beyond its agents",
 		float64(late.memory) <= allowed*float64(early.memory) && late.descriptors <= early.descriptors,
 	}}, nil
 }

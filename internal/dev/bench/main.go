@@ -66,12 +66,15 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "how many times to run each command")
 	flag.DurationVar(&b.idle, "idle", time.Minute, "how long to watch an idle UI and guard")
 	flag.DurationVar(&b.soak, "soak", 30*time.Minute, "how long to leave the demo running")
-	flag.Float64Var(&b.transcriptGB, "transcript", 5, "the size in `GB` of the one large transcript, which is written under TMPDIR")
+	flag.Float64Var(&b.transcriptGB, "transcript", 5,
+		"the size in `GB` of the one large transcript, which is written under TMPDIR")
 	rows := flag.String("rows", strings.Join(names, ","), "the `names` of what to measure")
 	flag.Parse()
 
 	picked := strings.Split(*rows, ",")
-	if flag.NArg() > 0 || b.runs < 1 || slices.ContainsFunc(picked, func(name string) bool { return !slices.Contains(names, name) }) {
+	if flag.NArg() > 0 || b.runs < 1 || slices.ContainsFunc(picked, func(name string) bool {
+		return !slices.Contains(names, name)
+	}) {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -127,7 +130,8 @@ func (b *bench) findPrograms() (err error) {
 	}
 	b.binary = filepath.Join(b.scratch, "fleettop")
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.binary, "fleettop")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
 	return build.Run()
 }
 

@@ -32,7 +32,8 @@ func printHeader(runs int) {
 	cpuinfo, _ := os.ReadFile("/proc/cpuinfo")
 	_, model, _ := strings.Cut(string(cpuinfo), "model name\t: ")
 	model, _, _ = strings.Cut(model, "\n")
-	fmt.Printf("%s/%s, %d cores (%s), %s. Medians of %d runs.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), model, runtime.Version(), runs)
+	fmt.Printf("%s/%s, %d cores (%s), %s. Medians of %d runs.\n\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), model, runtime.Version(), runs)
 	fmt.Println("| What | Measured | Target | Met |\n| --- | --- | --- | --- |")
 }
 
@@ -68,14 +69,16 @@ type trial func() (cost, error)
 
 // medians runs the trials in turn, so that noise falls on all alike, and returns each one's median.
 func medians(runs int, trials ...trial) ([]cost, error) {
-	times, memories := make([][]time.Duration, len(trials)), make([][]int64, len(trials))
+	times := make([][]time.Duration, len(trials))
+	memories := make([][]int64, len(trials))
 	for range runs {
 		for i, try := range trials {
 			c, err := try()
 			if err != nil {
 				return nil, err
 			}
-			times[i], memories[i] = append(times[i], c.time), append(memories[i], c.memory)
+			times[i] = append(times[i], c.time)
+			memories[i] = append(memories[i], c.memory)
 		}
 	}
 	costs := make([]cost, len(trials))

@@ -37,7 +37,9 @@ func (b *bench) start(h *home) ([]row, error) {
 	}
 	costs, err := medians(b.runs,
 		until("a frame", func(text string) bool { return strings.TrimSpace(text) != "" }),
-		until("the agents", func(text string) bool { return strings.Contains(text, liveTitle) && strings.Contains(text, "job-") }))
+		until("the agents", func(text string) bool {
+			return strings.Contains(text, liveTitle) && strings.Contains(text, "job-")
+		}))
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +116,10 @@ func (b *bench) follow(h *home) ([]row, error) {
 		}
 		delays = append(delays, shown.Sub(written))
 	}
-	return []row{within("A written line to the screen, with 1,000 agents writing, p95", percentile(delays, 95), 100*time.Millisecond)}, nil
+	return []row{
+		within("A written line to the screen, with 1,000 agents writing, p95", percentile(delays, 95),
+			100*time.Millisecond),
+	}, nil
 }
 
 // keys jumps between the two ends of the tree, so that every row changes.
@@ -137,5 +142,7 @@ func (b *bench) keys(h *home) ([]row, error) {
 		}
 		delays = append(delays, took)
 	}
-	return []row{within("A key to its frame, with 10,000 agents listed, p99", percentile(delays, 99), 16*time.Millisecond)}, nil
+	return []row{
+		within("A key to its frame, with 10,000 agents listed, p99", percentile(delays, 99), 16*time.Millisecond),
+	}, nil
 }

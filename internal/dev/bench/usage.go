@@ -31,17 +31,24 @@ func (b *bench) usage(h *home) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	read, theirs, cold, warm := costs[0], costs[1], costs[2], costs[3]
+	read := costs[0]
+	theirs := costs[1]
+	cold := costs[2]
+	warm := costs[3]
 	speed := func(ours cost) float64 { return theirs.time.Seconds() / ours.time.Seconds() }
 	share := float64(cold.memory) / float64(theirs.memory)
 	return []row{
 		{what: fmt.Sprintf("Merely reading %v in %d transcripts", past, len(past.files)), measured: read.String()},
 		{what: "ccusage on the same", measured: theirs.String()},
 		{
-			"`usage --by day --json`, no cache", fmt.Sprintf("%v: %.1f times as fast, in %.0f%% of the memory", cold, speed(cold), 100*share),
+			"`usage --by day --json`, no cache",
+			fmt.Sprintf("%v: %.1f times as fast, in %.0f%% of the memory", cold, speed(cold), 100*share),
 			"3 times as fast, in half the memory", speed(cold) >= 3 && share <= 0.5,
 		},
-		{"The same with the cache", fmt.Sprintf("%v: %.1f times as fast", warm, speed(warm)), "10 times as fast", speed(warm) >= 10},
+		{
+			"The same with the cache", fmt.Sprintf("%v: %.1f times as fast", warm, speed(warm)), "10 times as fast",
+			speed(warm) >= 10,
+		},
 	}, nil
 }
 
@@ -86,7 +93,8 @@ func (b *bench) scale(h *home) ([]row, error) {
 		return nil, err
 	}
 	costs = []cost{costs[0], costs[2]}
-	slower, larger := costs[1].time.Seconds()/costs[0].time.Seconds(), float64(costs[1].memory)/float64(costs[0].memory)
+	slower := costs[1].time.Seconds() / costs[0].time.Seconds()
+	larger := float64(costs[1].memory) / float64(costs[0].memory)
 	limit := 1.1 * float64(more.bytes) / float64(less.bytes)
 	return []row{{
 		fmt.Sprintf("`usage` on %v against %v, no cache", more, less),
@@ -115,7 +123,10 @@ func (b *bench) transcript(h *home) ([]row, error) {
 		return nil, err
 	}
 	return []row{
-		{fmt.Sprintf("`ls --all` on one transcript of %g GB, no cache, one run", b.transcriptGB), costs[0].String(), "200 MB", costs[0].memory < 200e6},
+		{
+			fmt.Sprintf("`ls --all` on one transcript of %g GB, no cache, one run", b.transcriptGB), costs[0].String(),
+			"200 MB", costs[0].memory < 200e6,
+		},
 		{what: "`show` on it, with the cache", measured: costs[1].String()},
 	}, nil
 }

@@ -1,3 +1,4 @@
+// Package gaterig is a scratch Claude folder and store, for tests of the hook, the relay and the installer.
 package gaterig
 
 import (
@@ -32,7 +33,8 @@ func New(t testing.TB) Rig {
 	r.Owner = fleet.Owner{Session: "s1", Transcript: r.Root + "/projects/p/s1.jsonl", Process: self}
 	r.Write(r.Owner.Transcript, "")
 	for agent, meta := range map[string]string{
-		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`, "agent-leaf": `{"parentAgentId":"mid"}`,
+		"agent-top": `{"spawnDepth":1}`, "agent-mid": `{"parentAgentId":"top"}`,
+		"agent-leaf":  `{"parentAgentId":"mid"}`,
 		"agent-other": `{"spawnDepth":1}`, "workflows/wf_1/agent-flow": `{}`,
 	} {
 		r.Write(r.Root+"/projects/p/s1/subagents/"+agent+".meta.json", meta)
@@ -46,7 +48,10 @@ func (r Rig) Write(path, content string) {
 }
 
 func (r Rig) NewMark(kind fleet.MarkKind, target string) control.Mark {
-	return control.Mark{Kind: kind, Target: target, Owner: r.Owner, Stop: []string{target}, Orders: []control.Order{{Reason: "Because."}}}
+	return control.Mark{
+		Kind: kind, Target: target, Owner: r.Owner, Stop: []string{target},
+		Orders: []control.Order{{Reason: "Because."}},
+	}
 }
 
 func (r Rig) MustPlace(marks ...control.Mark) { testenv.Check(r.T, r.Place(marks...)) }

@@ -43,5 +43,6 @@ func writeShare(root *cobra.Command, dir, version string) error {
 			root.Long += "\n" + keyCodes(key) + "\n: " + key.Help + "\n"
 		}
 	}
-	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "fleettop " + version, Manual: "fleettop manual"}, man)
+	return doc.GenManTree(root,
+		&doc.GenManHeader{Section: "1", Source: "fleettop " + version, Manual: "fleettop manual"}, man)
 }

@@ -100,7 +100,8 @@ func (l Log) PeakBy(key func(Call) string) int {
 	for _, c := range l {
 		i, known := index[key(c)]
 		if !known {
-			i, index[key(c)] = len(groups), len(groups)
+			i = len(groups)
+			index[key(c)] = len(groups)
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], c)

@@ -62,7 +62,9 @@ func newMessage(model string, reply Reply) message {
 
 // opening starts a stream. As with the real API, its output count is not yet the final one.
 func (m message) opening() event {
-	m.Content, m.StopReason, m.Usage.Output = []block{}, nil, 1
+	m.Content = []block{}
+	m.StopReason = nil
+	m.Usage.Output = 1
 	return event{Type: "message_start", Message: &m}
 }
 
@@ -72,9 +74,11 @@ func (m message) rest() []event {
 	for i, b := range m.Content {
 		var d delta
 		if b.Text != nil {
-			d, b.Text = delta{Type: "text_delta", Text: b.Text}, new("")
+			d = delta{Type: "text_delta", Text: b.Text}
+			b.Text = new("")
 		} else {
-			d, b.Input = delta{Type: "input_json_delta", PartialJSON: string(b.Input)}, json.RawMessage("{}")
+			d = delta{Type: "input_json_delta", PartialJSON: string(b.Input)}
+			b.Input = json.RawMessage("{}")
 		}
 		events = append(events,
 			event{Type: "content_block_start", Index: &i, Block: &b},

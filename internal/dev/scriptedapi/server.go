@@ -108,13 +108,17 @@ func (s *Server) begin(request Request) func(status int, served Usage, cut bool)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		call := &s.log[index]
-		call.End, call.Status, call.Usage, call.Cut = time.Now(), status, served, cut
+		call.End = time.Now()
+		call.Status = status
+		call.Usage = served
+		call.Cut = cut
 	}
 }
 
 // hold waits out the reply's delay, and reports whether the client is still there.
 func hold(ctx context.Context, w http.ResponseWriter, reply Reply, ping bool) bool {
-	delay, until := time.After(reply.Delay), reply.Until
+	delay := time.After(reply.Delay)
+	until := reply.Until
 	pings := time.Tick(time.Second)
 	for delay != nil || until != nil {
 		select {

@@ -14,7 +14,9 @@ func NewDemo(t testing.TB) (*Env, *Process) {
 	e := New(t)
 	e.UseStandIn()
 	process := e.Start("fleettop", "demo", "--no-ui")
-	WaitFor(t, "the demo to start", func() bool { return strings.HasSuffix(process.Stdout(), "\n") || process.Exited() })
+	WaitFor(t, "the demo to start", func() bool {
+		return strings.HasSuffix(process.Stdout(), "\n") || process.Exited()
+	})
 	if process.Exited() {
 		t.Fatalf("the demo ended: %v", process.Wait())
 	}

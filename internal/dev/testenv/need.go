@@ -46,7 +46,8 @@ func reportSkipped() {
 		return
 	}
 	tests := len(slices.Compact(slices.Sorted(strings.FieldsSeq(string(list)))))
-	line := fmt.Sprintf("Skipped %d end-to-end tests that need more than Go; -v names them, and .ci/run runs them.", tests)
+	line := fmt.Sprintf("Skipped %d end-to-end tests that need more than Go; -v names them, and .ci/run runs them.",
+		tests)
 	goTest := strconv.Itoa(os.Getppid())
 	for _, path := range []string{"/proc/" + goTest + "/fd/2", "/dev/tty"} {
 		out, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

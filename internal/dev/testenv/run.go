@@ -26,7 +26,8 @@ func (r Result) String() string {
 func (e *Env) Command(name string, args ...string) *exec.Cmd {
 	e.t.Helper()
 	cmd := exec.Command(e.lookPath(name), args...)
-	cmd.Dir, cmd.Env = e.Project, e.Environ()
+	cmd.Dir = e.Project
+	cmd.Env = e.Environ()
 	cmd.WaitDelay = 5 * time.Second // a detached child may hold the output open
 	return cmd
 }
@@ -93,7 +94,8 @@ func (e *Env) StartCommand(cmd *exec.Cmd) *Process {
 	e.t.Helper()
 	p := e.newProcess(cmd)
 	if cmd.Stdout == nil {
-		cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+		cmd.Stdout = &p.stdout
+		cmd.Stderr = &p.stderr
 	}
 	Check(e.t, cmd.Start())
 	go p.reap()

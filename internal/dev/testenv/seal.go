@@ -43,7 +43,8 @@ func runSealedCopy() int {
 	}
 	cmd := sealed(os.Args...)
 	cmd.Env = append(os.Environ(), sharedDirVar+"="+sharedDir)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	endWithParent(cmd)
 	if err := cmd.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "sealed tests:", err)

@@ -30,7 +30,8 @@ type Term struct {
 
 // Start starts cmd on a new terminal, and copies all that it writes to raw. The caller waits for cmd and closes PTY.
 func Start(cmd *exec.Cmd, emulator *vt.Emulator, raw io.Writer) (*Term, error) {
-	controller, err := pty.StartWithAttrs(cmd, windowSize(emulator.Width(), emulator.Height()), &syscall.SysProcAttr{Setsid: true, Setctty: true})
+	controller, err := pty.StartWithAttrs(cmd, windowSize(emulator.Width(), emulator.Height()),
+		&syscall.SysProcAttr{Setsid: true, Setctty: true})
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,8 @@ func (t *Term) draw(raw io.Writer) {
 		t.Inspect(func(emulator *vt.Emulator) {
 			_, _ = emulator.Write(whole)
 			close(t.changed)
-			t.drawn, t.changed = at, make(chan struct{})
+			t.drawn = at
+			t.changed = make(chan struct{})
 		})
 		if err != nil {
 			return
@@ -109,11 +111,15 @@ type Frame struct {
 // Await returns the first frame that meets a condition or, with an error, the last that did not.
 // It tries the condition at each output, and now and then in case it depends on more than the screen.
 func (t *Term) Await(limit time.Duration, condition func(screen string) bool) (Frame, error) {
-	timeout, again := time.After(limit), time.Tick(50*time.Millisecond)
+	timeout := time.After(limit)
+	again := time.Tick(50 * time.Millisecond)
 	for closed := false; ; {
 		var frame Frame
 		var changed chan struct{}
-		t.Inspect(func(emulator *vt.Emulator) { frame, changed = Frame{emulator.String(), t.drawn}, t.changed })
+		t.Inspect(func(emulator *vt.Emulator) {
+			frame = Frame{emulator.String(), t.drawn}
+			changed = t.changed
+		})
 		if condition(frame.Text) {
 			return frame, nil
 		}

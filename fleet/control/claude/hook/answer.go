@@ -28,7 +28,8 @@ func (a answer) reply(event string) reply {
 	if a.Stop != "" && (event == UserPromptSubmit || event == PreCompact) {
 		return reply{Decision: "block", Reason: a.Stop}
 	} else if a.Stop != "" {
-		r.Continue, r.StopReason = new(false), a.Stop
+		r.Continue = new(false)
+		r.StopReason = a.Stop
 	}
 	if event == PreToolUse {
 		r.Specific = &replyDetail{Event: event, Decision: "deny", Reason: a.Stop + a.Deny}

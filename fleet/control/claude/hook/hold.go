@@ -66,8 +66,10 @@ func (h hook) spareMainThread(ctx context.Context) (waited bool) {
 	if h.pluginIsGate() || !strings.Contains(h.call.AgentID, "-") { // a teammate's id has its name and a hyphen
 		return false
 	}
-	own, main := h.request(limit.Work), limit.Request{Act: limit.Work, Session: h.call.SessionID}
-	shell, began := os.Getppid(), time.Now()
+	own := h.request(limit.Work)
+	main := limit.Request{Act: limit.Work, Session: h.call.SessionID}
+	shell := os.Getppid()
+	began := time.Now()
 	if h.gate.Ask(ctx, main, began).Answer == limit.Go {
 		return false
 	}

@@ -1,3 +1,4 @@
+// Package hook is the command that Claude Code runs at tool calls and prompts: the gate where there is no plugin.
 package hook
 
 import (
@@ -82,7 +83,8 @@ func answerHook(ctx context.Context, store control.Store, pid int, call Call) an
 	h.gate = gate.New(store, pid, limit.Asker{Process: h.Process}, nil)
 	switch call.Event {
 	case PermissionRequest:
-		store.Fault("note a permission prompt", store.NoteQuestion(fleet.Question{ID: call.thread(), Tool: call.Tool, At: time.Now()}))
+		store.Fault("note a permission prompt",
+			store.NoteQuestion(fleet.Question{ID: call.thread(), Tool: call.Tool, At: time.Now()}))
 	case SessionEnd:
 		store.Fault("note a /clear", store.BeginClear(h.Process, call.SessionID))
 	case SessionStart:
@@ -111,7 +113,9 @@ func answerHook(ctx context.Context, store control.Store, pid int, call Call) an
 func (h hook) pluginIsGate() bool { return h.Store.HasPlugin(h.Process.PID) }
 
 func (h hook) request(act limit.Act) limit.Request {
-	return limit.Request{Act: act, Session: h.call.SessionID, Lineage: h.lineage(h.call.AgentID), Model: h.call.Model, Sweep: h.Sweep}
+	return limit.Request{
+		Act: act, Session: h.call.SessionID, Lineage: h.lineage(h.call.AgentID), Model: h.call.Model, Sweep: h.Sweep,
+	}
 }
 
 func (h hook) lineage(agentID string) []string {
@@ -151,8 +155,10 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 	if h.pluginIsGate() || !h.Store.Has(control.ArmedFlag) {
 		return answer{Note: h.note()}
 	}
-	request, patience := h.request(limit.Send), holdLimit
-	for began := time.Now(); h.call.AgentType == "workflow-subagent" && claude.RunOf(request.Lineage) == "" && time.Since(began) < writeLag; {
+	request := h.request(limit.Send)
+	patience := holdLimit
+	for began := time.Now(); h.call.AgentType == "workflow-subagent" && claude.RunOf(request.Lineage) == "" &&
+		time.Since(began) < writeLag; {
 		claude.Sleep(ctx, 20*time.Millisecond) // until its run's journal names it
 		request = h.request(limit.Send)
 	}
@@ -163,7 +169,8 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 	case decision.Answer == limit.Refuse, decision.Answer == limit.Hold && request.OnMain():
 		return h.stop(ctx, request, decision)
 	case decision.Answer == limit.Hold:
-		h.Store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread", request.Thread())
+		h.Store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread",
+			request.Thread())
 	}
 	return answer{Note: h.note()}
 }
@@ -187,7 +194,8 @@ func (h hook) atTurnEnd(ctx context.Context) answer {
 	return answer{}
 }
 
-// beforeCompaction refuses the summary that a stopped thread would pay for. The user's own /compact lifts a halt, as a prompt does.
+// beforeCompaction refuses the summary that a stopped thread would pay for. The user's own /compact lifts a halt,
+// as a prompt does.
 func (h hook) beforeCompaction(ctx context.Context) answer {
 	if h.pluginIsGate() {
 		return answer{}

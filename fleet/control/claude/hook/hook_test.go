@@ -27,7 +27,9 @@ func stopped(r gaterig.Rig, agents ...string) (stopped []string) {
 }
 
 func TestAKillCoversItsSubtreeAndNothingElse(t *testing.T) {
-	for target, want := range map[string][]string{"top": {"top", "mid", "leaf"}, "mid": {"mid", "leaf"}, "wf_1": {"flow"}} {
+	for target, want := range map[string][]string{
+		"top": {"top", "mid", "leaf"}, "mid": {"mid", "leaf"}, "wf_1": {"flow"},
+	} {
 		r := gaterig.New(t)
 		r.MustPlace(r.NewMark(fleet.MarkKill, target))
 		if got := stopped(r, "", "top", "mid", "leaf", "other", "flow", "unknown", "../x"); !slices.Equal(got, want) {
@@ -55,15 +57,19 @@ func TestReplies(t *testing.T) {
 	r := gaterig.New(t)
 	serve := func(event, agent, tool string) string {
 		var out strings.Builder
-		in := fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":%q,"agent_id":%q,"tool_name":%q}`, r.Owner.Transcript, event, agent, tool)
+		in := fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":%q,"agent_id":%q,"tool_name":%q}`,
+			r.Owner.Transcript, event, agent, tool)
 		testenv.Check(t, Serve(t.Context(), r.Store, os.Getpid(), strings.NewReader(in), &out))
 		return strings.TrimSpace(out.String())
 	}
 	r.MustPlace(r.NewMark(fleet.MarkKill, "top"), r.NewMark(fleet.MarkFreeze, "s1"))
 	const why = `"Stopped by fleettop. Because."`
 	for got, want := range map[string]string{
-		serve(PreToolUse, "leaf", "Bash"):                                             `{"continue":false,"stopReason":` + why + `,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":` + why + `}}`,
-		serve(PostToolBatch, "leaf", ""):                                              `{"continue":false,"stopReason":` + why + `}`,
+		serve(PreToolUse, "leaf",
+			"Bash"): `{"continue":false,"stopReason":` + why + `,"hookSpecificOutput":{"hookEventName":"PreToolUse",` +
+			`"permissionDecision":"deny","permissionDecisionReason":` + why + `}}`,
+		serve(PostToolBatch, "leaf",
+			""): `{"continue":false,"stopReason":` + why + `}`,
 		serve(PreToolUse, "other", "Bash") + serve(PermissionRequest, "leaf", "Bash"): "",
 	} {
 		if got != want {
@@ -71,7 +77,8 @@ func TestReplies(t *testing.T) {
 		}
 	}
 	for _, tool := range []string{"Agent", "Task", "Workflow", "SendMessage"} {
-		if got := serve(PreToolUse, "other", tool); !strings.Contains(got, `"deny"`) || strings.Contains(got, "continue") {
+		got := serve(PreToolUse, "other", tool)
+		if !strings.Contains(got, `"deny"`) || strings.Contains(got, "continue") {
 			t.Errorf("%s in a frozen session gets %s", tool, got)
 		}
 	}
@@ -108,8 +115,10 @@ func TestTheParentIsToldNotToRestart(t *testing.T) {
 		call Call
 		told bool
 	}{
-		{callOf(r, PostToolBatch, "top", ""), true}, {callOf(r, PostToolBatch, "top", ""), false}, {callOf(r, SubagentStart, "top", ""), true},
-		{returned, true}, {notified, true}, {callOf(r, UserPromptSubmit, "", ""), false}, {callOf(r, PostToolBatch, "other", ""), false},
+		{callOf(r, PostToolBatch, "top", ""), true}, {callOf(r, PostToolBatch, "top", ""), false},
+		{callOf(r, SubagentStart, "top", ""), true},
+		{returned, true}, {notified, true}, {callOf(r, UserPromptSubmit, "", ""), false},
+		{callOf(r, PostToolBatch, "other", ""), false},
 	} {
 		if note := decide(r, step.call).Note; strings.Contains(note, "Do not restart") != step.told {
 			t.Errorf("step %d has the note %q", i, note)
@@ -124,7 +133,9 @@ func TestAPauseHoldsUntilItIsLiftedOrKilled(t *testing.T) {
 		r.MustPlace(r.NewMark(fleet.MarkPause, "top"))
 		decision := make(chan answer)
 		go func() { decision <- decide(r, callOf(r, PreToolUse, "leaf", "Bash")) }()
-		testenv.WaitFor(t, "the hold", func() bool { return slices.Equal(reader.Read().Evidence.Held, []string{"leaf"}) })
+		testenv.WaitFor(t, "the hold", func() bool {
+			return slices.Equal(reader.Read().Evidence.Held, []string{"leaf"})
+		})
 		if kill {
 			r.MustPlace(r.NewMark(fleet.MarkKill, "mid"))
 		} else {
@@ -141,7 +152,9 @@ func TestADamagedOrOutlivedPauseHoldsNothing(t *testing.T) {
 	outlived := r.NewMark(fleet.MarkPause, "s1")
 	outlived.Owner.Process.Start = "1"
 	r.MustPlace(outlived)
-	for agent, content := range map[string]string{"top": "", "mid": `{"version":1,"data":{}}`, "leaf": `{"version":9}`} {
+	for agent, content := range map[string]string{
+		"top": "", "mid": `{"version":1,"data":{}}`, "leaf": `{"version":9}`,
+	} {
 		r.Write(r.Path(control.MarksDir, "pause,"+agent+","), content)
 	}
 	if got := decide(r, callOf(r, PreToolUse, "leaf", "Bash")); got != (answer{}) {
@@ -201,7 +214,9 @@ func TestAKilledWorkflowsNextAgentIsNeverAnswered(t *testing.T) {
 	answer := make(chan answer)
 	go func() { answer <- answerHook(ctx, r.Store, os.Getpid(), callOf(r, SubagentStart, "next", "")) }()
 	reader := r.Reader(r.Dirs.Config)
-	testenv.WaitFor(t, "the hold", func() bool { return slices.Equal(reader.Read().Evidence.Held, []string{"next", "wf_1"}) })
+	testenv.WaitFor(t, "the hold", func() bool {
+		return slices.Equal(reader.Read().Evidence.Held, []string{"next", "wf_1"})
+	})
 	abandon()
 	<-answer
 }

@@ -32,7 +32,8 @@ func (h hook) note() string {
 	if marks.Empty() {
 		return ""
 	}
-	ended, woken := endedTasks(h.call), h.call.Event == SubagentStart
+	ended := endedTasks(h.call)
+	woken := h.call.Event == SubagentStart
 	stopped := h.stoppedAmong(ended)
 	for _, kill := range marks.KillsUnder(h.call.AgentID, woken || len(ended) > 0) {
 		// A workflow's end is announced under its task id, which is the first thing that its mark stops.
@@ -56,7 +57,8 @@ func (h hook) note() string {
 	if len(stopped) > named {
 		list += fmt.Sprintf(" and %d more", len(stopped)-named)
 	}
-	return fmt.Sprintf("fleettop stopped %s on purpose, with all agents under it. %s The work is unfinished, whatever its status says. "+
+	return fmt.Sprintf("fleettop stopped %s on purpose, with all agents under it. %s The work is unfinished, "+
+		"whatever its status says. "+
 		"Do not restart, resume or replace it unless the user asks you to.", list, stopped[len(stopped)-1].reason)
 }
 

@@ -26,7 +26,8 @@ func (h hook) beforePrompt(ctx context.Context) answer {
 		}
 		request := h.request(limit.Send)
 		h.gate.Starter = h.StartedBy()
-		request.First, request.Joins = h.Sweep != "" || h.gate.Starter.Session != "", true
+		request.First = h.Sweep != "" || h.gate.Starter.Session != ""
+		request.Joins = true
 		if decision := h.await(ctx, request, holdLimit); decision.Answer != limit.Go {
 			h.keepResult()
 			return h.stop(ctx, request, decision)
@@ -43,7 +44,8 @@ func (h hook) beforePrompt(ctx context.Context) answer {
 // keepResult saves an agent's answer from being lost with the wake-up that carries it.
 func (h hook) keepResult() {
 	prompt := h.call.Prompt
-	if strings.HasPrefix(prompt, "<task-notification>") && strings.Contains(prompt, "<result>") && h.stoppedAmong(endedTasks(h.call)) == nil {
+	if strings.HasPrefix(prompt, "<task-notification>") && strings.Contains(prompt, "<result>") &&
+		h.stoppedAmong(endedTasks(h.call)) == nil {
 		h.Store.Fault("keep an agent's result", h.Store.KeepMissedNews(h.call.SessionID, prompt))
 	}
 }
@@ -59,7 +61,8 @@ func (h hook) typedSince(ctx context.Context, since time.Time) bool {
 	root := filepath.Join(h.call.Transcript, "..", "..", "..")
 	for began := time.Now(); ; claude.Sleep(ctx, 20*time.Millisecond) {
 		prompting := claudefs.ReadPrompting(root, h.Process.PID)
-		scheduled := prompting.ScheduledAt > prompting.TypedAt && time.Since(time.UnixMilli(prompting.ScheduledAt)) < scheduleLag
+		scheduled := prompting.ScheduledAt > prompting.TypedAt &&
+			time.Since(time.UnixMilli(prompting.ScheduledAt)) < scheduleLag
 		switch {
 		case scheduled:
 			return false

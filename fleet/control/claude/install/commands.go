@@ -33,9 +33,12 @@ func (i Installer) Hooks() []settingsfile.Hook {
 	}
 	// Where the plugin is the gate, only marks concern the hook.
 	marked := fmt.Sprintf(`{ set -- %s/%s/*; [ -e "$1" ]; }`, store, control.MarksDir)
-	armed := fmt.Sprintf(`[ -e %s/%s ] && { [ ! -f %[1]s/%[3]s/"$CLAUDE_PID" ] || %[4]s; }`, store, control.ArmedFlag, control.GatesDir, marked)
-	configIsNew := fmt.Sprintf(`[ %s -nt %s/%s ]`, safetext.ShellWord(config.Path(i.dirs.Config)), store, control.LastGoodFile)
-	always, ifNeeded := command(""), command(armed+" || "+configIsNew+" && ")
+	armed := fmt.Sprintf(`[ -e %s/%s ] && { [ ! -f %[1]s/%[3]s/"$CLAUDE_PID" ] || %[4]s; }`,
+		store, control.ArmedFlag, control.GatesDir, marked)
+	configIsNew := fmt.Sprintf(`[ %s -nt %s/%s ]`,
+		safetext.ShellWord(config.Path(i.dirs.Config)), store, control.LastGoodFile)
+	always := command("")
+	ifNeeded := command(armed + " || " + configIsNew + " && ")
 
 	const quick = 20 // seconds
 	holding := int(hook.HoldTimeout.Seconds())

@@ -1,3 +1,4 @@
+// Package install puts the hook and the plugin into a Claude folder, checks them, and takes them out again.
 package install
 
 import (
@@ -42,13 +43,16 @@ func SettingsPath(root string) string { return filepath.Join(root, "settings.jso
 // Status says what is installed in a Claude folder. Its error is that the settings cannot be edited.
 func (i Installer) Status(root string) (Installation, error) {
 	found, complete, err := i.readHooks(SettingsPath(root))
-	setup, runnable := i.Setup(), i.Has(control.BinaryFile)
+	setup := i.Setup()
+	runnable := i.Has(control.BinaryFile)
 	_, noPlugin := os.Stat(PluginPath(root))
 	status := Installation{Consented: found || noPlugin == nil || slices.Contains(setup.Roots, root)}
 	if setup.Revision > control.Revision { // what a later fleettop installed is not for this one to judge
-		status.Hook, status.Plugin = found && runnable, noPlugin == nil
+		status.Hook = found && runnable
+		status.Plugin = noPlugin == nil
 	} else {
-		status.Hook, status.Plugin = complete && runnable, i.pluginInstalled(root)
+		status.Hook = complete && runnable
+		status.Plugin = i.pluginInstalled(root)
 	}
 	return status, err
 }
@@ -110,7 +114,8 @@ func (i Installer) prepare(root string) error {
 
 // removeOlder takes away what revision 1 ran, once no hook names it.
 func (i Installer) removeOlder(root string) error {
-	return errors.Join(removePlugin(root, olderPluginName), record.Remove(i.Path("fleettop")), record.Remove(i.Path("setup.json")))
+	return errors.Join(removePlugin(root, olderPluginName), record.Remove(i.Path("fleettop")),
+		record.Remove(i.Path("setup.json")))
 }
 
 // Uninstall takes the hook and the plugin out of a Claude folder. With the last folder, it also

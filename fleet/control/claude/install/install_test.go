@@ -35,7 +35,8 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 		testenv.Check(t, installerOf(r).Install(r.Root))
 		installed := settingsOf(r)
 		testenv.Check(t, installerOf(r).Install(r.Root))
-		if status, err := installerOf(r).Status(r.Root); status != (Installation{true, true, true}) || settingsOf(r) != installed {
+		status, err := installerOf(r).Status(r.Root)
+		if status != (Installation{true, true, true}) || settingsOf(r) != installed {
 			t.Errorf("over %q the status is %+v, %v, or installing twice changed it", original, status, err)
 		}
 		testenv.Check(t, installerOf(r).Uninstall(r.Root))
@@ -63,7 +64,8 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 func runInstalled(r gaterig.Rig, command, agent string) string {
 	cmd := exec.Command("/bin/sh", "-c", command)
 	cmd.Env = []string{fmt.Sprint("CLAUDE_PID=", os.Getpid())}
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,"hook_event_name":"PreToolUse","agent_id":%q,"tool_name":"Bash"}`, r.Owner.Transcript, agent))
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s1","transcript_path":%q,`+
+		`"hook_event_name":"PreToolUse","agent_id":%q,"tool_name":"Bash"}`, r.Owner.Transcript, agent))
 	out, err := cmd.CombinedOutput()
 	testenv.Check(r.T, err)
 	return string(out)

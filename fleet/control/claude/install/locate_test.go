@@ -59,7 +59,8 @@ func TestWhatRevisionOneInstallsDisplacesNothingAndIsClearedAway(t *testing.T) {
 		t.Errorf("the status is %+v, %v", status, err)
 	}
 	testenv.Check(t, installerOf(r).Uninstall(r.Root))
-	if _, err := os.Stat(r.Root + "/skills"); err == nil || strings.Contains(settingsOf(r), "fleettop") || r.Has("fleettop") {
+	if _, err := os.Stat(r.Root + "/skills"); err == nil || strings.Contains(settingsOf(r), "fleettop") ||
+		r.Has("fleettop") {
 		t.Errorf("something was left; the settings are %s", settingsOf(r))
 	}
 }

@@ -53,7 +53,8 @@ func (i Installer) addHooks(settings *settingsfile.File) error {
 	return nil
 }
 
-// withoutHooks returns the settings as they would be had fleettop never been installed, and takes its hooks out of them.
+// withoutHooks returns the settings as they would be had fleettop never been installed, and takes its hooks out of
+// them.
 func (i Installer) withoutHooks(root string, settings *settingsfile.File) []byte {
 	if len(ourHooks(settings)) == 0 {
 		return settings.Original
@@ -61,7 +62,8 @@ func (i Installer) withoutHooks(root string, settings *settingsfile.File) []byte
 	settings.RemoveHooks(isOurs)
 	saved, err := record.Read[backup](i.backupPath(root))
 	// An older fleettop takes these hooks for the user's own, and backs them up too.
-	if err == nil && saved.Installed == digest(settings.Original) && !bytes.Contains(saved.Original, []byte(commandPrefix)) {
+	if err == nil && saved.Installed == digest(settings.Original) &&
+		!bytes.Contains(saved.Original, []byte(commandPrefix)) {
 		return saved.Original
 	}
 	return settings.Bytes()

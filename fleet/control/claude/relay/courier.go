@@ -7,7 +7,8 @@ import (
 	"net/http"
 )
 
-// Carry takes one event to the relay on a socket and brings back its answer, for a plugin that may not connect by itself.
+// Carry takes one event to the relay on a socket and brings back its answer, for a plugin that may not connect by
+// itself.
 func Carry(ctx context.Context, socket, path string, event io.Reader, answer io.Writer) error {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)

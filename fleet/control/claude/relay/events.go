@@ -71,7 +71,8 @@ func (r *relay) noteSession(e event) {
 		r.leaving = ""
 	}
 	if r.report.Session != e.Session || r.report.Resting != e.Resting {
-		r.report.Session, r.report.Resting = e.Session, e.Resting
+		r.report.Session = e.Session
+		r.report.Resting = e.Resting
 		r.saveSoon()
 	}
 }

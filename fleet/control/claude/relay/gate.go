@@ -63,7 +63,9 @@ func (r *relay) beginAsking(request *limit.Request) (since time.Time) {
 	request.First = !r.sent
 	asking := cmp.Or(r.threads[request.Thread()], &thread{})
 	r.threads[request.Thread()] = asking
-	asking.request, asking.flying, asking.hasPass = *request, false, false
+	asking.request = *request
+	asking.flying = false
+	asking.hasPass = false
 	if asking.since.IsZero() {
 		asking.since = time.Now()
 	}
@@ -78,7 +80,8 @@ func (r *relay) noteDecision(request limit.Request, decision limit.Decision, aba
 	if asking == nil { // its turn has ended meanwhile
 		return false
 	}
-	news, asking.decision = decision != asking.decision, decision
+	news = decision != asking.decision
+	asking.decision = decision
 	if paused := decision.Answer == limit.Hold && !decision.Brief && !abandoned; !paused {
 		asking.letGo()
 	} else if asking.release == nil {
@@ -88,7 +91,9 @@ func (r *relay) noteDecision(request limit.Request, decision limit.Decision, aba
 		asking.since = time.Time{}
 	}
 	if decision.Answer == limit.Go && !abandoned {
-		asking.flying, asking.sentAt, r.sent = true, time.Now(), true
+		asking.flying = true
+		asking.sentAt = time.Now()
+		r.sent = true
 	}
 	return news
 }
@@ -126,7 +131,8 @@ func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
 	return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
 }
 
-// cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to the background.
+// cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to
+// the background.
 func (r *relay) cutCommands(ctx context.Context, e event) pluginAnswer {
 	shells, err := claude.FindShells(nil)
 	own := shells[e.Session]
@@ -202,9 +208,12 @@ func (r *relay) rest(e event) {
 	if ended != nil {
 		ended.letGo()
 	}
-	if ended != nil && ended.flying { // it was cut, and may be in its transcript and in Claude Code's total all the same
+	// it was cut, and may be in its transcript and in Claude Code's total all the same
+	if ended != nil && ended.flying {
 		model := ended.request.Model
-		r.currentRecorder().Step(meter.Step{Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt}, time.Now())
+		r.currentRecorder().Step(meter.Step{
+			Session: e.Session, Thread: e.thread(), Asked: model, Answered: model, Began: ended.sentAt,
+		}, time.Now())
 	}
 	r.mu.Unlock()
 	if ended != nil && (ended.flying || ended.hasPass || !ended.since.IsZero()) {

@@ -28,10 +28,13 @@ type metering struct {
 
 // currentRecorder begins a new tally when the prices change, since a meter is compared with transcripts at today's.
 func (r *relay) currentRecorder() *meter.Recorder {
-	current, _ := r.config.Get(r.Store.Path(control.LastGoodFile), func(string) (config.Config, error) { return r.Store.LastGood(), nil })
+	current, _ := r.config.Get(r.Store.Path(control.LastGoodFile), func(string) (config.Config, error) {
+		return r.Store.LastGood(), nil
+	})
 	if r.recorder == nil || !reflect.DeepEqual(current.Prices, r.prices) {
 		r.closeRecorder()
-		r.recorder, r.prices = meter.NewRecorder(price.NewList(current.Prices)), current.Prices
+		r.recorder = meter.NewRecorder(price.NewList(current.Prices))
+		r.prices = current.Prices
 	}
 	return r.recorder
 }
@@ -53,12 +56,16 @@ func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 	r.mu.Lock()
 	recorder := r.currentRecorder()
 	if asked := r.threads[e.thread()]; asked != nil {
-		asked.flying, asked.hasPass = false, e.More
+		asked.flying = false
+		asked.hasPass = e.More
 	}
 	if used := e.Tokens; used != nil {
 		cost.USD = recorder.Step(meter.Step{
-			Session: e.Session, Thread: e.thread(), Asked: e.Model, Answered: cmp.Or(used.Model, e.Model), Began: e.began(),
-			Tokens:    fleet.Tokens{Input: used.Input, Output: used.Output, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite},
+			Session: e.Session, Thread: e.thread(), Asked: e.Model, Answered: cmp.Or(used.Model, e.Model),
+			Began: e.began(),
+			Tokens: fleet.Tokens{
+				Input: used.Input, Output: used.Output, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite,
+			},
 			Written1h: used.Written1h,
 		}, time.Now())
 	} else { // so that the thread's transcript, which may hold it, is compared up to here
@@ -92,7 +99,8 @@ func (r *relay) afterWebTool(_ context.Context, e event) pluginAnswer {
 func (r *relay) atReport(ctx context.Context, e event) pluginAnswer {
 	r.mu.Lock()
 	first := !r.reported
-	r.report.Caps, r.reported = e.Caps, true
+	r.report.Caps = e.Caps
+	r.reported = true
 	side := r.takeUsage(e, false)
 	atWork := len(r.threads) > 0
 	r.mu.Unlock()
@@ -136,7 +144,8 @@ func (r *relay) takeUsage(e event, unlisted bool) limit.Cost {
 		return side
 	}
 	r.report.CostUSD = &e.Usage.Cost.USD
-	recorder, flying := r.currentRecorder(), meter.InFlight{Unlisted: unlisted}
+	recorder := r.currentRecorder()
+	flying := meter.InFlight{Unlisted: unlisted}
 	for _, other := range r.threads {
 		flying.Any = flying.Any || other.flying
 		flying.Unlisted = flying.Unlisted || other.flying && recorder.Unlisted(other.request.Model)

@@ -1,3 +1,4 @@
+// Package relay is the process beside each Claude Code that answers its plugin, and meters what it spends.
 package relay
 
 import (
@@ -87,7 +88,8 @@ func newRelay(store control.Store, root string, pid int) *relay {
 func Serve(ctx context.Context, store control.Store, root string, out io.Writer) error {
 	woken := make(chan os.Signal, 1)
 	signal.Notify(woken, control.WakeSignal)
-	parent, socket := os.Getppid(), control.RelaySocket(os.Getpid())
+	parent := os.Getppid()
+	socket := control.RelaySocket(os.Getpid())
 	r := newRelay(store, root, parent)
 	listener, err := store.Listen(socket)
 	if err != nil {
@@ -100,7 +102,8 @@ func Serve(ctx context.Context, store control.Store, root string, out io.Writer)
 	instructions := json.NewEncoder(out)
 	beat := time.NewTicker(relayBeat)
 	defer beat.Stop()
-	for next := (instruction{Socket: listener.Addr().String(), Report: true}); os.Getppid() == parent && store.Has(control.BinaryFile); {
+	for next := (instruction{Socket: listener.Addr().String(), Report: true}); os.Getppid() == parent &&
+		store.Has(control.BinaryFile); {
 		next.Stop, next.Abort = r.dueStops()
 		if err := instructions.Encode(next); err != nil {
 			return nil // Claude Code has let go of it

@@ -39,7 +39,8 @@ func (r *relay) transcript(session string) string {
 	return r.transcripts[session]
 }
 
-// described adds to meters where their sessions run, and whether transcripts are being written. The caller holds the lock.
+// described adds to meters where their sessions run, and whether transcripts are being written. The caller holds
+// the lock.
 func (r *relay) described(meters []*fleet.Meter) []*fleet.Meter {
 	if len(meters) == 0 {
 		return nil
@@ -47,7 +48,8 @@ func (r *relay) described(meters []*fleet.Meter) []*fleet.Meter {
 	r.diskFilled = r.diskFilled || disk.Full(r.root)
 	cwd, _ := os.Getwd()
 	for _, each := range meters {
-		each.Root, each.Cwd = r.root, cwd
+		each.Root = r.root
+		each.Cwd = cwd
 		written, err := os.Stat(r.transcript(each.SessionID))
 		each.Saved = err == nil && written.ModTime().After(r.started) && !r.diskFilled
 	}
@@ -87,7 +89,9 @@ func (r *relay) save() {
 
 func (r *relay) saveChanges() error {
 	r.mu.Lock()
-	report, reported, meters := r.report, r.reported, r.closed
+	report := r.report
+	reported := r.reported
+	meters := r.closed
 	r.closed = nil
 	if r.recorder != nil {
 		meters = append(meters, r.recorder.Meters()...)

@@ -39,7 +39,8 @@ func (r *relay) dueStops() (tasks []string, halt string) {
 			}
 		}
 		// A limit's halt lets the reply under way end, since that is paid for.
-		if at := slices.IndexFunc(mark.Orders, control.Order.ByPerson); mark.Kind == fleet.MarkHalt && at >= 0 && isNews("", mark.Renewed) {
+		at := slices.IndexFunc(mark.Orders, control.Order.ByPerson)
+		if mark.Kind == fleet.MarkHalt && at >= 0 && isNews("", mark.Renewed) {
 			halt = mark.Orders[at].Reason
 		}
 		if mark.Renewed.After(latest) {
