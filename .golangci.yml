@@ -14,10 +14,17 @@ linters:
     - lll
     - misspell
     - nolintlint
+    - revive
     - unconvert
     - usestdlibvars
     - wastedassign
   settings:
+    revive:
+      rules:
+        - name: exported
+          arguments: [disable-stuttering-check]
+        - name: package-comments
+        - name: context-as-argument
     lll:
       line-length: 120
       tab-width: 4

@@ -1,4 +1,3 @@
-// Package sessionfs follows an agent CLI's files: it finds, watches, tails and caches them.
 package sessionfs
 
 import (

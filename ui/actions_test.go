@@ -186,16 +186,16 @@ func TestAnOutdatedPlanIsAskedAboutAgain(t *testing.T) {
 }
 
 func TestTwoOldAgentsWithOneShortIDAreTwo(t *testing.T) {
-	twin := func(id, name string) *fleet.Session {
+	holding := func(id, name string) *fleet.Session {
 		return session(id, "/home/dev/shop", id, fleet.SessionIdle, 10, 4, 0.2,
 			agent("a1b2c3d", name, fleet.Running, 5, 4, 0.1, ""))
 	}
-	onScreen(t, 100, 30, &fakeFleet{snapshot: snapshotOf(twin("s1", "first"), twin("s2", "second"))},
+	onScreen(t, 100, 30, &fakeFleet{snapshot: snapshotOf(holding("s1", "first"), holding("s2", "second"))},
 		Options{}, func(s *screen) {
 			s.press("j enter")
 			s.shows("╭ first ")
 			s.press("esc G enter")
-			s.publish(snapshotOf(twin("s1", "first"), twin("s2", "second")))
+			s.publish(snapshotOf(holding("s1", "first"), holding("s2", "second")))
 			s.shows("╭ second ")
 			s.press("x")
 			s.took(fleet.ActKill.On(refs("s2/a1b2c3d")...))

@@ -17,13 +17,13 @@ type SweepPause struct {
 	Store string `json:"store,omitempty"` // the folder that holds it; empty for the one beside this store
 }
 
-// GuardMemory returns the stored ledger, or an empty one.
+// GuardMemory returns what the guard stored, or nothing.
 func (s Store) GuardMemory() GuardMemory {
 	memory, _ := record.Read[GuardMemory](s.Path(guardMemoryFile))
 	return memory
 }
 
-// SaveGuardMemory stores the ledger. Only the guard calls it.
+// SaveGuardMemory stores it. Only the guard calls it.
 func (s Store) SaveGuardMemory(memory GuardMemory) error {
 	return s.writeFreeingSpace(func() error { return record.Write(s.Path(guardMemoryFile), memory) })
 }

@@ -27,7 +27,7 @@ type Request struct {
 	First   bool     `json:"first,omitempty"` // its session has sent nothing yet
 	Joins   bool     `json:"joins,omitempty"` // it may go out as part of a request that was already let through
 
-	Accounts []string `json:"-"` // those of its session and of its subtree, once the desk has found them
+	Accounts []string `json:"-"` // those of its session and of its subtree, once Admit has found them
 }
 
 // Thread is the id of the agent or, for the main thread, the session.

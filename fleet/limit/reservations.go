@@ -47,7 +47,7 @@ type Reservations struct {
 	costs    costs
 }
 
-// NewReservations returns a desk that has no limits until its first Review.
+// NewReservations returns reservations that have no limits until their first Review.
 func NewReservations() *Reservations {
 	return &Reservations{snapshot: &fleet.Snapshot{}, prices: price.NewList(nil), costs: costs{}}
 }
@@ -223,7 +223,7 @@ func (r *Reservations) Settle(asker Asker, cost Cost, metersRead uint64, now tim
 	}
 }
 
-// Restore reserves for a request that is under way: one sent on a pass, or before this desk was made.
+// Restore reserves for a request that is under way: one sent on a pass, or before this guard began.
 func (r *Reservations) Restore(asker Asker, request Request, now time.Time) {
 	r.drop(asker, request.Thread())
 	r.inFlight = append(r.inFlight, inFlight{Request: r.locate(request, now), asker: asker, began: now})

@@ -10,7 +10,7 @@ import (
 	"fleettop/internal/config"
 )
 
-// recorderRig feeds a tally requests of $1 on a model with a listed price.
+// recorderRig feeds a recorder requests of $1 on a model with a listed price.
 type recorderRig struct {
 	*Recorder
 	t   *testing.T

@@ -63,7 +63,7 @@ type sideSpend struct {
 	at     time.Time
 }
 
-// NewRecorder returns a tally of nothing, made by this process.
+// NewRecorder returns an empty recorder for this process.
 func NewRecorder(prices *price.List) *Recorder {
 	self, _ := proc.Of(os.Getpid()) // without it a meter counts as open until it is closed
 	return &Recorder{

@@ -11,7 +11,7 @@ import (
 	"fleettop/sessionfs/digest"
 )
 
-// A /clear gives a running process a new session, the heir, in whose folder its agents write on.
+// A /clear gives a running process a new session, in whose folder its agents write on.
 
 // homeOf returns the session in which an agent last wrote or, if the process of that session has
 // moved on to another that holds the agent's meta file, the one in which it will write next.
@@ -58,7 +58,7 @@ func (m *Model) touchSessionsSharingAgents(session *sessionState) {
 	}
 }
 
-// inherit gives an heir the agents that its process left unfinished, and that have left no trace
+// inherit gives the new session the agents that its process left unfinished, and that have left no trace
 // in its folder yet. Versions that close a session with their total copy the meta files of all but
 // a workflow's agents; older ones copy none.
 func (m *Model) inherit(later *sessionState) {

@@ -16,7 +16,7 @@ type runRecord struct {
 	end   ending
 }
 
-// gatherRuns sorts by run what the session and its kin hold, and finds how each ended.
+// gatherRuns sorts by run what the session and those linked to it hold, and finds how each ended.
 func (b *builder) gatherRuns() {
 	record := func(id string) *runRecord {
 		if b.runs == nil {

@@ -24,7 +24,7 @@ type builder struct {
 	nodes   []*node         // its agents, oldest first
 
 	ownSpawns []spawnSite
-	allSpawns []spawnSite // its kin's too
+	allSpawns []spawnSite // those of the sessions linked to it too
 	ends      map[string][]digest.End
 	runs      map[string]*runRecord
 	runAgents map[string][]*fleet.Agent // by run, those that its script started

@@ -220,7 +220,7 @@ func (t *Transcript) Shrink() {
 // of them is revised.
 func (t *Transcript) Clone() *Transcript {
 	c := *t
-	c.Thread = *t.Thread.clone()
+	c.Thread = *t.clone()
 	c.Models = slices.Clip(t.Models)
 	c.Ends = slices.Clip(t.Ends)
 	c.Labels = slices.Clip(t.Labels)

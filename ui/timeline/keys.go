@@ -63,7 +63,7 @@ func (v *View) zoomIn(now time.Time) {
 	v.center = span.Start.Add(span.Length() / 2)
 }
 
-func (v *View) pan(quarters time.Duration) {
+func (v *View) pan(quarters int) {
 	window := v.chart.window
-	v.center = window.Start.Add(window.Length() / 4 * (2 + quarters))
+	v.center = window.Start.Add(window.Length() / 4 * time.Duration(2+quarters))
 }

@@ -29,7 +29,7 @@ func placedOrderOf(mark control.Mark, order control.Order) placedOrder {
 	return placedOrder{mark.Kind, mark.Target, mark.Owner.Process.PID, order}
 }
 
-// apply measures the limits, has the desk answer by them, and brings the marks and sweeps into line.
+// apply measures the limits, has the gate answer by them, and brings the marks and sweeps into line.
 func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	g.state = g.reader.Read()
 	if g.state.ConfigIsNew {
@@ -50,7 +50,7 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	g.holdSweeps(ctx, snapshot, limits)
 	g.resumeSweeps(ctx)
 	if !slices.Equal(g.memory.Fired, before.Fired) || !slices.Equal(g.memory.Paused, before.Paused) {
-		g.installer.Fault("store the ledger", g.installer.SaveGuardMemory(g.memory))
+		g.installer.Fault("store the guard's memory", g.installer.SaveGuardMemory(g.memory))
 	}
 	g.noteClears(snapshot)
 	g.checkCoverage(snapshot, limits)

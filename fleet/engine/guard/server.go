@@ -28,7 +28,7 @@ type meterSink interface {
 	MergeMeters(parts []*fleet.Meter) (metersRead uint64)
 }
 
-// server answers the gates of all sessions from the desk.
+// server answers the gates of all sessions from the reservations.
 type server struct {
 	id       string
 	meters   meterSink
@@ -161,7 +161,7 @@ func (s *server) announceChange() {
 	s.changed = make(chan struct{})
 }
 
-// review gives the desk the limits as they now stand.
+// review gives the reservations the limits as they now stand.
 func (s *server) review(snapshot *fleet.Snapshot, limits []limit.Limit, prices *price.List, view serverView) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -51,7 +51,7 @@ func (m *markdown) row(cells ...string) { m.printf("| %s |\n", strings.Join(cell
 
 func (m *markdown) result(job *journal.Job) (result journal.Result) {
 	if m.err == nil {
-		result, m.err = m.Reader.Answer(job)
+		result, m.err = m.Answer(job)
 	}
 	return result
 }

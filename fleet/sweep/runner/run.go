@@ -127,7 +127,7 @@ func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefor
 	}
 }
 
-// watched reports whether the worker's spend is watched, in place of being lent a share. An
+// watched reports whether the worker's spend is watched, in place of being given a share. An
 // agent that a share's end cuts short cannot be resumed, and all that it cost would be lost.
 func (t *workerRun) watched() bool { return t.index < len(t.plan.Items) && t.plan.Spec.Depth > 0 }
 

@@ -5,8 +5,8 @@ const leastLoan = 1e-6
 
 // Slots says how many workers may run, and on what money.
 //
-// Watching spend from outside is a race, so each worker is lent a share of what is left and
-// stops by itself when that is gone. Loans and spend never add up to more than the budget, and
+// Watching spend from outside is a race, so each worker is given a share of what is left and
+// stops by itself when that is gone. Shares and spend never add up to more than the budget, and
 // so a sweep overshoots by no more than each running worker's last request.
 type Slots struct {
 	size    int
@@ -16,7 +16,7 @@ type Slots struct {
 
 	budget  float64 // 0 for none
 	spent   float64
-	lent    float64
+	given   float64
 	typical float64 // the mean cost of the turns that ran to their end
 	whole   int
 }
@@ -50,7 +50,7 @@ func (s *Slots) Lease(wanting int, need, most float64) (Lease, bool) {
 	}
 	usd := most
 	if s.budget > 0 {
-		free := s.budget - s.spent - s.lent
+		free := s.budget - s.spent - s.given
 		// Short of money, finishing some items is better than starting many.
 		need = max(need, 1.5*s.typical, leastLoan)
 		if most > 0 {
@@ -65,7 +65,7 @@ func (s *Slots) Lease(wanting int, need, most float64) (Lease, bool) {
 		}
 	}
 	s.running++
-	s.lent += usd
+	s.given += usd
 	return Lease{USD: usd, round: s.round}, true
 }
 
@@ -73,10 +73,10 @@ func (s *Slots) Lease(wanting int, need, most float64) (Lease, bool) {
 // a narrowed wave by one.
 func (s *Slots) Release(lease Lease, spent float64, whole bool) {
 	s.running--
-	s.lent -= lease.USD
+	s.given -= lease.USD
 	s.spent += spent
 	if s.running == 0 {
-		s.lent = 0 // sheds rounding
+		s.given = 0 // sheds rounding
 	}
 	if !whole {
 		return

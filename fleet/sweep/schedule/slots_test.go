@@ -29,7 +29,7 @@ func TestSpendStaysWithinOneRequestPerWorkerOfTheBudget(t *testing.T) {
 			if len(out) == 0 {
 				break
 			}
-			// A worker stops at its answer, or at the first request that passes its loan.
+			// A worker stops at its answer, or at the first request that passes its share.
 			at, cost := rapid.IntRange(0, len(out)-1).Draw(t, "ends"), 0.0
 			left := rapid.IntRange(1, 30).Draw(t, "requests")
 			for ; left > 0 && cost < out[at].USD; left-- {
@@ -51,7 +51,7 @@ func TestLoansAreEvenSharesUpToAnItemsLimit(t *testing.T) {
 	capped, _ := s.Lease(99, 0, 0.5)
 	last, _ := s.Lease(1, 0, 0)
 	if _, ok := s.Lease(1, 0, 0); first.USD != 2 || capped.USD != 0.5 || last.USD != 5.5 || ok {
-		t.Errorf("loans of %v, %v and %v; a fourth: %v", first.USD, capped.USD, last.USD, ok)
+		t.Errorf("shares of %v, %v and %v; a fourth: %v", first.USD, capped.USD, last.USD, ok)
 	}
 }
 

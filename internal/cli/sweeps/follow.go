@@ -103,7 +103,7 @@ func (f *follower) goesOn(view sweep.View) bool {
 		if answer != "r" && answer != "review" {
 			return app.IsYes(answer)
 		}
-		if err := review(f.app, f.cmd.Context(), view.Folder.Ref()); err != nil {
+		if err := review(f.cmd.Context(), f.app, view.Folder.Ref()); err != nil {
 			output.Say(out, err.Error())
 		}
 		if _, err := view.Refresh(); err != nil {

@@ -28,11 +28,11 @@ import (
 func reviewCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "review ID", Short: "Open the UI on a sweep's items, to accept, reject or retry each"}
 	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error {
-		return review(a, cmd.Context(), view.Folder.Ref())
+		return review(cmd.Context(), a, view.Folder.Ref())
 	})
 }
 
-func review(a *app.App, ctx context.Context, ref fleet.Ref) error {
+func review(ctx context.Context, a *app.App, ref fleet.Ref) error {
 	opts, err := a.Options()
 	if err != nil {
 		return err

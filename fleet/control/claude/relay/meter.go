@@ -26,7 +26,7 @@ type metering struct {
 	closed     []*fleet.Meter // by a change of prices or the session's end, and not yet stored
 }
 
-// currentRecorder begins a new tally when the prices change, since a meter is compared with transcripts at today's.
+// currentRecorder begins a new recorder when the prices change, since a meter is compared with transcripts at today's.
 func (r *relay) currentRecorder() *meter.Recorder {
 	current, _ := r.config.Get(r.Store.Path(control.LastGoodFile), func(string) (config.Config, error) {
 		return r.Store.LastGood(), nil
