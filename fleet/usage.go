@@ -28,7 +28,8 @@ type UsageRow struct {
 
 const (
 	mainThreadType = "main thread"
-	UnknownKey     = "unknown"
+	// UnknownKey stands for a group that the files do not name.
+	UnknownKey = "unknown"
 )
 
 // Usage divides the spend at or after since. Days are those of zone, oldest first; other groups

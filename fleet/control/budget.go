@@ -14,9 +14,8 @@ func (s Store) budgetPath(target string) string { return s.Path(budgetsDir, reco
 func (s Store) SetBudget(budget fleet.Budget) error {
 	budget.At = time.Now()
 	return s.Locked(func() error {
-		return errors.Join(s.writeFreeingSpace(func() error {
-			return record.Keep(s.budgetPath(budget.Target), budget)
-		}), s.updateFlags())
+		keep := func() error { return record.Keep(s.budgetPath(budget.Target), budget) }
+		return errors.Join(s.writeFreeingSpace(keep), s.updateFlags())
 	})
 }
 

@@ -62,9 +62,8 @@ func (s Store) Tidy() error {
 	if s.Has(setupFile) {
 		faults = append(faults, s.KeepSpareSpace())
 	}
-	return errors.Join(append(faults, s.Lift(func(mark Mark, _ Order) bool {
-		return !mark.inForce() || ownerLongGone(mark.Owner, mark.Renewed)
-	}))...)
+	lapsed := func(mark Mark, _ Order) bool { return !mark.inForce() || ownerLongGone(mark.Owner, mark.Renewed) }
+	return errors.Join(append(faults, s.Lift(lapsed))...)
 }
 
 func ownerLongGone(owner fleet.Owner, since time.Time) bool {

@@ -49,9 +49,8 @@ func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells
 	}
 	// A call is stamped before its shell starts, by as long as the user took to allow it.
 	const slack = 10 * time.Minute
-	since := slices.MinFunc(shells, func(a, b fleet.Shell) int {
-		return a.Started.Compare(b.Started)
-	}).Started.Add(-slack)
+	byStart := func(a, b fleet.Shell) int { return a.Started.Compare(b.Started) }
+	since := slices.MinFunc(shells, byStart).Started.Add(-slack)
 	nearest := make([]time.Duration, len(shells))
 	for i := range shells {
 		nearest[i] = slack

@@ -192,9 +192,8 @@ func (b *builder) judgeRun(run *fleet.Run) {
 	default:
 		run.Status = fleet.Running
 		run.Pausing = marked.paused
-		if run.Running > 0 && !slices.ContainsFunc(b.runAgents[run.ID], func(a *fleet.Agent) bool {
-			return !a.Status.Ended() && a.Status != fleet.Paused
-		}) {
+		works := func(a *fleet.Agent) bool { return !a.Status.Ended() && a.Status != fleet.Paused }
+		if run.Running > 0 && !slices.ContainsFunc(b.runAgents[run.ID], works) {
 			run.Status = fleet.Paused
 		}
 	}

@@ -22,10 +22,12 @@ var builtInPrices []byte
 const (
 	usOnlyMultiplier = 1.1
 	webSearchUSD     = 0.01
-	SmallContext     = 200_000
-	LargeContext     = 1_000_000
+	// SmallContext and LargeContext are the sizes of context windows, in tokens.
+	SmallContext = 200_000
+	LargeContext = 1_000_000
 )
 
+// Rates is the prices of one model.
 type Rates struct {
 	Input          float64 `json:"input"`
 	Output         float64 `json:"output"`
@@ -134,6 +136,7 @@ func (p *Rates) usd(tokens fleet.Tokens, written1h int64) float64 {
 	return usd
 }
 
+// OfResponse is what a response costs at these rates.
 func (p *Rates) OfResponse(r *digest.Response) float64 {
 	usd := p.usd(fleet.Tokens{
 		Input: int64(r.Input), Output: int64(r.Output), CacheRead: int64(r.CacheRead), CacheWrite: int64(r.CacheWrite),

@@ -38,6 +38,7 @@ func (v View) Commands(sessionID string) fleet.SessionCommands {
 	return fleet.SessionCommands{Resume: resume, Fork: resume + " --fork-session"}
 }
 
+// FindClaude returns the path of Claude Code's program, as named from a folder.
 func FindClaude(dir, program string) (string, error) {
 	if strings.Contains(program, "/") {
 		program = paths.Resolve(dir, program)

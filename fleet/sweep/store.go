@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	idPrefix      = "sw"
-	pipeSuffix    = ".pipe"
+	idPrefix   = "sw"
+	pipeSuffix = ".pipe"
+	// WorktreesName is the folder, in a sweep's own, that holds its worktrees.
 	WorktreesName = "worktrees"
 )
 
@@ -115,6 +116,11 @@ func (f Folder) Written() time.Time {
 	return time.Time{}
 }
 
+// File is the path of a file in the folder.
 func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
-func (f Folder) JournalPath() string     { return f.File("journal.jsonl") }
-func (f Folder) WorktreesPath() string   { return f.File(WorktreesName) }
+
+// JournalPath is the path of the journal.
+func (f Folder) JournalPath() string { return f.File("journal.jsonl") }
+
+// WorktreesPath is where the worktrees are.
+func (f Folder) WorktreesPath() string { return f.File(WorktreesName) }

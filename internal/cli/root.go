@@ -73,7 +73,7 @@ func NewRoot() *cobra.Command {
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !app.IsTerminal(os.Stdout) || !app.IsTerminal(os.Stdin) {
-				return inspect.List(a, cmd.Context(), nil, inspect.ListOptions{})
+				return inspect.List(cmd.Context(), a, nil, inspect.ListOptions{})
 			}
 			opts, err := a.Options()
 			if err != nil {

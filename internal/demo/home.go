@@ -49,9 +49,8 @@ func (h Home) variables() []string {
 func (h Home) enter() error {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if slices.ContainsFunc([]string{"CLAUDE", "ANTHROPIC_", "XDG_", "GIT_"}, func(p string) bool {
-			return strings.HasPrefix(name, p)
-		}) {
+		begins := func(p string) bool { return strings.HasPrefix(name, p) }
+		if slices.ContainsFunc([]string{"CLAUDE", "ANTHROPIC_", "XDG_", "GIT_"}, begins) {
 			os.Unsetenv(name)
 		}
 	}

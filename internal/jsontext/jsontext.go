@@ -14,6 +14,7 @@ import (
 // The readers below take a value of any type and keep it only if it is of the type expected:
 // a null or a changed field must not cost a whole record.
 
+// Object calls field for each member. Any other value is skipped.
 func Object(d *jx.Decoder, field func(d *jx.Decoder, key []byte) error) error {
 	if d.Next() != jx.Object {
 		return d.Skip()
@@ -21,7 +22,7 @@ func Object(d *jx.Decoder, field func(d *jx.Decoder, key []byte) error) error {
 	return d.ObjBytes(field)
 }
 
-// FieldsOf is object for a value that was kept raw.
+// FieldsOf is Object for a value that was kept raw.
 func FieldsOf(raw jx.Raw, field func(d *jx.Decoder, key []byte) error) error {
 	d := jx.GetDecoder()
 	defer jx.PutDecoder(d)
@@ -29,6 +30,7 @@ func FieldsOf(raw jx.Raw, field func(d *jx.Decoder, key []byte) error) error {
 	return Object(d, field)
 }
 
+// Array calls element for each element. Any other value is skipped.
 func Array(d *jx.Decoder, element func(d *jx.Decoder) error) error {
 	if d.Next() != jx.Array {
 		return d.Skip()
@@ -48,8 +50,10 @@ func (l *String) Read(d *jx.Decoder) error {
 	return err
 }
 
+// Is reports whether it is written just as text is.
 func (l String) Is(text string) bool { return string(l) == text }
 
+// HasPrefix reports whether it is written with text at its start.
 func (l String) HasPrefix(text string) bool {
 	return len(l) >= len(text) && string(l[:len(text)]) == text
 }
@@ -115,6 +119,7 @@ func PlausibleMilli(milli int64) int64 {
 	return milli
 }
 
+// ReadBool reads true or false, and skips any other value.
 func ReadBool(d *jx.Decoder, into *bool) (err error) {
 	if d.Next() != jx.Bool {
 		return d.Skip()
@@ -123,6 +128,7 @@ func ReadBool(d *jx.Decoder, into *bool) (err error) {
 	return err
 }
 
+// ReadFloat reads a number, and skips any other value.
 func ReadFloat(d *jx.Decoder, into *float64) (err error) {
 	if d.Next() != jx.Number {
 		return d.Skip()
@@ -131,6 +137,7 @@ func ReadFloat(d *jx.Decoder, into *float64) (err error) {
 	return err
 }
 
+// ReadCount reads a number, held to what a count can be.
 func ReadCount(d *jx.Decoder, into *uint32) error {
 	var value float64
 	err := ReadFloat(d, &value)
@@ -138,6 +145,7 @@ func ReadCount(d *jx.Decoder, into *uint32) error {
 	return err
 }
 
+// ReadRaw reads a value as it is written.
 func ReadRaw(d *jx.Decoder, into *jx.Raw) error {
 	raw, err := d.Raw()
 	for len(raw) > 0 && raw[0] <= ' ' {
@@ -147,6 +155,7 @@ func ReadRaw(d *jx.Decoder, into *jx.Raw) error {
 	return err
 }
 
+// ReadString reads a string, and skips any other value.
 func ReadString(d *jx.Decoder, into *string) error {
 	var value String
 	err := value.Read(d)

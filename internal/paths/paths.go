@@ -40,6 +40,7 @@ func Resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// IsDir reports whether a path leads to a folder.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -29,6 +29,7 @@ func stampOf(stat *unix.Stat_t) Stamp {
 	}
 }
 
+// Same reports whether two stamps are of one state of one file.
 func (s Stamp) Same(other Stamp) bool {
 	s.Settled = other.Settled
 	return s == other
@@ -62,17 +63,20 @@ func OpenAt(dir Descriptor, name string) (Descriptor, Stamp, error) {
 // Anywhere stands for the folder of a name that is an absolute path.
 const Anywhere = Descriptor(unix.AT_FDCWD)
 
+// StatAt returns the stamp of a file in an open folder.
 func StatAt(dir Descriptor, name string) (Stamp, error) {
 	var stat unix.Stat_t
 	_, err := retry(func() (int, error) { return 0, unix.Fstatat(int(dir), name, &stat, 0) })
 	return stampOf(&stat), err
 }
 
+// Exists reports whether there is a file at a path.
 func Exists(path string) bool {
 	_, err := StatAt(Anywhere, path)
 	return err == nil
 }
 
+// OpenFolder opens a folder in an open folder.
 func OpenFolder(dir Descriptor, name string) (Descriptor, error) {
 	fd, err := retry(func() (int, error) {
 		return unix.Openat(int(dir), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0)
@@ -111,6 +115,7 @@ func ListAt(dir Descriptor, name string) (Descriptor, []string, error) {
 	}
 }
 
+// ReadAt implements io.ReaderAt.
 func (d Descriptor) ReadAt(into []byte, offset int64) (int, error) {
 	total := 0
 	for total < len(into) {
@@ -126,6 +131,7 @@ func (d Descriptor) ReadAt(into []byte, offset int64) (int, error) {
 	return total, nil
 }
 
+// Close closes the file.
 func (d Descriptor) Close() { _ = unix.Close(int(d)) }
 
 func retry(call func() (int, error)) (int, error) {

@@ -11,8 +11,10 @@ import (
 // MaxLine is the length of the longest line that is read. A longer one is counted as damaged.
 const MaxLine = 256 << 20
 
+// ChunkSize is how much is read at once.
 const ChunkSize = 256 << 10
 
+// Chunks holds buffers of that size.
 var Chunks = sync.Pool{New: func() any { return new([ChunkSize]byte) }}
 
 // longLines lets one line longer than a chunk be held at a time, however many files are being read.
@@ -26,6 +28,7 @@ type Progress struct {
 	Before uint32 // Sum as it stood at Mark
 }
 
+// Advance moves past data that has been read.
 func (p *Progress) Advance(data []byte) {
 	if len(data) == 0 {
 		return

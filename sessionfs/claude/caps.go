@@ -40,6 +40,7 @@ type CapRule struct {
 type capDefault struct{ from, limit int }
 
 var (
+	// ConcurrencyRule and the rest say how each cap is set, by version.
 	ConcurrencyRule = CapRule{
 		ConcurrencyVariable, digest.RefusedConcurrency, 217, 0, []capDefault{{0, 0}, {217, 20}, {349, 64}},
 	}
@@ -70,6 +71,7 @@ func ReadsVariable(version, variable string) bool {
 	return true
 }
 
+// LimitOf returns a cap with its source.
 func LimitOf(limit int, source string) fleet.Cap {
 	if limit == 0 {
 		return fleet.Cap{Source: source}
@@ -87,6 +89,7 @@ func lookUp(layers []Layer, variable string) (value string, layer Layer) {
 	return "", Layer{}
 }
 
+// LookUpCount returns the number that the highest layer gives a variable, or 0, and that layer.
 func LookUpCount(layers []Layer, variable string) (int, Layer) {
 	value, layer := lookUp(layers, variable)
 	total, _ := strconv.Atoi(value)

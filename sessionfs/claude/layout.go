@@ -71,8 +71,10 @@ func HoldsSessionFiles(relative string) bool {
 // cannot be checked.
 const LiveWindow = 10 * time.Minute
 
+// ProjectsDir holds the transcripts of a Claude folder.
 func ProjectsDir(root string) string { return filepath.Join(root, "projects") }
 
+// RegistryDir holds a file for each running process.
 func RegistryDir(root string) string { return filepath.Join(root, "sessions") }
 
 // CheckRoot says why a Claude folder cannot be read. One without projects/ is just empty.

@@ -118,6 +118,7 @@ func readDocument(f *digest.File, fd rawfile.Descriptor, known *digest.File) err
 }
 
 var (
+	// Epochs gives each reading of a file from its start a number of its own.
 	Epochs   atomic.Uint64
 	decoders = sync.Pool{New: func() any { return new(lineDecoder) }}
 )

@@ -8,6 +8,7 @@ import (
 	"fleettop/internal/rawfile"
 )
 
+// HasAgentRecordSince reports whether any agent of a session has written since a time.
 func HasAgentRecordSince(dir rawfile.Descriptor, session string, since time.Time) bool {
 	folder, names, err := rawfile.ListAt(dir, session+"/subagents")
 	if err != nil {

@@ -80,6 +80,7 @@ type Turn struct {
 	Recent  [RecentCalls]uint32 // hashes of the latest, newest last
 }
 
+// RecentCalls is how many of a thread's last tool calls are kept.
 const RecentCalls = 12
 
 // Newest is the time of the thread's newest record.

@@ -252,7 +252,6 @@ func (t *transcript) draw(s kit.Scene, live bool) []draw.Line {
 	case len(t.lines) == 0:
 		return append(lines, draw.Text(theme.Muted, "Nothing has been written yet."))
 	}
-	return append(lines, t.list.Draw(s.Width, s.Height-1, func(i int) draw.Line {
-		return t.lines[i].block.lines[t.lines[i].index].Highlight(t.search.text)
-	})...)
+	row := func(i int) draw.Line { return t.lines[i].block.lines[t.lines[i].index].Highlight(t.search.text) }
+	return append(lines, t.list.Draw(s.Width, s.Height-1, row)...)
 }

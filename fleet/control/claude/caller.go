@@ -26,6 +26,7 @@ type Caller struct {
 	Sweep   string
 }
 
+// NewCaller returns the Claude Code process with a pid, as the gate knows it.
 func NewCaller(store control.Store, pid int) Caller {
 	process, _ := proc.Of(pid) // without it, marks are still found by the session's id
 	c := Caller{Store: store, Process: process}
@@ -100,6 +101,7 @@ func (c Caller) EndIfUnattended(request limit.Request, reason string) {
 	}
 }
 
+// Gone reports whether the process is proved to have ended.
 func (c Caller) Gone() bool { return proc.Check(c.Process, time.Time{}) == proc.Gone }
 
 // Halts returns the halts that a person has put on the session.
@@ -156,8 +158,10 @@ func RunOf(lineage []string) string {
 	return ""
 }
 
+// StopText is what a stopped thread is told.
 func StopText(reason string) string { return claudefs.StopText + " " + reason }
 
+// FrozenText is what a thread is told when a freeze refuses its spawn.
 func FrozenText(reason string) string {
 	return "fleettop: spawning is frozen. " + reason +
 		" Do not retry, and do not start or resume agents in any other way."
@@ -172,6 +176,7 @@ func (c Caller) CountSpawn(transcript string) string {
 	return FrozenText(reason)
 }
 
+// ActOf says what a call of a tool is, to the gate.
 func ActOf(tool string) limit.Act {
 	switch tool {
 	case "Agent", "Task", "Workflow", "SendMessage": // a message revives an agent that has ended
@@ -180,6 +185,7 @@ func ActOf(tool string) limit.Act {
 	return limit.Work
 }
 
+// Sleep waits for a while, or until the context ends.
 func Sleep(ctx context.Context, duration time.Duration) {
 	select {
 	case <-ctx.Done():

@@ -88,9 +88,8 @@ func (b *budgeting) setTerms() error {
 			return l.Then == fleet.ThenWarn
 		})
 		if len(acting) > 0 {
-			then = cmp.Or(then, slices.MinFunc(acting, func(x, y limit.Limit) int {
-				return cmp.Compare(x.Max, y.Max)
-			}).Then)
+			byMax := func(x, y limit.Limit) int { return cmp.Compare(x.Max, y.Max) }
+			then = cmp.Or(then, slices.MinFunc(acting, byMax).Then)
 		} else if len(b.replaced) > 0 {
 			then = cmp.Or(then, b.replaced[0].Then)
 		}

@@ -78,9 +78,8 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 	if err != nil && !errors.Is(err, proc.ErrGone) {
 		return err
 	}
-	if !awaitExit(ctx, exitPatience, func() bool {
-		return proc.Check(process.ProcessID, process.Started) == proc.Gone
-	}) {
+	gone := func() bool { return proc.Check(process.ProcessID, process.Started) == proc.Gone }
+	if !awaitExit(ctx, exitPatience, gone) {
 		return fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL",
 			node.Label(), fleet.ShortID(node.ID()))
 	}

@@ -142,9 +142,10 @@ func (g *guard) letGo(placed map[placedOrder]bool, stale func(placedOrder) bool)
 	if len(keys) == 0 {
 		return
 	}
-	if err := g.installer.Lift(func(mark control.Mark, order control.Order) bool {
+	isStale := func(mark control.Mark, order control.Order) bool {
 		return placed[placedOrderOf(mark, order)] && stale(placedOrderOf(mark, order))
-	}); err != nil {
+	}
+	if err := g.installer.Lift(isStale); err != nil {
 		g.installer.Fault("lift a limit's marks", err) // it is tried again at the next beat
 		return
 	}

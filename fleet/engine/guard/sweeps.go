@@ -91,9 +91,8 @@ func (g *guard) resumeSweeps(ctx context.Context) {
 		return !slices.Contains(g.memory.Fired, pause.Limit)
 	})
 	for _, pause := range paused {
-		if slices.ContainsFunc(g.memory.Paused, func(other control.SweepPause) bool {
-			return other.Sweep == pause.Sweep
-		}) {
+		sameSweep := func(other control.SweepPause) bool { return other.Sweep == pause.Sweep }
+		if slices.ContainsFunc(g.memory.Paused, sameSweep) {
 			continue
 		}
 		view, err := cmp.Or(sweep.Store(pause.Store), g.engine.Options().Sweeps()).Read(pause.Sweep)

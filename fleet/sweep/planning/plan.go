@@ -137,6 +137,7 @@ func checkReport(plan spec.Plan) error {
 	return nil
 }
 
+// SetItems gives a plan its items, once they are checked.
 func SetItems(plan *spec.Plan, list itemlist.List) error {
 	if list.Warning != "" {
 		warn(plan, list.Warning)

@@ -104,9 +104,8 @@ func (m *markdown) tallies() {
 	m.each("", answered, func(_ string, job *journal.Job) {
 		result := m.result(job)
 		for _, each := range tallies {
-			for _, value := range slices.DeleteFunc(each.values(result), func(value json.RawMessage) bool {
-				return value == nil
-			}) {
+			isMissing := func(value json.RawMessage) bool { return value == nil }
+			for _, value := range slices.DeleteFunc(each.values(result), isMissing) {
 				each.counts[journal.Text(value)]++
 			}
 		}

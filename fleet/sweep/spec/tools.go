@@ -115,9 +115,8 @@ func (s Step) Grant(depth int) (Grant, error) {
 		grant.Allow = append(grant.Allow, s.allowRules(tool)...)
 	}
 	grant.Allow = slices.Compact(grant.Allow)
-	if s.MCPConfig != "" && !slices.ContainsFunc(s.Tools, func(tool string) bool {
-		return IsMCP(strings.TrimPrefix(tool, "+"))
-	}) {
+	namesMCP := func(tool string) bool { return IsMCP(strings.TrimPrefix(tool, "+")) }
+	if s.MCPConfig != "" && !slices.ContainsFunc(s.Tools, namesMCP) {
 		grant.MCP = []string{AnyMCP}
 	}
 	return grant, nil

@@ -18,9 +18,8 @@ func (s *Set) Branches() ([]string, error) {
 		return nil, nil
 	}
 	out, err := git{dir: s.repo.Top}.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+s.branch(""))
-	return slices.DeleteFunc(strings.Fields(out), func(branch string) bool {
-		return strings.HasPrefix(branch, s.branch(gathered))
-	}), err
+	isGathered := func(branch string) bool { return strings.HasPrefix(branch, s.branch(gathered)) }
+	return slices.DeleteFunc(strings.Fields(out), isGathered), err
 }
 
 // OnlyCopies names the work that would be lost with the branches and the folder of a sweep that began at a time.

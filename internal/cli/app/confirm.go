@@ -21,6 +21,7 @@ func (a *App) Confirm(question string) error {
 	return err
 }
 
+// IsYes reports whether an answer, in lower case, agrees.
 func IsYes(answer string) bool { return answer == "y" || answer == "yes" }
 
 // Ask returns the answer to a question in lower case. It is empty after Ctrl-C.

@@ -9,6 +9,7 @@ type UsageError struct{ Cause error }
 
 func (e UsageError) Error() string { return e.Cause.Error() }
 
+// WrongUsage returns an error for which the exit status is 2.
 func WrongUsage(message string) error { return UsageError{errors.New(message)} }
 
 // ErrReported fails a command that has already said why.

@@ -19,6 +19,7 @@ import (
 	"fleettop/internal/humanize"
 )
 
+// CapsCommand is `fleettop caps`.
 func CapsCommand(a *app.App) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

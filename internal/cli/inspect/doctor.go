@@ -8,6 +8,7 @@ import (
 	"fleettop/internal/cli/app"
 )
 
+// DoctorCommand is `fleettop doctor`.
 func DoctorCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

@@ -15,6 +15,7 @@ import (
 	"fleettop/internal/cli/schema"
 )
 
+// EventsCommand is `fleettop events`.
 func EventsCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "events",
@@ -24,11 +25,11 @@ func EventsCommand(a *app.App) *cobra.Command {
 			"agent, workflow run or sweep, each warning, and each action.",
 		Example: `  fleettop events | jq -c 'select(.type == "warning") | .warning'`,
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return events(a, cmd.Context()) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return events(cmd.Context(), a) },
 	}
 }
 
-func events(a *app.App, ctx context.Context) error {
+func events(ctx context.Context, a *app.App) error {
 	e, snapshot, err := a.Load(ctx, local.LiveProjects)
 	if err != nil {
 		return err

@@ -39,9 +39,8 @@ func placeholders() []placeholder {
 		{"running", "agents that have not ended", count(func(a *fleet.Agent) bool { return !a.Status.Ended() })},
 		{"agents", "agents spawned", count(func(*fleet.Agent) bool { return true })},
 		{"waiting", "sessions that wait on you", func(_ *fleet.Snapshot, chosen selection) string {
-			return strconv.Itoa(len(slices.DeleteFunc(slices.Clone(chosen), func(n fleet.Node) bool {
-				return n.Session.Status != fleet.SessionWaiting
-			})))
+			notWaiting := func(n fleet.Node) bool { return n.Session.Status != fleet.SessionWaiting }
+			return strconv.Itoa(len(slices.DeleteFunc(slices.Clone(chosen), notWaiting)))
 		}},
 		{"warnings", "warnings", func(_ *fleet.Snapshot, chosen selection) string {
 			return strconv.Itoa(len(chosen.warnings()))

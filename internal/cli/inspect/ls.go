@@ -18,11 +18,13 @@ import (
 	"fleettop/internal/safetext"
 )
 
+// ListOptions are the flags of ls.
 type ListOptions struct {
 	all, json bool
 	format    string
 }
 
+// ListCommand is `fleettop ls`.
 func ListCommand(a *app.App) *cobra.Command {
 	var opts ListOptions
 	cmd := &cobra.Command{
@@ -36,7 +38,7 @@ func ListCommand(a *app.App) *cobra.Command {
 			"  fleettop ls --format '{running} agents {cost}'",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
-		RunE:              func(cmd *cobra.Command, args []string) error { return List(a, cmd.Context(), args, opts) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return List(cmd.Context(), a, args, opts) },
 	}
 	cmd.Flags().BoolVarP(&opts.all, "all", "a", false, "include the sessions that have ended")
 	cmd.Flags().BoolVar(&opts.json, "json", false, "print JSON")
@@ -45,7 +47,7 @@ func ListCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
-func List(a *app.App, ctx context.Context, ids []string, opts ListOptions) error {
+func List(ctx context.Context, a *app.App, ids []string, opts ListOptions) error {
 	line, err := parseFormat(opts.format)
 	if err != nil {
 		return app.UsageError{Cause: err}

@@ -56,9 +56,8 @@ func (s selection) warnings() []fleet.Warning {
 			}
 		}
 		for _, w := range node.Session.Warnings {
-			if node.ID() == w.SessionID || slices.ContainsFunc(w.AgentIDs, func(id string) bool {
-				return covered[id]
-			}) {
+			isCovered := func(id string) bool { return covered[id] }
+			if node.ID() == w.SessionID || slices.ContainsFunc(w.AgentIDs, isCovered) {
 				warnings = append(warnings, w)
 			}
 		}

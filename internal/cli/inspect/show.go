@@ -21,6 +21,7 @@ type showOptions struct {
 	full, json bool
 }
 
+// ShowCommand is `fleettop show`.
 func ShowCommand(a *app.App) *cobra.Command {
 	var opts showOptions
 	cmd := &cobra.Command{
@@ -32,7 +33,7 @@ func ShowCommand(a *app.App) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return show(a, cmd.Context(), args[0], opts)
+			return show(cmd.Context(), a, args[0], opts)
 		},
 	}
 	cmd.Flags().IntVarP(&opts.tail, "tail", "n", 200, "print about this many of the last `entries`")
@@ -44,7 +45,7 @@ func ShowCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
-func show(a *app.App, ctx context.Context, id string, opts showOptions) error {
+func show(ctx context.Context, a *app.App, id string, opts showOptions) error {
 	if opts.tail < 0 {
 		return app.WrongUsage("--tail takes a number from 0")
 	}
@@ -57,7 +58,7 @@ func show(a *app.App, ctx context.Context, id string, opts showOptions) error {
 		return err
 	}
 	if node.Thread() == nil {
-		return List(a, ctx, []string{id}, ListOptions{json: opts.json})
+		return List(ctx, a, []string{id}, ListOptions{json: opts.json})
 	}
 	details, err := e.Details(ctx, node.Ref())
 	if err != nil {

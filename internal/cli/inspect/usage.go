@@ -21,6 +21,7 @@ import (
 	"fleettop/internal/safetext"
 )
 
+// UsageCommand is `fleettop usage`.
 func UsageCommand(a *app.App) *cobra.Command {
 	var by, since string
 	var asJSON, asCSV bool

@@ -1,10 +1,12 @@
 package schema
 
+// CapsReport is what caps prints.
 type CapsReport struct {
 	Schema   int           `json:"schema"`
 	Sessions []SessionCaps `json:"sessions"`
 }
 
+// SessionCaps is the caps of one session, or of one that would start in a folder.
 type SessionCaps struct {
 	ID   *string `json:"id"`
 	Cwd  string  `json:"cwd"`

@@ -23,6 +23,7 @@ type Event struct {
 	Action   *Action        `json:"action,omitempty"`
 }
 
+// SweepProgress is a sweep in an Event.
 type SweepProgress struct {
 	ID        string            `json:"id"`
 	Status    fleet.SweepStatus `json:"status"`
@@ -34,6 +35,7 @@ type SweepProgress struct {
 	CostUSD   float64           `json:"cost_usd"`
 }
 
+// Action is an entry of the log in an Event.
 type Action struct {
 	By      string           `json:"by"`
 	Action  fleet.ActionKind `json:"action"`

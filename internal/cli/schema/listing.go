@@ -22,6 +22,7 @@ type Listing struct {
 	Quota          []Quota    `json:"quota"`
 }
 
+// Thread is what a Session and an Agent have in common.
 type Thread struct {
 	Model        string     `json:"model"`
 	Now          string     `json:"now"`
@@ -34,6 +35,7 @@ type Thread struct {
 	LastActiveAt *time.Time `json:"last_active_at"`
 }
 
+// Session is a session in a Listing.
 type Session struct {
 	ID      string              `json:"id"`
 	Title   string              `json:"title"`
@@ -57,6 +59,7 @@ type Session struct {
 	Unreachable     *string      `json:"unreachable"`
 }
 
+// Caps is Claude Code's limits on a session.
 type Caps struct {
 	Concurrency Cap           `json:"concurrency"`
 	Depth       Cap           `json:"depth"`
@@ -65,6 +68,7 @@ type Caps struct {
 	AgentModel  ModelOverride `json:"agent_model"`
 }
 
+// Agent is an agent in a Listing.
 type Agent struct {
 	ID          string          `json:"id"`
 	SessionID   string          `json:"session_id"`
@@ -83,6 +87,7 @@ type Agent struct {
 	KillIgnored bool       `json:"kill_ignored"`
 }
 
+// Workflow is a workflow run in a Listing.
 type Workflow struct {
 	ID          string       `json:"id"`
 	SessionID   string       `json:"session_id"`
@@ -98,6 +103,7 @@ type Workflow struct {
 	} `json:"caps"`
 }
 
+// Budget is a limit on spend in a Listing.
 type Budget struct {
 	Target   string             `json:"target"`
 	LimitUSD float64            `json:"limit_usd"`
@@ -107,6 +113,7 @@ type Budget struct {
 	Fired    bool               `json:"fired"`
 }
 
+// Quota is one of a subscription's windows.
 type Quota struct {
 	Kind        string    `json:"kind"`
 	PercentUsed float64   `json:"percent_used"`
@@ -121,10 +128,12 @@ func newThread(t *fleet.Thread) Thread {
 	}
 }
 
+// NewCaps describes caps.
 func NewCaps(c fleet.Caps) Caps {
 	return Caps{Cap(c.Concurrency), Cap(c.Depth), Cap(c.PerSession), Cap(c.BudgetUSD), ModelOverride(c.AgentModel)}
 }
 
+// NewSession describes a session.
 func NewSession(s *fleet.Session) Session {
 	session := Session{
 		ID: s.ID, Title: s.Title, Cwd: s.Cwd, Version: s.Version, Status: s.Status, Thread: newThread(&s.Thread),
@@ -140,6 +149,7 @@ func NewSession(s *fleet.Session) Session {
 	return session
 }
 
+// NewAgent describes an agent.
 func NewAgent(a *fleet.Agent) Agent {
 	return Agent{
 		ID: a.ID, SessionID: a.SessionID, ParentID: OrNull(a.ParentID), Depth: a.Depth, Kind: a.Kind, Type: a.Type,
@@ -149,6 +159,7 @@ func NewAgent(a *fleet.Agent) Agent {
 	}
 }
 
+// NewWorkflow describes a workflow run.
 func NewWorkflow(r *fleet.Run) Workflow {
 	workflow := Workflow{
 		ID: r.ID, SessionID: r.SessionID, Name: r.Name, Status: r.Status, Running: r.Running, Spawned: r.Spawned,

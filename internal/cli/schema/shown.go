@@ -4,11 +4,13 @@ import (
 	"fleettop/fleet"
 )
 
+// Shells is what shells prints.
 type Shells struct {
 	Schema int     `json:"schema"`
 	Shells []Shell `json:"shells"`
 }
 
+// Shown is what show prints.
 type Shown struct {
 	Schema         int         `json:"schema"`
 	Session        Session     `json:"session"`
@@ -26,6 +28,7 @@ type Shown struct {
 	Transcript     []Entry     `json:"transcript"`
 }
 
+// NewShown describes a node with its details and a page of its transcript.
 func NewShown(node fleet.Node, details fleet.Details, page fleet.TranscriptPage) Shown {
 	thread := node.Thread()
 	shown := Shown{

@@ -6,6 +6,7 @@ import (
 	"fleettop/fleet"
 )
 
+// UsageReport is what usage prints.
 type UsageReport struct {
 	Schema int            `json:"schema"`
 	By     fleet.Grouping `json:"by"`
@@ -21,6 +22,7 @@ type usageRow struct {
 	Spend
 }
 
+// Spend is a sum of responses.
 type Spend struct {
 	CostUSD   float64 `json:"cost_usd"`
 	Tokens    Tokens  `json:"tokens"`
@@ -29,10 +31,12 @@ type Spend struct {
 	Unpriced  bool    `json:"unpriced"`
 }
 
+// NewSpend describes a spend.
 func NewSpend(s fleet.Spend) Spend {
 	return Spend{s.USD, Tokens(s.Tokens), s.Responses, s.AtLeast, s.Unpriced}
 }
 
+// NewUsageReport adds up the spend since a time.
 func NewUsageReport(snapshot *fleet.Snapshot, by fleet.Grouping, since time.Time) UsageReport {
 	report := UsageReport{
 		Schema: Version, By: by, Since: OrNull(since), Rows: []usageRow{},

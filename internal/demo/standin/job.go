@@ -30,9 +30,8 @@ func readJob(prompt, transcript string) job {
 		}
 	}
 	var j job
-	for _, word := range strings.FieldsFunc(prompt, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("`'\",;:", r)
-	}) {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\",;:", r) }
+	for _, word := range strings.FieldsFunc(prompt, separates) {
 		word = strings.TrimRight(word, ".?!")
 		if name, isCall := strings.CutSuffix(word, "()"); isCall {
 			j.name = cmp.Or(j.name, name)

@@ -72,9 +72,8 @@ func main() {
 	flag.Parse()
 
 	picked := strings.Split(*rows, ",")
-	if flag.NArg() > 0 || b.runs < 1 || slices.ContainsFunc(picked, func(name string) bool {
-		return !slices.Contains(names, name)
-	}) {
+	isUnknown := func(name string) bool { return !slices.Contains(names, name) }
+	if flag.NArg() > 0 || b.runs < 1 || slices.ContainsFunc(picked, isUnknown) {
 		flag.Usage()
 		os.Exit(2)
 	}

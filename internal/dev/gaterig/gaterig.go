@@ -23,6 +23,7 @@ type Rig struct {
 	Owner fleet.Owner
 }
 
+// New returns a rig in folders that end with the test.
 func New(t testing.TB) Rig {
 	dir := filepath.Join(t.TempDir(), `it's "odd" $HOME`)
 	self, err := proc.Of(os.Getpid())
@@ -47,6 +48,7 @@ func (r Rig) Write(path, content string) {
 	testenv.Check(r.T, atomicfile.WriteVolatile(path, []byte(content), 0o644))
 }
 
+// NewMark returns a mark in the rig's session.
 func (r Rig) NewMark(kind fleet.MarkKind, target string) control.Mark {
 	return control.Mark{
 		Kind: kind, Target: target, Owner: r.Owner, Stop: []string{target},
@@ -54,4 +56,5 @@ func (r Rig) NewMark(kind fleet.MarkKind, target string) control.Mark {
 	}
 }
 
+// MustPlace places marks, or fails the test.
 func (r Rig) MustPlace(marks ...control.Mark) { testenv.Check(r.T, r.Place(marks...)) }

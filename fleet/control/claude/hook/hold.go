@@ -20,7 +20,8 @@ const (
 	// stallLimit is how long an agent can be held outside a tool call. Claude Code gives up on a
 	// workflow's agent after 3 minutes with no progress, and on any other after 10.
 	stallLimit = 150 * time.Second
-	HoldPoll   = 200 * time.Millisecond
+	// HoldPoll is how often a held call looks whether it may go on.
+	HoldPoll = 200 * time.Millisecond
 )
 
 // await asks the gate until it no longer holds a request, or patience runs out.
