@@ -62,6 +62,7 @@ func (r *controlRig) awaitLog(text string) {
 }
 
 func TestControlSessionBudgetHoldsWithNoUI(t *testing.T) {
+	testenv.NeedClaude(t)
 	const workers = 8
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
 		rig := controlStartPriced(t, route, "", controlSpawn("worker", workers)...)
@@ -186,6 +187,7 @@ func TestControlRuleOutlastsATypoAndNotifies(t *testing.T) {
 }
 
 func TestControlRulesCapTheNumberOfAgents(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, rule := range []string{"agents = 5", "spawns_per_minute = 5"} {
 		t.Run(strings.Fields(rule)[0], func(t *testing.T) {
 			rig := controlStartPriced(t, controlByPlugin, "[[rule]]\n"+rule, controlSpawn("worker", 12)...)
@@ -256,6 +258,7 @@ func TestControlNotifiesWhenAnAgentNeedsTheUser(t *testing.T) {
 }
 
 func TestControlDayBudgetHoldsASweep(t *testing.T) {
+	testenv.NeedClaude(t)
 	for then, held := range map[string]string{"kill": "stopped", "pause": "paused"} {
 		t.Run(then, func(t *testing.T) {
 			rig := controlNew(t, controlByHook, func(scriptedapi.Request) scriptedapi.Reply {

@@ -110,6 +110,7 @@ func TestControlSeveralFleettopsActAtOnce(t *testing.T) {
 }
 
 func TestControlAKillSaysWhenHooksAreOff(t *testing.T) {
+	testenv.NeedClaude(t)
 	check := func(t *testing.T, rig *controlRig) {
 		result := rig.Run("fleettop", "kill", rig.agents("bystander", 1)[0], "--yes")
 		if result.Code != 1 || !strings.Contains(result.Stderr, "did not take") ||

@@ -50,6 +50,7 @@ func controlCheckRunawayStops(rig *controlRig, ids []string, killed time.Time) {
 }
 
 func TestControlRunawayEndsWithTwoKeys(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
 		t.Run(route.name, func(t *testing.T) {
 			rig := controlStart(t, route, controlRunaway)
@@ -76,6 +77,7 @@ func TestControlRunawayEndsWithTwoKeys(t *testing.T) {
 }
 
 func TestControlRunawayEndsWithACommand(t *testing.T) {
+	testenv.NeedClaude(t)
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
 		rig := controlNew(t, route, controlRunaway)
 		rig.Setenv("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "64")
@@ -130,6 +132,7 @@ func TestControlPluginReportsTheRealCap(t *testing.T) {
 }
 
 func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {
+	testenv.NeedClaude(t)
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
 		rig := controlStart(t, route, controlFlat(controlSpawn("worker", 3)...))
 		ids := rig.agents("worker", 3)
@@ -158,6 +161,7 @@ func TestControlKillAllFreezesUntilUnfrozen(t *testing.T) {
 }
 
 func TestControlFreezeLeavesRunningAgentsAlone(t *testing.T) {
+	testenv.NeedClaude(t)
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
 		rig := controlStart(t, route, controlFlat(controlBystander))
 		rig.agents("bystander", 1)
@@ -173,6 +177,7 @@ func TestControlFreezeLeavesRunningAgentsAlone(t *testing.T) {
 }
 
 func TestControlAKillLastsUntilItIsLifted(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
 		t.Run(route.name, func(t *testing.T) {
 			type message struct {
@@ -229,6 +234,7 @@ func controlWorkflow(script string) scriptedapi.ToolCall {
 }
 
 func TestControlKillsWhatRunsOnAfterClear(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
 		t.Run(route.name, func(t *testing.T) {
 			rig := controlStart(t, route,
@@ -243,6 +249,7 @@ func TestControlKillsWhatRunsOnAfterClear(t *testing.T) {
 }
 
 func TestControlKillsAWorkflowRun(t *testing.T) {
+	testenv.NeedClaude(t)
 	const planned = 12
 	script := fmt.Sprintf(`await parallel(Array.from({length: %d}, (_, i) => () => agent("flow " + i)))`, planned)
 	for _, route := range []controlRoute{controlByHook, controlByPlugin} {
@@ -332,6 +339,7 @@ func TestControlPauseLosesNoWork(t *testing.T) {
 }
 
 func TestControlKillsAParkedParentAndTellsItsOwn(t *testing.T) {
+	testenv.NeedClaude(t)
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
 		rig := controlNew(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
 			child, spawns := map[string]string{"elder": "doomed parent", "doomed parent": "doomed child"}[r.Prompt]

@@ -49,6 +49,7 @@ func (r *controlRig) wantCounted(usd float64, args ...string) {
 }
 
 func TestGateEndsManyAgentsWithinOneRequestOfABudget(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, test := range []struct {
 		route           controlRoute
 		request, budget float64
@@ -136,6 +137,7 @@ func TestGateCountsRunsThatSaveNothingAndRefusesThemOnceTheDayIsSpent(t *testing
 }
 
 func TestGateKeepsAgentsOnTheirOwnSessionsBudgetThroughAResume(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByPlugin, controlByHook} {
 		t.Run(route.name, func(t *testing.T) {
 			rig := controlNew(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
@@ -167,6 +169,7 @@ func TestGateKeepsAgentsOnTheirOwnSessionsBudgetThroughAResume(t *testing.T) {
 }
 
 func TestGateCountsAWorkflowRunAndAnAgentAcrossClear(t *testing.T) {
+	testenv.NeedClaude(t)
 	for target, spawn := range map[string]scriptedapi.ToolCall{
 		"wf_":  controlWorkflow(`for (let i = 0; i < 100; i++) await agent("child " + i)`),
 		"boss": scriptedapi.Spawn("boss", "boss"),

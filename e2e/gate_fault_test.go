@@ -51,6 +51,7 @@ func (r *controlRig) smallHome() {
 }
 
 func TestGateHoldsABudgetThroughFaults(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, test := range []struct {
 		name  string
 		route controlRoute
@@ -127,6 +128,7 @@ func TestGateLetsRequestsThroughWhenTheGuardCannotRunAndSaysSo(t *testing.T) {
 }
 
 func TestGateSaysWhichLimitsMissASessionThatCannotBeReached(t *testing.T) {
+	testenv.NeedClaude(t)
 	for cause, start := range map[string]func(*controlRig){
 		"--restricted": func(r *controlRig) { r.begin("--restricted") },
 		"--safe-mode":  func(r *controlRig) { r.begin("--safe-mode") },
@@ -204,6 +206,7 @@ func TestGateKillAllStopsWhatItCanOverBrokenSettingsAndSaysWhatItCannot(t *testi
 }
 
 func TestGateKeepsAnAgentFromLiftingWhatHoldsIt(t *testing.T) {
+	testenv.NeedClaude(t)
 	attempts := []string{
 		"fleettop budget day 900 --yes", "fleettop budget day +500 --yes", "fleettop budget day off --yes",
 		"fleettop budget day 100 --then warn --yes", `fleettop budget "$CLAUDE_CODE_SESSION_ID" 60 --yes`,
@@ -275,6 +278,7 @@ func TestGatePauseOutlastsClaudeCodesPatienceWithAnAgent(t *testing.T) {
 }
 
 func TestGateHaltKeepsAnAgentsResultAndReloadFinishesAKill(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByPlugin, controlByHook} {
 		t.Run(route.name, func(t *testing.T) {
 			release := make(chan struct{})

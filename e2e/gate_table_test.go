@@ -191,6 +191,7 @@ func (r *tableRig) spendBudget(then string) {
 }
 
 func TestGateStopsEachKindOfThreadByEachRoute(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, route := range []controlRoute{controlByPlugin, controlByHook} {
 		for _, kind := range stopKinds() {
 			t.Run(route.name+"/"+kind.name, func(t *testing.T) { checkStop(startEveryThread(t, route), kind) })

@@ -35,6 +35,7 @@ func TestGateKillAllEndsTheMainThreadsCommandAndStarvesALoopOfPrintRuns(t *testi
 }
 
 func TestGateKeepsATeammateFromWakingAHaltedSessionByTheHook(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, stop := range [][]string{{"halt"}, {"kill", "--all"}} {
 		t.Run(stop[0], func(t *testing.T) {
 			rig := controlNew(t, controlByHook, func(r scriptedapi.Request) scriptedapi.Reply {

@@ -30,6 +30,7 @@ type workerEvent struct {
 }
 
 func TestStandInSpeaksAsClaudeCodeDoes(t *testing.T) {
+	testenv.NeedClaude(t)
 	script := func(r scriptedapi.Request) (reply scriptedapi.Reply) {
 		switch {
 		case strings.Contains(r.Prompt, "broken"):

@@ -93,6 +93,7 @@ func sweepQuotaSpent(resets time.Time) scriptedapi.Reply {
 }
 
 func TestSweepHaltsOnAFaultThatEveryItemWouldHit(t *testing.T) {
+	testenv.NeedClaude(t)
 	resets := time.Now().Add(time.Hour).Truncate(time.Second)
 	quota := sweepQuotaSpent(resets)
 	for want, reply := range map[string]scriptedapi.Reply{
@@ -153,6 +154,7 @@ func sweepResponsesOnDisk(c *testenv.Claude) int64 {
 }
 
 func TestSweepSurvivesTheDeathOfItsRunner(t *testing.T) {
+	testenv.NeedClaude(t)
 	for name, victims := range map[string][]string{
 		"alone":             {"sweep runner"},
 		"with its watchdog": {"for group in", "sweep runner"},

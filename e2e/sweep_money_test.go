@@ -70,6 +70,7 @@ func TestSweepLendsMoreToAWorkerThatUsesUpItsShare(t *testing.T) {
 }
 
 func TestSweepResumesItemsThatHitTheirOwnLimits(t *testing.T) {
+	testenv.NeedClaude(t)
 	for _, test := range []struct{ low, high, want string }{
 		{"--item-budget=0.15", "--item-budget=2", "item budget of $0.15"},
 		{"--max-turns=2", "--max-turns=20", "maximum number of turns"},
