@@ -132,7 +132,7 @@ func (s *Session) Project() string {
 func ambiguity(ref Ref, matches []Node) error {
 	const shown = 8
 	var text strings.Builder
-	fmt.Fprintf(&text, "%q is ambiguous: it could be any of %d; give more of the id", ref, len(matches))
+	fmt.Fprintf(&text, "%q is ambiguous: it could be any of %d; name it as listed", ref, len(matches))
 	for _, node := range matches[:min(shown, len(matches))] {
 		fmt.Fprintf(&text, "\n  %s  %s", node.Ref(), node.Label())
 	}

@@ -24,7 +24,11 @@ func (m *Model) actionBindings() []kit.Binding {
 	noSession := kit.If(session.IsZero(),
 		"Select a session or one of its agents; a sweep is stopped with "+m.keys.Label(kit.KeyKill)+".")
 	ended := cmp.Or(noSession, kit.If(!session.IsZero() && !session.Live(), "That session has ended."))
-	pause := pauseAction(node)
+	paused := node
+	if m.view == m.sweeps && m.details == nil && (node.IsZero() || !node.Live()) {
+		paused = m.sweeps.Sweep() // an item with no worker at work has nothing of its own to pause
+	}
+	pause := pauseAction(paused)
 	freeze := fleet.ActFreeze
 	if !session.IsZero() && session.Session.Frozen {
 		freeze = fleet.ActUnfreeze
@@ -39,7 +43,8 @@ func (m *Model) actionBindings() []kit.Binding {
 		kit.KeyHalt.Runs(m.acting(fleet.ActHalt.On(session.Ref()))).Unless(ended),
 		kit.KeyUnkill.Runs(m.acting(fleet.ActUnkill.On(node.Ref()))).As(kit.If(killMarked(node), "unkill")).
 			Unless(none).Unless(noSession),
-		kit.KeyPause.Runs(m.acting(pause.On(node.Ref()))).As(string(pause)).Unless(none).Unless(whyNotPause(node)),
+		kit.KeyPause.Runs(m.acting(pause.On(paused.Ref()))).As(string(pause)).
+			Needs(!paused.IsZero(), selectSomething).Unless(whyNotPause(paused)),
 		kit.KeyFreeze.Runs(m.acting(freeze.On(session.Ref()))).As(string(freeze)).Unless(ended),
 		kit.KeyBudget.Does(func() { h.Open(dialogs.Budget(h, node)) }).As("budget"),
 		kit.KeySweep.Runs(func() tea.Cmd { return m.draft.Open(h) }).As("sweep"),

@@ -120,6 +120,7 @@ func TestActionKeys(t *testing.T) {
 		"w j enter x y": {Kind: fleet.ActKill, Targets: refs("a-fees")},
 		"j enter J x y": {Kind: fleet.ActKill, Targets: refs("a-wise")},
 		"2 x y":         {Kind: fleet.ActKill, Targets: refs("sw-7f3a")},
+		"2 enter p y":   {Kind: fleet.ActPause, Targets: refs("sw-7f3a")},
 		"2 p y":         {Kind: fleet.ActPause, Targets: refs("sw-7f3a")},
 		"2 b '25' enter y": {
 			Kind: fleet.ActBudget, Targets: refs("sw-7f3a"), Amount: fleet.Amount{USD: 25.0},

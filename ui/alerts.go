@@ -18,7 +18,7 @@ import (
 func (m *Model) drawAlerts(s kit.Scene) []draw.Line {
 	const mostLines, gap = 3, "   "
 	lines := []draw.Line{nil}
-	for _, alert := range slices.Concat(m.fleetAlerts(s), controlAlerts(s), readingAlerts(s), limitGauges(s)) {
+	for _, alert := range slices.Concat(m.fleetAlerts(s), m.controlAlerts(s), readingAlerts(s), limitGauges(s)) {
 		last := len(lines) - 1
 		switch {
 		case len(alert) == 0:
@@ -64,9 +64,9 @@ func (m *Model) fleetAlerts(s kit.Scene) []draw.Line {
 	}
 }
 
-func controlAlerts(s kit.Scene) (alerts []draw.Line) {
+func (m *Model) controlAlerts(s kit.Scene) (alerts []draw.Line) {
 	control := &s.Snapshot.Control
-	if problems := slices.Concat(control.Alerts, s.Snapshot.Problems); len(problems) > 0 {
+	if problems := slices.Concat(control.Alerts, s.Snapshot.Problems, m.configFaults); len(problems) > 0 {
 		first := draw.Text(theme.Danger, "✗ "+problems[0].What).Clip(s.Width / 2)
 		more := draw.TextIf(len(problems) > 1, theme.Danger, fmt.Sprintf(" +%d", len(problems)-1))
 		alerts = append(alerts, withKey(s, first.Then(more), kit.KeyStatus))

@@ -68,7 +68,7 @@ func (m *Model) globalBindings() []kit.Binding {
 			Needs(inTmux, "The selection is not running in a tmux pane."),
 		kit.KeyWarnings.Does(func() { h.Open(dialogs.Warnings()) }).As("warnings").
 			Needs(m.summary.warnings > 0, "There are no warnings."),
-		kit.KeyStatus.Does(func() { h.Open(dialogs.Status(node)) }).As("status"),
+		kit.KeyStatus.Does(func() { h.Open(dialogs.Status(node, m.configFaults)) }).As("status"),
 		kit.KeyLog.Does(func() { h.Open(dialogs.Log()) }),
 		kit.KeyQuit.Runs(m.quit).As("quit"),
 		kit.KeyHelp.Does(func() { h.Open(dialogs.Help(m.helpKeys())) }).As("help"),

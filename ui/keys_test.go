@@ -27,6 +27,8 @@ func TestAFaultInTheKeysIsNamedAndTheRestWork(t *testing.T) {
 	for want, keys := range map[string]map[string][]string{
 		`no command is called "kil"`:      {"kil": {"d"}},
 		`"hyper" is not a key`:            {"kill": {"hyper"}},
+		"y answers its question":          {"kill": {"y"}},
+		"so next-view has no key":         {"pause": {"ctrl+i"}},
 		"ctrl+c cannot be changed":        {"kill": {"ctrl+c"}},
 		"would be typed into the form":    {"save-form": {"w"}},
 		"sort: O is given to pause too":   {"pause": {"O"}, "sort": {"shift+o"}},
@@ -34,6 +36,9 @@ func TestAFaultInTheKeysIsNamedAndTheRestWork(t *testing.T) {
 	} {
 		onScreen(t, 120, 40, busySource(), Options{Keys: keys}, func(s *screen) {
 			s.shows("Config, [keys]", want)
+			s.press("j k i")
+			s.shows(want)
+			s.press("esc")
 			s.press("x y")
 			s.took(fleet.ActKill.On(refs("5e551011-shop")...))
 		})

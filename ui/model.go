@@ -42,11 +42,12 @@ type Tmux interface {
 
 // Model is the root of the UI.
 type Model struct {
-	source   fleet.Source
-	launcher spec.Launcher
-	opts     Options
-	keys     kit.KeyMap
-	tasks    *kit.Tasks
+	source       fleet.Source
+	launcher     spec.Launcher
+	opts         Options
+	keys         kit.KeyMap
+	tasks        *kit.Tasks
+	configFaults []fleet.Problem // in what only the UI reads of the config
 
 	snapshot   *fleet.Snapshot
 	watchFault error // why the snapshot may be out of date
@@ -96,18 +97,21 @@ func New(ctx context.Context, source fleet.Source, launcher spec.Launcher, opts 
 
 // applyConfig goes on with what is sound of it, so that a slip keeps nobody from a runaway.
 func (m *Model) applyConfig() {
-	var faults []string
-	if err := m.applyTheme(); err != nil {
-		faults = append(faults, "Config, [theme]: "+err.Error())
+	note := func(table string, err error) {
+		if err == nil {
+			return
+		}
+		for fault := range strings.Lines(err.Error()) {
+			what := "Config, " + table + ": " + strings.TrimSpace(fault)
+			m.configFaults = append(m.configFaults,
+				fleet.Problem{What: what, Fix: "Edit config.toml, and start again."})
+		}
+		m.say(kit.Fault(strings.TrimSpace(m.message.Text + "\nConfig, " + table + ": " + err.Error())))
 	}
+	note("[theme]", m.applyTheme())
 	keys, err := kit.NewKeyMap(Keys(), m.opts.Keys)
-	if err != nil {
-		faults = append(faults, "Config, [keys]: "+err.Error())
-	}
 	m.keys = keys
-	if len(faults) > 0 {
-		m.say(kit.Fault(strings.Join(faults, "\n")))
-	}
+	note("[keys]", err)
 }
 
 // Init starts following the fleet. The first frame does not wait for the terminal's answer.

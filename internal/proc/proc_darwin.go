@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"fleettop/fleet"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -22,11 +24,11 @@ const (
 	zombie         = 5 // SZOMB in sys/proc.h
 )
 
-func checkable(id Identity, _ time.Time) bool {
+func checkable(id fleet.ProcessID, _ time.Time) bool {
 	return id.Domain == "" || strings.HasPrefix(id.Domain, "darwin")
 }
 
-func compare(id Identity, startedAt time.Time, running Info) Liveness {
+func compare(id fleet.ProcessID, startedAt time.Time, running Info) Liveness {
 	switch {
 	case id.Domain == ownDomain && id.Start == running.Start:
 		return Alive
@@ -55,7 +57,7 @@ func Describe(pid int) (Info, error) {
 func describe(process *unix.KinfoProc) Info {
 	started := time.Unix(process.Proc.P_starttime.Unix())
 	return Info{
-		Identity: Identity{
+		ProcessID: fleet.ProcessID{
 			PID: int(process.Proc.P_pid), Start: strconv.FormatInt(started.UnixMicro(), 10), Domain: ownDomain,
 		},
 		Parent:  int(process.Eproc.Ppid),

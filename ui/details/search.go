@@ -29,7 +29,7 @@ func (s *search) begin() {
 func (s *search) draw(room kit.Scene) draw.Line {
 	switch {
 	case s.typing:
-		return draw.Text(theme.Accent|theme.Bold, "/").Then(s.input.Draw(room, "text to find")[0])
+		return draw.Text(theme.Accent|theme.Bold, "/").Then(s.input.Draw(room, "text to find"))
 	case s.text != "":
 		return draw.Text(theme.Accent, "/"+s.input.Value())
 	}

@@ -17,9 +17,9 @@ import (
 )
 
 // Status tells in full what the header and the gauges have room only to hint at.
-func Status(node fleet.Node) kit.Dialog {
+func Status(node fleet.Node, ownFaults []fleet.Problem) kit.Dialog {
 	return kit.FactsDialog("Status", 16, func(s kit.Scene, f *draw.Facts) {
-		writeFaults(s.Snapshot, f)
+		writeFaults(slices.Concat(s.Snapshot.Control.Alerts, s.Snapshot.Problems, ownFaults), f)
 		if node.Session != nil {
 			session := cmp.Or(s.Snapshot.Session(node.Origin(), node.Session.ID), node.Session)
 			writeCaps(s, session, node.WorkflowRun(), f)
@@ -29,8 +29,7 @@ func Status(node fleet.Node) kit.Dialog {
 	})
 }
 
-func writeFaults(snapshot *fleet.Snapshot, f *draw.Facts) {
-	problems := slices.Concat(snapshot.Control.Alerts, snapshot.Problems)
+func writeFaults(problems []fleet.Problem, f *draw.Facts) {
 	if len(problems) > 0 {
 		f.Heading("Alerts")
 	}

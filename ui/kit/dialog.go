@@ -98,7 +98,7 @@ func (d *LineDialog) Type(_ Host, msg tea.Msg) tea.Cmd {
 // Draw is part of Dialog.
 func (d *LineDialog) Draw(s Scene) string {
 	field := d.input.Draw(s.Sized(s.Width-2, 1), d.Example)
-	lines := append(d.Above(s), nil, draw.Text(theme.Accent|theme.Bold, "› ").Then(field[0]))
+	lines := append(d.Above(s), nil, draw.Text(theme.Accent|theme.Bold, "› ").Then(field))
 	if d.fault != nil {
 		lines = append(lines, draw.Wrap(theme.Danger, d.fault.Error(), s.Width)...)
 	}

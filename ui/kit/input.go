@@ -11,24 +11,13 @@ import (
 	"fleettop/ui/draw"
 )
 
-// Field is text that can be edited: an Input or an Editor. Until it is edited, its value is exactly
-// what it was set to, though it shows only what is safe.
-type Field interface {
-	Value() string
-	Set(text string)
-	// Update takes a key or a paste, and reports whether that changed the text.
-	Update(msg tea.Msg) (changed bool)
-	// Draw shows the text around the cursor or, while there is none, an example.
-	Draw(s Scene, example string) []draw.Line
-}
-
-// Input is a Field of one line. Its zero value is empty.
+// Input is a field of one line. Its zero value is empty.
 type Input struct {
 	value string
 	model *textinput.Model
 }
 
-// Value is part of Field.
+// Value is the text.
 func (in *Input) Value() string { return in.value }
 
 // Set puts the cursor at the end.
@@ -49,7 +38,7 @@ func (in *Input) open() *textinput.Model {
 	return in.model
 }
 
-// Update is part of Field.
+// Update takes a key or a paste, and reports whether that changed the text.
 func (in *Input) Update(msg tea.Msg) (changed bool) {
 	if paste, isPaste := msg.(tea.PasteMsg); isPaste {
 		lines := strings.FieldsFunc(paste.Content, func(r rune) bool { return r == '\n' || r == '\r' })
@@ -64,8 +53,8 @@ func (in *Input) Update(msg tea.Msg) (changed bool) {
 	return changed
 }
 
-// Draw returns one line.
-func (in *Input) Draw(s Scene, example string) []draw.Line {
+// Draw shows the text around the cursor or, while there is none, an example.
+func (in *Input) Draw(s Scene, example string) draw.Line {
 	model := in.open()
 	model.Placeholder = example
 	model.SetStyles(textinput.Styles{Focused: textinput.StyleState{Placeholder: s.Theme.Style(theme.Muted)}})
@@ -73,5 +62,5 @@ func (in *Input) Draw(s Scene, example string) []draw.Line {
 		model.SetWidth(width)
 		model.SetCursor(model.Position()) // which scrolls to it
 	}
-	return []draw.Line{draw.Painted(model.View()).Cut(0, s.Width)}
+	return draw.Painted(model.View()).Cut(0, s.Width)
 }

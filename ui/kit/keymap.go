@@ -118,6 +118,8 @@ func (m KeyMap) bind(commands []command, typedName string, typedKeys []string) e
 				name, typed)
 		case parsed == "ctrl+z", parsed == "ctrl+c" && c.Name != KeyQuit.Name:
 			return fmt.Errorf("%s: %s cannot be changed", name, parsed)
+		case c.Acts && strings.EqualFold(parsed, "y"):
+			return fmt.Errorf("%s: y answers its question, so it cannot ask it too", name)
 		case c.group.Use == InForm && (utf8.RuneCountInString(parsed) == 1 || parsed == "space"):
 			return fmt.Errorf("%s: %q would be typed into the form; give a key with ctrl or alt", name, typed)
 		case holder != "":

@@ -29,7 +29,9 @@ func parseKey(text string) (name string, known bool) {
 	default:
 		known = unicode.IsGraphic(character)
 	}
-	return strings.Join(append(modifiers, last), "+"), known
+	name = strings.Join(append(modifiers, last), "+")
+	sentAs := map[string]string{"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+[": "esc"}
+	return cmp.Or(sentAs[name], name), known
 }
 
 // splitModifiers returns them in the order in which Bubble Tea names them.

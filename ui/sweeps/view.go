@@ -115,8 +115,11 @@ func (v *View) Selected() fleet.Node {
 	if item := v.item(); item != nil {
 		return fleet.Node{Session: v.snapshot.Session(v.sweep.Origin, item.SessionID)}
 	}
-	return fleet.Node{Sweep: v.sweep}
+	return v.Sweep()
 }
+
+// Sweep is the selected sweep, wherever the cursor is.
+func (v *View) Sweep() fleet.Node { return fleet.Node{Sweep: v.sweep} }
 
 // Click is part of kit.View.
 func (v *View) Click(x, y int) {

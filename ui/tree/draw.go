@@ -75,7 +75,7 @@ func (v *View) drawFilter(s kit.Scene) []draw.Line {
 		"  ").Then(kit.Hint(s.Keys.Label(keyClear), "clears"))
 	if v.filtering {
 		const example = "text status:running model:opus project:shop cost>0.5 -word"
-		text = v.filter.Draw(s.Sized(s.Width-5-right.Width(), 1), example)[0]
+		text = v.filter.Draw(s.Sized(s.Width-5-right.Width(), 1), example)
 	}
 	return []draw.Line{draw.Spread(draw.Text(theme.Accent|theme.Bold, " / ").Then(text), right, s.Width-1)}
 }

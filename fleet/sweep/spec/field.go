@@ -54,8 +54,18 @@ func (f Field) Set(s *Spec, value string) error {
 
 // Errorf returns an error of the kind Invalid, in one field.
 func Errorf(field, format string, args ...any) error {
-	return &fleet.Error{Kind: fleet.Invalid, Field: field, Message: field + ": " + fmt.Errorf(format, args...).Error()}
+	cause := fmt.Errorf(format, args...)
+	return fieldError{&fleet.Error{Kind: fleet.Invalid, Field: field, Message: field + ": " + cause.Error()}, cause}
 }
+
+// fieldError keeps its cause for this side of a wire, so that an interrupt is still seen to be one.
+type fieldError struct {
+	plain *fleet.Error
+	cause error
+}
+
+func (e fieldError) Error() string   { return e.plain.Message }
+func (e fieldError) Unwrap() []error { return []error{e.plain, e.cause} }
 
 func (f Field) basic() Field     { f.Basic = true; return f }
 func (f Field) notInFile() Field { f.NotInFile = true; return f }

@@ -3,6 +3,7 @@ package sweeps
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,5 +80,8 @@ func (f specFlag) Set(value string) error {
 		return errors.New("it is given twice; join the patterns as in '{a,b}/*'")
 	}
 	f.given = append(f.given, f.field.Name)
-	return errors.Unwrap(f.field.Set(&f.spec, value)) // the flag's name is added already
+	if err := f.field.Set(&f.spec, value); err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), f.field.Name+": ")) // the flag's name is added again
+	}
+	return nil
 }
