@@ -56,7 +56,7 @@ func (v View) Tell(ctx context.Context, request Request) (message string, err er
 		message = "pausing sweep " + v.ID + ": its running workers finish, and no more start"
 		err = v.send(request)
 	case kind == fleet.ActBudget && !v.Exited:
-		message = "sweep " + v.ID + " has its new budget; running workers keep their shares"
+		message = "sweep " + v.ID + " has its new budget"
 		err = v.send(request)
 	case kind == fleet.ActBudget && v.Status != fleet.SweepOverBudget:
 		err = fmt.Errorf("it is not running; give its budget with `fleettop sweep resume %s --budget USD`", v.ID)

@@ -58,6 +58,10 @@ func (p planner) retryStep(view sweep.View) (step, error) {
 	}
 	s := asking(view.AskRetry(retry))
 	s.terms = []string{fmt.Sprint("for the rest too: ", retry.Rest)}
+	items := view.Sweep().Items
+	for _, index := range retry.Items { // a retry sets their work and verdicts aside
+		s.terms = append(s.terms, fmt.Sprint(items[index].Review, " ", items[index].Commit))
+	}
 	s.loosens = view.LoosenedBy(sweep.Request{Kind: fleet.ActResume, Limits: p.action.Limits})
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
 		if err := p.checkUnspent(ctx); err != nil {

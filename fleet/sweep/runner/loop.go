@@ -134,7 +134,7 @@ func (l *loop) start(index, wanting int) bool {
 		used: open.used,
 	}
 	t.mayUse = lease.USD
-	if t.watched() {
+	if t.watches(t.index) {
 		t.mayUse = l.unspent(l.allowance(index, &job))
 	}
 	t.throttled = func() { l.throttled <- lease }

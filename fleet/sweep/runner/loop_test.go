@@ -185,6 +185,25 @@ func TestWorkersThatKeepToTheirSharesKeepToTheBudget(t *testing.T) {
 	})
 }
 
+func TestALowerBudgetTakesBackTheShares(t *testing.T) {
+	for budget, want := range map[float64][2]string{
+		0.5: {"a@0s b@0s", "over_budget: open succeeded"},
+		5:   {"a@0s a@3s b@0s", "completed: succeeded succeeded"},
+		50:  {"a@0s b@0s", "completed: succeeded succeeded"},
+	} {
+		withSweep(t, "a b", func(s *spec.Spec) { s.Budget = 10 }, func(r *rig) {
+			r.work = func(item string, run int) step {
+				does := slowFirstItem(item, run)
+				does.usd = 1
+				return does
+			}
+			lower := sweep.Request{Kind: fleet.ActBudget, Limits: &fleet.SweepLimits{Budget: budget}}
+			time.AfterFunc(3*time.Second, func() { r.requests <- lower })
+			r.expect(want[0], want[1])
+		})
+	}
+}
+
 func TestAPilotPausesTheSweepOrIfMostOfItFailsStopsIt(t *testing.T) {
 	for ending, statuses := range map[worker.Ending]string{
 		worker.Answered:   "paused: succeeded open open",

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"time"
 
 	"fleettop/fleet"
@@ -22,14 +23,26 @@ func (l *loop) serve(request sweep.Request) {
 		l.clock.hold(request.Held)
 		l.append(journal.Event{Type: journal.Halted, Status: l.status, Text: request.Reason})
 	case request.Kind == fleet.ActBudget && request.Limits != nil:
-		l.limits = *request.Limits
-		l.slots.SetBudget(l.limits.Budget)
+		l.setLimits(*request.Limits)
 		l.append(journal.Event{Type: journal.Limited, Limits: &l.limits})
 	case (request.Kind == fleet.ActRetryFailed || request.Retry != "") && l.reducing():
 		// Its items must not change under the reducers. The client starts a new runner after this one.
 		l.halt(journal.Event{Status: fleet.SweepStopped, Text: "to run what failed again"})
 	case request.Kind == fleet.ActResume, request.Kind == fleet.ActRetryFailed:
 		l.resume(request, 0)
+	}
+}
+
+// setLimits takes back the workers' shares if the budget is lower, since those could outspend it. Each goes
+// on in its own session with a new share, if there is one.
+func (l *loop) setLimits(limits fleet.SweepLimits) {
+	lowered := limits.Budget > 0 && (l.limits.Budget == 0 || limits.Budget < l.limits.Budget)
+	l.limits = limits
+	l.slots.SetBudget(limits.Budget)
+	for index, open := range l.open {
+		if lowered && open.cancel != nil && !l.watches(index) {
+			open.cancel(errHalted)
+		}
 	}
 }
 
@@ -40,13 +53,10 @@ func (l *loop) reducing() (reducing bool) {
 
 // resume sets the sweep running. A new runner passes its width.
 func (l *loop) resume(request sweep.Request, width int) {
-	if request.Limits != nil {
-		l.limits = *request.Limits
-	}
+	l.setLimits(*cmp.Or(request.Limits, &l.limits))
 	l.status = fleet.SweepRunning
 	l.quotaBack = time.Time{}
 	l.clock.hold(false)
-	l.slots.SetBudget(l.limits.Budget)
 	if request.Kind == fleet.ActRetryFailed {
 		l.append(journal.Event{Type: journal.Retried})
 	}

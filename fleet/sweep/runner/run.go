@@ -109,7 +109,7 @@ func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefor
 		began := time.Now()
 		unwritten = t.account(t.index, t.outcome.ReportedUSD)
 		took = time.Since(began)
-		if running && (over || unwritten != nil || t.watched() && t.budgetSpent()) {
+		if running && (over || unwritten != nil || t.watches(t.index) && t.budgetSpent()) {
 			stop(errOverShare)
 		}
 		job := t.journal.Job(t.index)
@@ -127,12 +127,12 @@ func (t *workerRun) work(ctx context.Context, request worker.Request, spentBefor
 	}
 }
 
-// watched reports whether the worker's spend is watched, in place of being given a share. An
+// watches reports whether a job's spend is watched, in place of its worker being given a share. An
 // agent that a share's end cuts short cannot be resumed, and all that it cost would be lost.
-func (t *workerRun) watched() bool { return t.index < len(t.plan.Items) && t.plan.Spec.Depth > 0 }
+func (r *runner) watches(index int) bool { return index < len(r.plan.Items) && r.plan.Spec.Depth > 0 }
 
 func (t *workerRun) meterPause(lastRead time.Duration) time.Duration {
-	if t.watched() {
+	if t.watches(t.index) {
 		return min(meterEvery, max(watchEvery, 100*lastRead))
 	}
 	return meterEvery

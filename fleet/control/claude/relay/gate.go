@@ -122,12 +122,15 @@ func (r *relay) beforeCompaction(ctx context.Context, e event) pluginAnswer {
 	return answer
 }
 
-// beforeAside refuses a typed command that asks the model outside any turn, as /btw does, if a limit is spent.
+// beforeAside refuses a typed command that asks the model outside any turn, as /btw does, under a pause or a
+// spent limit. A halt lets it go, as it does any prompt that the user types.
 func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
-	decision := r.gate.Ask(ctx, r.request(limit.Work, e.Session, ""), time.Now())
-	if decision.Answer == limit.Go || !decision.ByLimit {
+	request := r.request(limit.Work, e.Session, "")
+	decision := r.gate.Ask(ctx, request, time.Now())
+	if decision.Answer == limit.Go || decision.Answer != limit.Hold && !decision.ByLimit {
 		return pluginAnswer{}
 	}
+	r.LogDecision(fleet.RoutePlugin, request, decision)
 	return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
 }
 

@@ -4,7 +4,7 @@
 /** @typedef {import("claude-code").EngineInterface} Host */
 /** @typedef {{hold?: boolean, refuse?: string, notice?: string, pass?: number}} Answer */
 /** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean, revoke?: boolean}} Order */
-/** @typedef {{socket: Promise<string>, end: () => void}} Relay */
+/** @typedef {{socket: Promise<string>, end: () => void, starter?: AbortSignal}} Relay */
 
 /** @type {string[]} the binary, "relay", the state folder and the Claude folder */
 const COMMAND = [/* set by the installer */];
@@ -42,14 +42,16 @@ function ignore() {}
 /**
  * Starts the relay and obeys it, one order a line, for as long as it runs.
  * @param {Host} $
+ * @param {AbortSignal} [starter] of the thread that needs it, whose stop ends it too
  * @returns {Relay}
  */
-function startRelay($) {
+function startRelay($, starter) {
   const output = $.process.spawn({ argv: COMMAND });
   /** @type {(socket: string) => void} */
   let found = ignore;
   /** @type {Relay} */
   const started = {
+    starter,
     socket: new Promise((resolve) => (found = resolve)),
     end() {
       found("");
@@ -134,22 +136,23 @@ async function endTurn($, turnId, text) {
  * @returns {Promise<Answer>}
  */
 async function ask($, path, event, signal) {
-  for (let tries = 0; tries < 2 && Date.now() >= retryAt; tries++) {
+  for (let tries = 0; tries < 3 && Date.now() >= retryAt; tries++) {
+    const began = Date.now();
+    /** @type {Relay | undefined} */
+    let asked;
     try {
-      relay ??= startRelay($);
-      const asked = relay;
+      asked = relay ??= startRelay($, signal);
       const socketPath = await socketOf($, asked);
-      try {
-        const body = JSON.stringify({ session: await $.session.id(), resting: !mainTurn, ...event });
-        return JSON.parse(await post($, socketPath, path, body));
-      } catch {
-        if (signal?.aborted) return {};
-        asked.end();
-      }
+      const body = JSON.stringify({ session: await $.session.id(), resting: !mainTurn, ...event });
+      return JSON.parse(await post($, socketPath, path, body));
     } catch {
       if (signal?.aborted) return {};
-      relay?.end();
-      break;
+      const hadStarted = asked && sockets.has(asked);
+      const hung = Date.now() - began >= ANSWER_MS;
+      // The stop of one thread can reset another's connection, so a relay that runs is asked once more.
+      if (!hadStarted || hung || tries > 0) asked?.end();
+      if (hung && tries > 0) break;
+      if (!hadStarted && !asked?.starter?.aborted) break;
     }
   }
   if (Date.now() >= retryAt) retryAt = Date.now() + RETRY_MS;
