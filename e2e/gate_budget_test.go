@@ -298,4 +298,12 @@ func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
 	if now := len(rig.API.Turns()); now != sent {
 		t.Errorf("a side question sent %d requests under a spent budget", now-sent)
 	}
+
+	// Agents that are killed while they are held hang up on the relay.
+	relay := rig.relays()
+	rig.do("kill", rig.sessionID())
+	rig.awaitStatus("killed", workers...)
+	if now := rig.relays(); !slices.Equal(now, relay) || len(now) != 1 {
+		t.Errorf("the relay %v was replaced by %v", relay, now)
+	}
 }

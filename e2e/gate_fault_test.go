@@ -5,11 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"fleettop/fleet/control"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
@@ -36,6 +38,13 @@ func (r *controlRig) signal(command string, signal syscall.Signal) {
 			}
 		}
 		return found
+	})
+}
+
+func (r *controlRig) relays() []int {
+	return slices.DeleteFunc(r.Processes(), func(pid int) bool {
+		args, _ := proc.Cmdline(pid)
+		return len(args) < 2 || args[1] != control.RelayCommand
 	})
 }
 

@@ -26,8 +26,10 @@ func runHook(args []string) (status int, handled bool) {
 	case len(args) == 2 && args[0] == control.HookCommand:
 		err = hook.Serve(context.Background(), control.Open(args[1]), claudePID(), os.Stdin, os.Stdout)
 	case len(args) == 3 && args[0] == control.RelayCommand:
-		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM, syscall.SIGPIPE)
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
 		defer stop()
+		// A stopped thread hangs up on its answer, which must not end the relay of the others.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		signal.Ignore(os.Interrupt) // it is meant for Claude Code, in the same process group
 		err = relay.Serve(ctx, control.Open(args[1]), args[2], os.Stdout)
 	case len(args) == 4 && args[0] == control.CourierCommand:
