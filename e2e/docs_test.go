@@ -151,7 +151,7 @@ func runAsUser(t *testing.T, e *testenv.Env, command string) {
 		inUI := false
 		term.Inspect(func(emulator *vt.Emulator) { inUI = emulator.IsAltScreen() })
 		switch {
-		case strings.Count(term.Stdout(), "[y/N]") > answered:
+		case strings.Count(term.Stdout(), "[y/") > answered:
 			answered++
 			term.Press("y", "enter")
 		case inUI && !quit && strings.Contains(term.Screen(), "Audit payment providers"):
