@@ -63,7 +63,7 @@ func (s *Spend) AddCharge(c *Charge) {
 type Charge struct {
 	AtMilli                              int64
 	SafeUSD                              float64 // its cost or, if Unpriced, its cost at the highest known price
-	Model                                string
+	Model                                *string // shared with other charges; nil if it is not known
 	Input, Output, CacheRead, CacheWrite uint32
 	Unpriced, AtLeast                    bool
 	Unwritten                            bool // it is spend that a meter saw and no transcript holds, and has no tokens

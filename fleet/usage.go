@@ -38,6 +38,7 @@ func (s *Snapshot) Usage(by Grouping, since time.Time, zone *time.Location) []Us
 	groups := map[string]*Spend{}
 	days := dayNamer{zone: zone}
 	from := since.UnixMilli()
+	unknown := UnknownKey
 	add := func(thread *Thread, project, agentType string) {
 		for i := range thread.Charges {
 			charge := &thread.Charges[i]
@@ -51,7 +52,7 @@ func (s *Snapshot) Usage(by Grouping, since time.Time, zone *time.Location) []Us
 			case ByProject:
 				key = project
 			case ByModel:
-				key = charge.Model
+				key = *cmp.Or(charge.Model, &unknown)
 			case ByAgentType:
 				key = agentType
 			}

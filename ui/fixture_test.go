@@ -28,7 +28,7 @@ func thread(id, model string, from, to, usd float64) fleet.Thread {
 	for i := range 12 {
 		charge := fleet.Charge{
 			AtMilli: ago(from + (to-from)*float64(i+1)/12).UnixMilli(), SafeUSD: usd * float64(1+i%3) / 24,
-			Model: model,
+			Model: &model,
 			Input: 40, Output: uint32(usd * 1500), CacheRead: uint32(usd * 16_000), CacheWrite: uint32(usd * 2000),
 		}
 		t.Charges = append(t.Charges, charge)

@@ -88,11 +88,11 @@ func (l *Ledger) Settle(s *Source) {
 		if !counts {
 			continue
 		}
-		modelID := best.source.File.Transcript.Models[best.response().Model]
+		modelID := &best.source.File.Transcript.Models[best.response().Model]
 		charge := l.charge(best.response(), modelID)
 		charge.AtMilli = responses[s.counted].At
-		if charge.Unpriced && !slices.Contains(s.Unpriced, modelID) {
-			s.Unpriced = append(s.Unpriced, modelID)
+		if charge.Unpriced && !slices.Contains(s.Unpriced, *modelID) {
+			s.Unpriced = append(s.Unpriced, *modelID)
 		}
 		ordered = ordered && (len(s.Charges) == 0 || s.Charges[len(s.Charges)-1].AtMilli <= charge.AtMilli)
 		s.Charges = append(s.Charges, charge)
@@ -103,8 +103,8 @@ func (l *Ledger) Settle(s *Source) {
 	}
 }
 
-func (l *Ledger) charge(r *digest.Response, modelID string) fleet.Charge {
-	rates := l.RatesOf(modelID)
+func (l *Ledger) charge(r *digest.Response, modelID *string) fleet.Charge {
+	rates := l.RatesOf(*modelID)
 	charge := fleet.Charge{
 		Model: modelID, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
 		AtLeast: r.Flags&digest.NotFinal != 0,

@@ -103,7 +103,7 @@ func (t threadMeter) missingFrom(written []fleet.Charge, elsewhere float64) (mis
 		if gap-counted > fleet.RoundingUSD {
 			missing = append(missing, fleet.Charge{
 				AtMilli: t.Readings[i].AtMilli, SafeUSD: gap - counted, Unwritten: true,
-				Model: cmp.Or(t.Model, fleet.UnknownKey), Unpriced: t.Unpriced,
+				Model: new(cmp.Or(t.Model, fleet.UnknownKey)), Unpriced: t.Unpriced,
 			})
 			counted = gap
 		}

@@ -38,7 +38,7 @@ func paceCollector() (stop func()) {
 // growthPercent is how far the heap may grow past what is live. It is least where the usual
 // history ends up, and more for a longer one, whose collections are dear.
 func growthPercent(live uint64) int {
-	const roomyHeap = 56 << 20
+	const roomyHeap = 53 << 20
 	if live > 3*roomyHeap/2 {
 		return 50
 	}
