@@ -27,7 +27,7 @@ func uiSession(t *testing.T, e *testenv.Env, cwd, title, description string) (*c
 func uiSelect(ui *testenv.Terminal, name string) {
 	ui.WaitText(name)
 	ui.Type("/" + name + "\r")
-	ui.WaitMatch("▌.*" + regexp.QuoteMeta(name))
+	ui.WaitMatch("▌.*" + regexp.QuoteMeta(name) + "(?s:.*)esc clears") // which shows only after the enter
 }
 
 func TestUIDemoRunawayIsKilledWithTwoKeys(t *testing.T) {
@@ -37,6 +37,7 @@ func TestUIDemoRunawayIsKilledWithTwoKeys(t *testing.T) {
 	ui.WaitMatch(`Running \S+ [3-6]\d/64`)
 	uiSelect(ui, "research providers")
 	ui.Press("esc")
+	ui.WaitGone("esc clears")
 	ui.WaitText("deep dive")
 
 	ui.Press("x")
