@@ -130,7 +130,7 @@ func TestUIEscapeSequencesInFilesStayText(t *testing.T) {
 		{"j\r", "Transcript"}, {"z", "output\ufffd"}, {"d", "Files"}, {"i", "name\ufffd"}, {"qc", "Copy"},
 		{"r", "clipboard"},
 		{"x", "Confirm"}, {"nb", "Budget"}, {"5\r", "Set a budget"}, {"n3", "Agents at once"}, {"4o", "/src/dir\ufffd"},
-		{"o", "model\ufffd"},
+		{"o", "[model]"},
 	} {
 		ui.Type(step.keys)
 		ui.WaitText(step.shows)

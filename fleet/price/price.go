@@ -22,7 +22,10 @@ var builtInPrices []byte
 const (
 	usOnlyMultiplier = 1.1
 	webSearchUSD     = 0.01
-	// SmallContext and LargeContext are the sizes of context windows, in tokens.
+)
+
+// The sizes of context windows, in tokens.
+const (
 	SmallContext = 200_000
 	LargeContext = 1_000_000
 )

@@ -39,8 +39,8 @@ type CapRule struct {
 // capDefault is the limit from a 2.1 release on. A limit of 0 is no cap.
 type capDefault struct{ from, limit int }
 
+// How each cap is set, by version.
 var (
-	// ConcurrencyRule and the rest say how each cap is set, by version.
 	ConcurrencyRule = CapRule{
 		ConcurrencyVariable, digest.RefusedConcurrency, 217, 0, []capDefault{{0, 0}, {217, 20}, {349, 64}},
 	}

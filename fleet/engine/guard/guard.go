@@ -32,7 +32,8 @@ const (
 	linger = 3 * time.Second
 )
 
-// guard keeps the reservations and the marks in step with the limits. Only Run's goroutine uses it, apart from its counter.
+// guard keeps the reservations and the marks in step with the limits. Only Run's goroutine uses it, apart from its
+// counter.
 type guard struct {
 	engine    *engine.Engine
 	roots     []string

@@ -47,6 +47,7 @@ func ListCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
+// List prints the tree, as ls does.
 func List(ctx context.Context, a *app.App, ids []string, opts ListOptions) error {
 	line, err := parseFormat(opts.format)
 	if err != nil {
