@@ -136,8 +136,7 @@ async function endTurn($, turnId, text) {
  * @returns {Promise<Answer>}
  */
 async function ask($, path, event, signal) {
-  for (let tries = 0; tries < 3 && Date.now() >= retryAt; tries++) {
-    const began = Date.now();
+  for (let tries = 0; tries < 2 && Date.now() >= retryAt; tries++) {
     /** @type {Relay | undefined} */
     let asked;
     try {
@@ -147,12 +146,9 @@ async function ask($, path, event, signal) {
       return JSON.parse(await post($, socketPath, path, body));
     } catch {
       if (signal?.aborted) return {};
-      const hadStarted = asked && sockets.has(asked);
-      const hung = Date.now() - began >= ANSWER_MS;
-      // The stop of one thread can reset another's connection, so a relay that runs is asked once more.
-      if (!hadStarted || hung || tries > 0) asked?.end();
-      if (hung && tries > 0) break;
-      if (!hadStarted && !asked?.starter?.aborted) break;
+      asked?.end();
+      const cannotStart = !asked || !(sockets.has(asked) || asked.starter?.aborted);
+      if (cannotStart) break;
     }
   }
   if (Date.now() >= retryAt) retryAt = Date.now() + RETRY_MS;
