@@ -14,7 +14,6 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
-	"fleettop/internal/proc"
 )
 
 // costing gives a reply a price on the default model, which takes $20 for a million output tokens.
@@ -251,10 +250,7 @@ func BenchmarkIdleRelay(b *testing.B) {
 	session.Submit("go")
 	session.WaitText("Done.")
 	used := func() (nanoseconds float64) {
-		for _, pid := range c.Processes() {
-			if args, _ := proc.Cmdline(pid); len(args) < 2 || args[1] != control.RelayCommand {
-				continue
-			}
+		for _, pid := range startedAs(c.Env, control.RelayCommand) {
 			threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
 			for _, path := range threads {
 				ran, _ := strconv.ParseFloat(strings.Fields(c.Read(path))[0], 64)
@@ -300,10 +296,10 @@ func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
 	}
 
 	// Agents that are killed while they are held hang up on the relay.
-	relay := rig.relays()
+	relay := startedAs(rig.Env, control.RelayCommand)
 	rig.do("kill", rig.sessionID())
 	rig.awaitStatus("killed", workers...)
-	if now := rig.relays(); !slices.Equal(now, relay) || len(now) != 1 {
+	if now := startedAs(rig.Env, control.RelayCommand); !slices.Equal(now, relay) || len(now) != 1 {
 		t.Errorf("the relay %v was replaced by %v", relay, now)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"fleettop/fleet/control"
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
 	"fleettop/internal/proc"
@@ -31,9 +30,8 @@ func dimes(workers int) scriptedapi.Script {
 func (r *controlRig) signal(command string, signal syscall.Signal) {
 	r.t.Helper()
 	testenv.WaitFor(r.t, "a "+command, func() (found bool) {
-		for _, pid := range r.Processes() {
-			args, _ := proc.Cmdline(pid)
-			if id, err := proc.Of(pid); err == nil && len(args) > 1 && args[1] == command {
+		for _, pid := range startedAs(r.Env, command) {
+			if id, err := proc.Of(pid); err == nil {
 				found = proc.Signal(id, time.Time{}, signal) == nil
 			}
 		}
@@ -41,10 +39,11 @@ func (r *controlRig) signal(command string, signal syscall.Signal) {
 	})
 }
 
-func (r *controlRig) relays() []int {
-	return slices.DeleteFunc(r.Processes(), func(pid int) bool {
+// startedAs lists an environment's own processes that were started as a hidden command.
+func startedAs(e *testenv.Env, command string) []int {
+	return slices.DeleteFunc(e.Processes(), func(pid int) bool {
 		args, _ := proc.Cmdline(pid)
-		return len(args) < 2 || args[1] != control.RelayCommand
+		return len(args) < 2 || args[1] != command
 	})
 }
 
