@@ -94,6 +94,18 @@ func (s *scene) expectSession(id string, want fleet.SessionStatus) {
 	}
 }
 
+func TestAParentWhoseChildEndsDuringItsReplyHasNotStopped(t *testing.T) {
+	s := newScene(t)
+	lead := s.Spawn("lead", "Lead the audit.")
+	helper := lead.Spawn("helper", "Check the cart.")
+	s.mark(fleet.MarkKill, "lead")
+	helper.Attach("hook_stopped_continuation")
+	lead.Say("Waiting for the helper.")
+	s.expect("lead=stopping helper=killed", 0)
+	lead.Prompt("The helper has finished.").Say("All done.")
+	s.expect("lead=killed helper=killed", 0)
+}
+
 func TestAParkedParentRunsWithoutASlot(t *testing.T) {
 	s := newScene(t)
 	lead := s.Spawn("lead", "Lead the audit.")

@@ -128,20 +128,24 @@ func (b *builder) atRest(n *node) bool {
 func (b *builder) judge(n *node) {
 	working := 0
 	unfinished := false
-	childEndedAt := int64(0)
+	var childEndedAt, unheardAt int64
 	for _, child := range n.children {
 		if !child.Status.Ended() {
 			working++
 		}
 		unfinished = unfinished || child.Status == fleet.Orphaned
 		childEndedAt = max(childEndedAt, child.end.at)
+		if child.end.at > n.latest.HeardAt {
+			unheardAt = max(unheardAt, child.end.at)
+		}
 	}
 	rests := b.atRest(n)
 	if n.end.Status == fleet.Orphaned && rests && !unfinished {
 		n.end = ending{Status: fleet.Completed, at: n.latest.PhaseAt}
 	}
 	if n.end.Status == "" && rests {
-		waking := childEndedAt > n.latest.PhaseAt && b.now-childEndedAt < warn.WakeGrace.Milliseconds()
+		// A child that ends during its parent's last reply wakes it too.
+		waking := unheardAt != 0 && b.now-max(unheardAt, n.latest.PhaseAt) < warn.WakeGrace.Milliseconds()
 		sleeps := n.waits || n.Kind == fleet.Teammate
 		n.Parked = working > 0 || waking || n.waits
 		switch {

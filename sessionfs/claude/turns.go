@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,7 @@ func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
 		}
 	}
 	thread.OpenStale = true
+	thread.HeardAt = cmp.Or(at, thread.Last)
 	switch {
 	case prompt.HasPrefix(interruptedPrefix):
 		thread.OpenIndex = 0

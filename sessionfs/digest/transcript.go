@@ -60,6 +60,7 @@ type Thread struct {
 	AnsweredAt int64 // of its last record, if that is a long tool result, which Last leaves out
 	PhaseAt    int64
 	ActiveAt   int64  // of the latest prompt or reply: an end before it no longer holds
+	HeardAt    int64  // of the latest prompt or tool result: what ended since is news to it
 	RanAt      int64  // when the latest tool call that was allowed to run was made
 	Error      string // when Phase is APIError
 	Turn       *Turn  // nil unless it has called a tool in a turn that has not ended
