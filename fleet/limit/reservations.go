@@ -162,9 +162,12 @@ func (r *Reservations) Admit(asker Asker, request Request, orders []Order, now t
 	return decision
 }
 
-// Pass admits a thread's next request while its tools still run, so that it need not wait for an
+// Pass admits a thread's next request ahead of time, as while its tools run, so that it need not wait for an
 // answer. Passes take at most half of what is left, so they seldom hold up a request that is ready.
 func (r *Reservations) Pass(asker Asker, request Request, now time.Time) bool {
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(f inFlight) bool {
+		return f.pass && f.asker == asker && f.Thread() == request.Thread()
+	})
 	likely := r.Likely(request, now)
 	request = r.locate(request, now)
 	reserved := append(r.reserved(request), Reservation{request, likely})

@@ -38,6 +38,7 @@ type event struct {
 
 	Run      string          `json:"run"`    // of a spawn, the workflow run that makes it
 	Resume   string          `json:"resume"` // of a spawn, the agent that exists and is being woken
+	Ticket   string          `json:"ticket"` // stands for a new agent, from its spawn to its first request
 	Tool     string          `json:"tool"`
 	Input    json.RawMessage `json:"input"`
 	Origin   string          `json:"origin"`   // of a prompt or a compaction

@@ -22,6 +22,9 @@ func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
 	request := r.request(limit.Send, e.Session, e.Agent)
 	request.Model = e.Model
 	since := r.beginAsking(&request)
+	if unused := r.ticketOf(e); unused != nil {
+		r.tellUpdate(gate.Update{Costs: unused})
+	}
 	for polled := time.Now(); ; {
 		decision := r.gate.Ask(ctx, request, since)
 		if news := r.noteDecision(request, decision, ctx.Err() != nil); news && decision.Answer != limit.Go {
@@ -44,17 +47,6 @@ func (r *relay) beforeRequest(ctx context.Context, e event) pluginAnswer {
 			claude.Sleep(ctx, hook.HoldPoll)
 		}
 	}
-}
-
-// afterPass takes note of a request that was sent on a pass.
-func (r *relay) afterPass(_ context.Context, e event) pluginAnswer {
-	r.Store.FollowConfig()
-	request := r.request(limit.Send, e.Session, e.Agent)
-	request.Model = e.Model
-	r.beginAsking(&request)
-	r.noteDecision(request, limit.Decision{}, false)
-	r.tellUpdate(gate.Update{Flying: []limit.Request{request}})
-	return pluginAnswer{}
 }
 
 func (r *relay) beginAsking(request *limit.Request) (since time.Time) {
@@ -158,13 +150,20 @@ func (r *relay) beforeSpawn(ctx context.Context, e event) pluginAnswer {
 	if e.Run != "" {
 		request.Lineage = append(slices.Clip(request.Lineage), e.Run)
 	}
-	if answer := r.refusal(ctx, request); answer.Refuse != "" || e.Resume != "" {
+	if answer := r.refusal(ctx, request); answer.Refuse != "" {
 		return answer
+	}
+	if e.Resume != "" {
+		return r.passAhead(request, e.Model)
 	}
 	r.mu.Lock()
 	transcript := r.transcript(e.Session)
 	r.mu.Unlock()
-	return pluginAnswer{Refuse: r.CountSpawn(transcript)}
+	if refusal := r.CountSpawn(transcript); refusal != "" {
+		return pluginAnswer{Refuse: refusal}
+	}
+	request.Lineage = slices.Concat([]string{e.Ticket}, request.Lineage)
+	return r.passAhead(request, e.Model)
 }
 
 // beforeTool sees the few calls that the hook would refuse, in case the settings have lost it or its shell skips it.
@@ -195,7 +194,7 @@ func (r *relay) atPrompt(_ context.Context, e event) pluginAnswer {
 	if e.Origin == "composer" || e.Origin == "bridge" || e.Origin == "sdk" && !r.Unattended() {
 		r.LiftHalts(e.Session)
 	}
-	return pluginAnswer{}
+	return r.passAhead(r.request(limit.Send, e.Session, ""), e.Model)
 }
 
 func (r *relay) atTurnEnd(_ context.Context, e event) pluginAnswer {

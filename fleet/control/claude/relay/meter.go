@@ -73,14 +73,11 @@ func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 	}
 	side := r.takeUsage(e, recorder.Unlisted(e.Model))
 	r.mu.Unlock()
-	r.Store.FollowConfig()
 	update := gate.Update{Costs: []limit.Cost{cost, side}}
-	if e.More && r.gate.ByMarks(cost.Request).Answer == limit.Go { // a later mark revokes the pass
-		update.Next = &cost.Request
+	if e.More {
+		return r.pass(cost.Request, update)
 	}
-	if r.tellUpdate(update) && update.Next != nil {
-		return pluginAnswer{Pass: limit.PassLasts.Milliseconds()}
-	}
+	r.tellUpdate(update)
 	return pluginAnswer{}
 }
 

@@ -36,6 +36,13 @@ const settling = new Map();
  */
 let passes = new Map();
 
+/**
+ * By agent, the name under which its first request was reserved before it had an id.
+ * @type {Map<string | undefined, string>}
+ */
+const tickets = new Map();
+let spawns = 0;
+
 /** @returns {void} */
 function ignore() {}
 
@@ -224,13 +231,39 @@ async function report($) {
  * @returns {Promise<void>}
  */
 async function settle($, response) {
-  const { agent, model } = response;
+  await settling.get(response.agent);
+  await askWithPass($, "/response", { ...response, usage: await usageOf($) });
+  settling.delete(response.agent);
+}
+
+/**
+ * Sends an event that a request is to follow, and keeps the pass that it may get for that request.
+ * @param {Host} $
+ * @param {string} path
+ * @param {{model: string, agent?: string, ticket?: string, [more: string]: unknown}} event
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Answer>}
+ */
+async function askWithPass($, path, event, signal) {
   const current = passes; // a pass that is revoked on its way lands in a map that nobody reads
-  await settling.get(agent);
   const asked = Date.now();
-  const { pass } = await ask($, "/response", { ...response, usage: await usageOf($) });
-  if (pass) current.set(agent, { model, until: asked + pass });
-  settling.delete(agent);
+  const answer = await ask($, path, event, signal);
+  if (answer.pass) current.set(event.ticket ?? event.agent, { model: event.model, until: asked + answer.pass });
+  return answer;
+}
+
+/**
+ * Gives a new agent what was reserved for it.
+ * @param {string} ticket
+ * @param {string | undefined} agent
+ * @returns {void}
+ */
+function handOver(ticket, agent) {
+  const pass = passes.get(ticket);
+  passes.delete(ticket);
+  if (!agent) return;
+  tickets.set(agent, ticket);
+  if (pass) passes.set(agent, pass);
 }
 
 /**
@@ -243,9 +276,12 @@ async function settle($, response) {
 async function askToSend($, agent, model, signal) {
   await settling.get(agent);
   const pass = passes.get(agent);
+  const request = { agent, model, ticket: tickets.get(agent) };
   passes.delete(agent);
-  if (pass?.model !== model || Date.now() >= pass.until) return ask($, "/request", { agent, model }, signal);
-  settling.set(agent, ask($, "/sent", { agent, model }).then(ignore));
+  tickets.delete(agent);
+  // A spawn names its model by an alias, such as "sonnet".
+  if (!pass || !model.includes(pass.model) || Date.now() >= pass.until) return ask($, "/request", request, signal);
+  settling.set(agent, ask($, "/sent", request).then(ignore));
   return {};
 }
 
@@ -267,7 +303,8 @@ export function register(on) {
 
   on("prompt.submit", async ($, event, next) => {
     if (event.origin.kind === "composer") shown = { text: "", at: 0 };
-    await ask($, "/prompt", { origin: event.origin.kind }, next.signal);
+    const model = await $.session.model().catch(() => "");
+    await askWithPass($, "/prompt", { origin: event.origin.kind, model }, next.signal);
     return next(event);
   });
 
@@ -302,6 +339,7 @@ export function register(on) {
     if (!event.agentId) mainTurn = undefined;
     await settling.get(event.agentId);
     passes.delete(event.agentId);
+    tickets.delete(event.agentId);
     await ask($, "/rest", { agent: event.agentId }, next.signal);
     return next(event);
   });
@@ -332,9 +370,15 @@ export function register(on) {
   });
 
   on("agent.spawn", async ($, event, next) => {
-    const spawn = { agent: event.parentAgentId, run: event.workflow?.runId, resume: event.resume?.agentId };
-    const { refuse } = await ask($, "/spawn", spawn, next.signal);
-    return refuse ? { deny: refuse } : next(event);
+    const resume = event.resume?.agentId;
+    const ticket = resume ?? `spawn-${++spawns}`;
+    const model = event.model ?? event.parentModel;
+    const spawn = { agent: event.parentAgentId, run: event.workflow?.runId, resume, ticket, model };
+    const { refuse } = await askWithPass($, "/spawn", spawn, next.signal);
+    if (refuse) return { deny: refuse };
+    const result = await next(event);
+    if (!resume) handOver(ticket, result.agentId);
+    return result;
   });
 
   // The matchers spare every other tool call the trip to this script.
