@@ -11,6 +11,7 @@ import (
 // The benchmark drives the commands and the UI by their text, so it could rot unseen. This checks only that each
 // row gets a figure.
 func TestTheBenchmarkMeasuresEveryRow(t *testing.T) {
+	testenv.NeedLinux(t, "/proc")
 	testenv.Need(t, "FLEETTOP_TEST_BENCH", "a yes")
 	e, _ := testenv.NewDemo(t)
 	folder := filepath.Join(e.Root, "folder")

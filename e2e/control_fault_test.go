@@ -58,6 +58,7 @@ func TestControlDamagedStateNeverHarmsASession(t *testing.T) {
 
 func TestControlAFullDiskHarmsNoSessionAndKeepsNoStopFromWorking(t *testing.T) {
 	rig := controlNew(t, controlByHook, controlFlat(controlBystander))
+	testenv.NeedLinux(t, "a mount namespace")
 	// The disk is a small tmpfs in a mount namespace that the session and the commands share.
 	testenv.Check(t, os.MkdirAll(rig.StateDir, 0o700))
 	rig.MustRun("mount", "-t", "tmpfs", "-o", "size=96m", "tmpfs", rig.StateDir)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -107,10 +108,12 @@ func TestControlNeverSignalsAReusedPid(t *testing.T) {
 	rig.session.Wait()
 
 	// SIGKILL leaves the record behind, and here another process has come by its pid.
+	time.Sleep(time.Second) // a Mac tells starts apart by the second
 	innocent := rig.Start("sleep", "600")
 	reused := strings.Replace(record, fmt.Sprintf(`"pid":%d,`, rig.session.PID()),
 		fmt.Sprintf(`"pid":%d,`, innocent.PID()), 1)
-	for _, record := range []string{reused, strings.Replace(reused, "pid:[", "pid:[1", 1)} {
+	elsewhere := regexp.MustCompile(`"pidDomain":"[^"]*`).ReplaceAllString(reused, `"pidDomain":"linux:other:pid:[1]`)
+	for _, record := range []string{reused, elsewhere} {
 		rig.Write(filepath.Join(rig.ClaudeDir, "sessions", fmt.Sprint(innocent.PID(), ".json")), record)
 		result := rig.Run("fleettop", "kill", "--process", "--force", "--yes", rig.sessionID())
 		if result.Code != 1 || !strings.Contains(result.Stderr, "signalled") || innocent.Exited() {

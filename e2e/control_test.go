@@ -11,6 +11,7 @@ import (
 
 	"fleettop/internal/dev/scriptedapi"
 	"fleettop/internal/dev/testenv"
+	"fleettop/internal/platform"
 )
 
 // controlRoute is a way for a mark to reach a session.
@@ -230,3 +231,8 @@ func controlFlat(first ...scriptedapi.ToolCall) scriptedapi.Script {
 }
 
 var controlBystander = scriptedapi.Spawn("bystander", "bystander")
+
+// saysWhy reports whether a print run was told why it was ended. On a Mac nothing can tell it.
+func saysWhy(run testenv.Result, reason string) bool {
+	return platform.Mac || strings.Contains(run.Stderr, reason)
+}

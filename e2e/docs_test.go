@@ -76,7 +76,7 @@ func commandsUnder(t *testing.T, page, heading string) (commands []string) {
 // runElsewhere matches the commands that build, install or test fleettop itself. The install and
 // benchmark tests run those with scratch folders for arguments, and .ci/run does the work of the rest.
 var runElsewhere = regexp.MustCompile(`^(go (test|install|generate|run \./internal/dev/bench)|\.ci/run|\. ` +
-	`\.ci/tools|git clone|cd fleettop|goreleaser|sudo dpkg)\b`)
+	`\.ci/tools|git clone|cd fleettop|goreleaser|sudo dpkg|(mkdir|cat|chmod|mv) .*\.local/bin)\b`)
 
 func TestEveryCommandInTheDocs(t *testing.T) {
 	pages, err := fs.Glob(os.DirFS(testenv.Checkout()), "docs/*.md")

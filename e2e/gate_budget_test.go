@@ -119,7 +119,7 @@ func TestGateCountsRunsThatSaveNothingAndRefusesThemOnceTheDayIsSpent(t *testing
 		t.Errorf("today is %q", today)
 	}
 	result := rig.Print("go", "--output-format", "json").Wait()
-	if result.Code == 0 || !strings.Contains(result.Stderr, "$1.20 budget") {
+	if result.Code == 0 || !saysWhy(result, "$1.20 budget") {
 		t.Errorf("a run on a spent budget gave %v", result)
 	}
 	result = rig.Run("fleettop", sweepArgs("a")...)

@@ -53,8 +53,9 @@ func (r *controlRig) fillDisk() {
 
 // smallHome puts the home on a disk that can be filled.
 func (r *controlRig) smallHome() {
+	testenv.NeedLinux(r.t, "a mount namespace")
 	r.MustRun("sh", "-c",
-		`cp -a "$HOME" "$HOME.seed" && mount -t tmpfs -o size=96m tmpfs "$HOME" && cp -a "$HOME.seed/." "$HOME"`)
+		`cp -a "$HOME/." "$HOME.seed" && mount -t tmpfs -o size=96m tmpfs "$HOME" && cp -a "$HOME.seed/." "$HOME"`)
 	r.t.Cleanup(func() { r.Run("umount", "-l", r.Home) })
 }
 
@@ -88,7 +89,9 @@ func TestGateHoldsABudgetThroughFaults(t *testing.T) {
 	} {
 		t.Run(test.route.name+"/"+test.name, func(t *testing.T) {
 			rig := controlNew(t, controlRoute{version: test.route.version}, dimes(3))
-			rig.smallHome()
+			if test.name == "a full disk" {
+				rig.smallHome()
+			}
 			rig.Setenv("CLAUDE_CODE_SUBAGENT_MODEL", "claude-opus-5-6")
 			if test.route.plugin {
 				rig.do("hooks", "install")
@@ -146,6 +149,7 @@ func TestGateSaysWhichLimitsMissASessionThatCannotBeReached(t *testing.T) {
 			r.Unsetenv("CLAUDE_CODE_SAFE_MODE")
 		},
 		"another pid namespace": func(r *controlRig) {
+			testenv.NeedLinux(r.t, "a pid namespace")
 			session := r.Terminal(160, 50, "unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "claude",
 				"--safe-mode")
 			session.WaitText("❯")

@@ -233,7 +233,7 @@ func checkStop(rig *tableRig, kind stopKind) {
 		return
 	}
 	for _, run := range rig.printRuns {
-		if result := run.Wait(); result.Code == 0 || !strings.Contains(result.Stderr, "Stopped by fleettop") {
+		if result := run.Wait(); result.Code == 0 || !saysWhy(result, "Stopped by fleettop") {
 			t.Errorf("a print run that was stopped gave %v", result)
 		}
 	}

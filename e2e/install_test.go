@@ -172,6 +172,7 @@ func TestInstallWithGoThenUpgradeAndRemove(t *testing.T) {
 }
 
 func TestInstallFromPackages(t *testing.T) {
+	testenv.NeedLinux(t, "dpkg")
 	goreleaser := testenv.Need(t, "FLEETTOP_TEST_GORELEASER", "goreleaser")
 	in := newInstallation(t)
 	in.Link("goreleaser", goreleaser)
@@ -190,6 +191,21 @@ func TestInstallFromPackages(t *testing.T) {
 		if !strings.Contains(built, "GOOS="+goos) || !strings.Contains(built, "GOARCH="+goarch) {
 			t.Errorf("%s holds the wrong binary:\n%s", name, built)
 		}
+	}
+
+	installed := filepath.Join(in.Home, ".local", "bin", "fleettop")
+	var first os.FileInfo
+	for range 2 { // the second time is an upgrade
+		first, _ = os.Stat(installed)
+		for _, command := range commandsUnder(t, "docs/install.md", "From a package") {
+			if !strings.HasPrefix(command, "sudo ") {
+				in.shell(filepath.Join(dist, "fleettop_1.2.3_linux_"+runtime.GOARCH), command)
+			}
+		}
+	}
+	if second, _ := os.Stat(installed); os.SameFile(first, second) ||
+		!strings.Contains(in.MustRun(installed, "--version"), "v1.2.3") {
+		t.Error("the archive's steps wrote over the binary, or left one that does not run")
 	}
 
 	root := filepath.Join(in.Root, "root")

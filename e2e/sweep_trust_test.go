@@ -130,6 +130,7 @@ func TestSweepRunsNothingOfAnUntrustedFolderUnasked(t *testing.T) {
 }
 
 func TestSweepSaysWhatToInstallForTheSandbox(t *testing.T) {
+	testenv.NeedLinux(t, "bubblewrap")
 	c := testenv.NewClaude(t, testenv.Current, sweepEcho)
 	testenv.Check(t, os.WriteFile(filepath.Join(c.Bin, "bwrap"),
 		[]byte("#!/bin/sh\necho no namespaces >&2; exit 1"), 0o700))

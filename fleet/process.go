@@ -17,6 +17,6 @@ type Process struct {
 // ProcessID tells a process from any other that has or had its pid.
 type ProcessID struct {
 	PID    int    `json:"pid"`
-	Start  string `json:"start"`  // on Linux, field 22 of /proc/PID/stat
+	Start  string `json:"start"`  // on Linux, field 22 of /proc/PID/stat; on macOS, the time in UTC
 	Domain string `json:"domain"` // its pid namespace, as Claude Code writes it in pidDomain
 }

@@ -4,20 +4,18 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"fleettop/internal/detach"
 )
 
 // buildID tells this program from other builds, whose digests may mean something else. Copies of one
 // build, such as the guard's, have the same.
 var buildID = sync.OnceValue(func() string {
-	path := "/proc/self/exe" // which an upgrade does not replace
-	if runtime.GOOS != "linux" {
-		path, _ = os.Executable()
-	}
+	path, _ := detach.Self()
 	return buildIDOf(path)
 })
 

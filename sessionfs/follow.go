@@ -2,16 +2,16 @@ package sessionfs
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
+	"fleettop/internal/platform"
 	"fleettop/internal/rawfile"
 	claudefs "fleettop/sessionfs/claude"
 )
 
 // watchEveryProject is false where a watch costs a descriptor for each file in its folder.
-const watchEveryProject = runtime.GOOS == "linux"
+const watchEveryProject = !platform.Mac
 
 // Watch has the store use a watcher from now on.
 func (s *Store) Watch(watcher *Watcher) { s.watcher = watcher }
@@ -74,18 +74,19 @@ func (s *Store) IsRegistryPath(path string) bool {
 // IsRootPath reports whether a change at path may have made or removed a root or its main folders.
 func (s *Store) IsRootPath(path string) bool {
 	return slices.ContainsFunc(s.roots, func(root string) bool {
-		return path == claudefs.ProjectsDir(root) || path == claudefs.RegistryDir(root) ||
-			strings.HasPrefix(root+"/", path+"/")
+		return path == claudefs.ProjectsDir(root) || path == claudefs.RegistryDir(root) || path == root
 	})
 }
 
-// PollRoots watches the roots, or where they will appear, and hints at the projects that have
+// PollRoots watches the roots that exist, and hints at the projects that have
 // gained or lost a file. Of projects that it sees for the first time, it loads none if quietly is set.
 func (s *Store) PollRoots(quietly bool) {
 	for _, root := range s.roots {
-		s.watcher.AddNearest(claudefs.RegistryDir(root))
-		s.watcher.AddNearest(claudefs.ProjectsDir(root))
 		s.watcher.Add(root)
+		s.watcher.Add(claudefs.RegistryDir(root))
+		s.watcher.Add(claudefs.ProjectsDir(root))
+	}
+	for _, root := range slices.Concat(s.roots, s.newDesktopRoots()) {
 		names, _ := rawfile.List(claudefs.ProjectsDir(root))
 		for _, name := range names {
 			if dir := filepath.Join(claudefs.ProjectsDir(root), name); s.projects[dir] == nil {
@@ -113,6 +114,11 @@ func (s *Store) PollRoots(quietly bool) {
 			s.hints[dir] = true
 		}
 	}
+}
+
+// newDesktopRoots returns the folders of Claude Desktop's sessions of which no project is known. Each has only one.
+func (s *Store) newDesktopRoots() []string {
+	return slices.DeleteFunc(claudefs.DesktopRoots(s.roots), func(root string) bool { return s.known[root] })
 }
 
 // hintNewNames hints at the sessions that a project has gained or lost.

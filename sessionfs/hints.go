@@ -14,7 +14,11 @@ import (
 // Hint notes that something at path may have changed, for the next Flush. It reports whether the
 // path is one under projects/.
 func (s *Store) Hint(path string) bool {
-	for _, root := range s.roots {
+	roots := s.roots
+	if root, inDesktop := claudefs.DesktopRootOf(path); inDesktop && s.known[root] {
+		roots = []string{root}
+	}
+	for _, root := range roots {
 		if below, ok := strings.CutPrefix(path, claudefs.ProjectsDir(root)+"/"); ok {
 			name, _, _ := strings.Cut(below, "/")
 			s.projectAt(root, filepath.Join(claudefs.ProjectsDir(root), name))

@@ -30,10 +30,12 @@ type Loader struct {
 	cache cache
 }
 
+func (l Loader) allRoots() []string { return slices.Concat(l.roots, claudefs.DesktopRoots(l.roots)) }
+
 // Load reads the wanted projects. It may call deliver from several goroutines at once.
 func (l Loader) Load(ctx context.Context, want Want, deliver func(Batch)) {
 	var projects []*project
-	for _, root := range l.roots {
+	for _, root := range l.allRoots() {
 		projects = append(projects, listProjects(root)...)
 	}
 	l.load(ctx, survey(projects, want), want, deliver)

@@ -3,6 +3,7 @@ package sessionfs
 import (
 	"strings"
 
+	"fleettop/internal/descriptors"
 	"fleettop/internal/rawfile"
 	claudefs "fleettop/sessionfs/claude"
 	"fleettop/sessionfs/digest"
@@ -108,6 +109,8 @@ func (p *project) sync(paths []string, check claudefs.Check) []digest.Change {
 	if dir, err := rawfile.OpenFolder(rawfile.Anywhere, p.dir); err == nil {
 		defer dir.Close()
 		found = p.read(dir, paths, check)
+	} else if descriptors.Exhausted(err) { // nothing is known to be gone
+		return nil
 	}
 	var changes []digest.Change
 	for i, path := range paths {
@@ -132,12 +135,7 @@ func (p *project) dropMissing(path string, found []*digest.File) []digest.Change
 		}
 		return nil
 	}
-	var below []*digest.File
-	for relative, file := range p.files[groupOf(path)] {
-		if rest, ok := strings.CutPrefix(relative, path); ok && (rest == "" || rest[0] == '/') {
-			below = append(below, file)
-		}
-	}
+	below := p.below(path)
 	if len(below) == len(found) {
 		return nil
 	}
@@ -153,6 +151,16 @@ func (p *project) dropMissing(path string, found []*digest.File) []digest.Change
 		}
 	}
 	return changes
+}
+
+// below returns what has been read at or below a path.
+func (p *project) below(path string) (files []*digest.File) {
+	for relative, file := range p.files[groupOf(path)] {
+		if rest, ok := strings.CutPrefix(relative, path); ok && (rest == "" || rest[0] == '/') {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // read returns the files now at or below each path.
@@ -184,6 +192,8 @@ func (p *project) readPath(
 	folder, names, err := rawfile.ListAt(dir, name)
 	if rawfile.IsGone(err) {
 		return files
+	} else if descriptors.Exhausted(err) {
+		return append(files, p.below(relative)...)
 	} else if err != nil {
 		if known := p.get(relative); known != nil {
 			return append(files, known)

@@ -15,6 +15,7 @@ type Store struct {
 	Loader
 	registry claudefs.RegistryReader
 	projects map[string]*storedProject // by folder
+	known    map[string]bool           // the roots of those
 	unloaded []Unloaded
 	hints    map[string]bool
 	watcher  *Watcher
@@ -60,6 +61,7 @@ func NewStore(roots []string, cacheDir string) *Store {
 	return &Store{
 		Loader:   Loader{roots: roots, cache: cache{cacheDir}},
 		projects: map[string]*storedProject{},
+		known:    map[string]bool{},
 		hints:    map[string]bool{},
 		followed: map[Place]bool{},
 	}
@@ -83,6 +85,7 @@ func (s *Store) projectAt(root, dir string) *storedProject {
 			}
 		}
 		s.projects[dir] = p
+		s.known[root] = true
 	}
 	return s.projects[dir]
 }
@@ -142,7 +145,7 @@ func (s *Store) TakeUnloaded() []Unloaded {
 
 // WakeAll has every project read, whatever was wanted at first.
 func (s *Store) WakeAll() {
-	for _, root := range s.roots {
+	for _, root := range s.allRoots() {
 		for _, p := range listProjects(root) {
 			s.wake(s.projectAt(root, p.dir))
 		}

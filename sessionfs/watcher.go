@@ -9,7 +9,11 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
 
+	"fleettop/internal/descriptors"
+	"fleettop/internal/paths"
+	"fleettop/internal/platform"
 	"fleettop/internal/rawfile"
+	"fleettop/sessionfs/vnode"
 )
 
 // Watcher gathers hints of change from the operating system. It is not recursive, can lose
@@ -18,7 +22,7 @@ type Watcher struct {
 	// Ready receives once there is something to Take.
 	Ready chan struct{}
 
-	notify *fsnotify.Watcher
+	notify notifier
 
 	mu         sync.Mutex
 	dirs       map[string]bool
@@ -27,43 +31,65 @@ type Watcher struct {
 	fault      error
 }
 
+// notifier is the system's side of a Watcher.
+type notifier interface {
+	Add(dir string) error
+	Remove(dir string) error
+	Close() error
+}
+
 // NewWatcher starts a watcher. If the system has none to give, it is one that only reports that Fault.
 func NewWatcher() *Watcher {
 	w := &Watcher{Ready: make(chan struct{}, 1), dirs: map[string]bool{}, changed: map[string]bool{}}
-	w.notify, w.fault = fsnotify.NewWatcher()
-	if w.fault == nil {
-		go w.gather()
+	if platform.Mac {
+		if notify, err := vnode.New(w.hear); err == nil {
+			w.notify = notify
+		} else {
+			w.fault = err
+		}
+	} else if notify, err := fsnotify.NewWatcher(); err == nil {
+		w.notify = notify
+		go w.gather(notify)
+	} else {
+		w.fault = err
 	}
 	return w
 }
 
-// gather keeps only the set of changed paths, so that a burst of writes costs one read.
-func (w *Watcher) gather() {
+func (w *Watcher) gather(notify *fsnotify.Watcher) {
 	for {
 		select {
-		case event, open := <-w.notify.Events:
+		case event, open := <-notify.Events:
 			if !open {
 				return
 			}
-			w.mu.Lock()
-			w.changed[event.Name] = true
-			moved := w.dirs[event.Name] && event.Has(fsnotify.Remove|fsnotify.Rename)
-			w.mu.Unlock()
-			if moved {
-				// Not on this goroutine: fsnotify may be waiting for its next event to be taken.
-				go func() { w.RemoveTree(event.Name); w.report(event.Name) }()
-			}
-		case _, open := <-w.notify.Errors:
+			w.hear(event.Name, event.Has(fsnotify.Remove|fsnotify.Rename))
+		case _, open := <-notify.Errors:
 			if !open {
 				return
 			}
-			w.mu.Lock()
-			w.overflowed = true
-			clear(w.dirs) // the news of a folder that was replaced may be among what was lost, so each is watched anew
-			w.mu.Unlock()
+			w.overflow()
 		}
-		w.signal()
 	}
+}
+
+// hear keeps only the set of changed paths, so that a burst of writes costs one read.
+func (w *Watcher) hear(path string, gone bool) {
+	w.mu.Lock()
+	moved := gone && w.dirs[path]
+	w.mu.Unlock()
+	w.report(path)
+	if moved { // not on this goroutine, for which the notifier may be waiting
+		go func() { w.RemoveTree(path); w.report(path) }()
+	}
+}
+
+func (w *Watcher) overflow() {
+	w.mu.Lock()
+	w.overflowed = true
+	clear(w.dirs) // the news of a folder that was replaced may be among what was lost, so each is watched anew
+	w.mu.Unlock()
+	w.signal()
 }
 
 func (w *Watcher) report(path string) {
@@ -113,11 +139,15 @@ func (w *Watcher) Add(dir string) bool {
 	return !rawfile.IsGone(err)
 }
 
-// AddNearest watches a folder or, until it exists, the nearest one above it that does.
-func (w *Watcher) AddNearest(dir string) {
-	for !w.Add(dir) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
+// AddNearest watches a folder or, until it exists, the nearest one above it that does, up to top. Anything
+// further up is the user's, and is never watched. It reports whether it found one.
+func (w *Watcher) AddNearest(dir, top string) bool {
+	for ; paths.Within(dir, top); dir = filepath.Dir(dir) {
+		if found := w.Add(dir); found || dir == top {
+			return found
+		}
 	}
+	return false
 }
 
 // Remove stops watching a folder.
@@ -166,6 +196,5 @@ func (w *Watcher) Close() {
 }
 
 func isExhausted(err error) bool {
-	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) ||
-		errors.Is(err, unix.ENOMEM)
+	return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.ENOMEM) || descriptors.Exhausted(err)
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
 
 	"fleettop/internal/dev/fixture"
+	"fleettop/internal/dev/testenv"
 	"fleettop/sessionfs/digest"
 )
 
@@ -48,7 +47,7 @@ func TestAnOverflowLosesNothing(t *testing.T) {
 	if err := watcher.notify.Remove(replaced); err != nil {
 		t.Fatal(err)
 	}
-	watcher.notify.Errors <- fsnotify.ErrEventOverflow
+	watcher.overflow()
 	for overflowed := false; !overflowed; _, overflowed = watcher.Take() {
 		select {
 		case <-watcher.Ready:
@@ -60,9 +59,11 @@ func TestAnOverflowLosesNothing(t *testing.T) {
 	if changed := changedPaths(store.Flush()); !changed[agent.Path] {
 		t.Errorf("got %v", changed)
 	}
-	if !slices.Contains(watcher.notify.WatchList(), replaced) {
-		t.Error("a watch that went unnoticed was not set again")
-	}
+	agent.Run("pwd")
+	testenv.WaitFor(t, "the watch that was lost to be set again", func() bool {
+		changed, _ := watcher.Take()
+		return changed[agent.Path]
+	})
 }
 
 func TestPollingStandsInForAnExhaustedWatcher(t *testing.T) {
@@ -83,5 +84,26 @@ func TestPollingStandsInForAnExhaustedWatcher(t *testing.T) {
 	})
 	if changed := changedPaths(changes); !changed[agent.Path] || !changed[other] || !changed[beside] {
 		t.Errorf("got %v", changed)
+	}
+}
+
+func TestRunningOutOfDescriptorsCostsNoRead(t *testing.T) {
+	watcher := NewWatcher()
+	defer watcher.Close()
+	store, agent, place := followedStore(t, watcher)
+	agent.Run("ls")
+	release := testenv.UseUpDescriptors(t)
+	store.PollPlaces([]Place{place})
+	changes := store.Flush()
+	release()
+	store.PollPlaces([]Place{place})
+	changes = append(changes, store.Flush()...)
+	for _, change := range changes {
+		if change.New == nil || change.New.Fault != "" {
+			t.Errorf("%+v became %+v", change.Old, change.New)
+		}
+	}
+	if !changedPaths(changes)[agent.Path] {
+		t.Error("the agent's line was not read")
 	}
 }

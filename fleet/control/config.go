@@ -8,10 +8,16 @@ import (
 
 	"fleettop/internal/atomicfile"
 	"fleettop/internal/config"
+	"fleettop/internal/descriptors"
+	"fleettop/internal/platform"
 )
 
-// saveTime is how long an editor may leave a file empty or missing while it saves.
-const saveTime = 300 * time.Millisecond
+const (
+	// saveTime is how long an editor may leave a file empty or missing while it saves.
+	saveTime = 300 * time.Millisecond
+	// clockStep is how far a file's time can be behind the clock.
+	clockStep = 20 * time.Millisecond
+)
 
 // LastGood returns the config as it last parsed.
 func (s Store) LastGood() config.Config {
@@ -33,13 +39,24 @@ func (s Store) Config(dir string) (config.Config, error) {
 func (s Store) AdoptConfig(dir string) error {
 	path := config.Path(dir)
 	kept := s.Path(LastGoodFile)
+	edited := editTime(path)
 	current, text, fault := config.Read(path)
+	if wait := time.Until(edited.Truncate(time.Second).Add(time.Second + clockStep)); platform.Mac &&
+		len(current.Rules) == 0 && wait > 0 && wait < 2*time.Second {
+		time.Sleep(wait) // its shell compares whole seconds, and would miss a first rule that is added in this one
+		edited = editTime(path)
+		current, text, fault = config.Read(path)
+	}
 	if fault == nil && len(current.Rules) < len(s.LastGood().Rules) {
 		time.Sleep(saveTime) // or a half-saved file would displace the rules, and a typo in the whole one disarm them
+		edited = editTime(path)
 		_, text, fault = config.Read(path)
 	}
 	return s.Locked(func() error {
-		old, err := os.ReadFile(kept)
+		old, err := descriptors.ReadFile(kept)
+		if descriptors.Exhausted(errors.Join(err, fault)) {
+			return errors.Join(err, fault)
+		}
 		if fault != nil {
 			text = old
 		}
@@ -49,7 +66,7 @@ func (s Store) AdoptConfig(dir string) error {
 				return err
 			}
 		}
-		return errors.Join(s.stampConfig(path), s.updateFlags())
+		return errors.Join(s.stampConfig(edited), s.updateFlags())
 	})
 }
 
@@ -60,11 +77,20 @@ func (s Store) FollowConfig() {
 	}
 }
 
-func (s Store) stampConfig(path string) error {
-	if info, err := os.Stat(path); err == nil && !s.configAdopted(path) {
-		return os.Chtimes(s.Path(LastGoodFile), info.ModTime(), info.ModTime())
+// editTime is when a file was last changed, or zero if there is none.
+func editTime(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
 	}
-	return nil
+	return time.Time{}
+}
+
+func (s Store) stampConfig(edited time.Time) error {
+	kept := s.Path(LastGoodFile)
+	if edited.IsZero() || edited.Equal(editTime(kept)) {
+		return nil
+	}
+	return os.Chtimes(kept, edited, edited)
 }
 
 // configAdopted reports whether the config at path is as AdoptConfig last saw it.

@@ -85,7 +85,7 @@ func TestMarksOfLongGoneSessionsAreClearedAway(t *testing.T) {
 	r := newRig(t)
 	long := time.Now().Add(-2 * longGone)
 	dead := r.host.Process
-	dead.Start = "1"
+	dead.Start = "Thu Aug 27 13:27:17 2026"
 	stale := r.root + "/projects/p/stale.jsonl"
 	r.write(stale, "")
 	testenv.Check(t, os.Chtimes(stale, long, long))

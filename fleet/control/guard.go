@@ -113,6 +113,7 @@ func (s Store) startGuard(ctx context.Context, setup Setup, wait bool) error {
 	s.Fault("note the guard's start", s.createEmpty(guardStartFile))
 	_, err := detach.Start(ctx, detach.Command{
 		Args:   s.guardArgs(setup),
+		Spare:  s.Path(BinaryFile),
 		Dir:    "/",
 		Log:    s.Path(debugFile),
 		NoWait: !wait,
@@ -143,7 +144,11 @@ func (s Store) BecomeGuard() error {
 }
 
 func (s Store) guardArgs(setup Setup) []string {
-	roots := slices.Concat(setup.Roots, s.Setup().Roots)
+	installed := s.Setup()
+	roots := slices.Clone(installed.Roots)
+	for _, root := range setup.Roots {
+		roots = append(roots, installed.Spelling(root))
+	}
 	slices.Sort(roots)
 	return append([]string{GuardCommand, s.StateDir(), setup.ConfigDir, setup.CacheDir}, slices.Compact(roots)...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/descriptors"
 	"fleettop/internal/record"
 )
 
@@ -32,7 +33,7 @@ func appendLine(path string, line []byte) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > logLimit {
 		_ = os.Rename(path, path+olderSuffix) // or it grows on
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, atomicfile.Private)
+	file, err := descriptors.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, atomicfile.Private)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/paths"
 	"fleettop/internal/record"
 	"fleettop/internal/xdg"
 )
@@ -26,6 +27,16 @@ type Setup struct {
 func (s Store) Setup() Setup {
 	setup, _ := record.Read[Setup](s.Path(setupFile))
 	return setup
+}
+
+// Spelling returns a Claude folder's path as it was installed, so that no other spelling counts as a second folder.
+func (s Setup) Spelling(root string) string {
+	for _, installed := range s.Roots {
+		if paths.Same(installed, root) {
+			return installed
+		}
+	}
+	return root
 }
 
 // NoteRoot records that a Claude folder has, or no longer has, the hook and the plugin. The caller holds the lock.

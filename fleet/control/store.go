@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/config"
+	"fleettop/internal/descriptors"
 	"fleettop/internal/record"
 )
 
@@ -72,7 +74,7 @@ func (s Store) Locked(change func() error) error {
 	lock := flock.New(s.dir, flock.SetFlag(os.O_RDONLY))
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+	_, err := descriptors.Retry(func() (bool, error) { return lock.TryLockContext(ctx, 2*time.Millisecond) })
 	s.Fault("take the store's lock", err)
 	defer lock.Unlock()
 	return change()
@@ -89,7 +91,10 @@ func Unwritable(err error) error {
 
 // updateFlags tells the hook whether it has anything to do. The caller holds the lock.
 func (s Store) updateFlags() error {
-	good := s.LastGood()
+	good, _, err := config.Read(s.Path(LastGoodFile))
+	if descriptors.Exhausted(err) { // what cannot be read would seem not to be there
+		return err
+	}
 	hasBudget := len(record.Names(s.Path(budgetsDir))) > 0
 	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || hasBudget || s.limitHolds()
 	armed := guarded || len(record.Names(s.Path(MarksDir))) > 0
@@ -110,18 +115,19 @@ func (s Store) setFlag(name string, on bool) error {
 func (s Store) createEmpty(parts ...string) error {
 	path := s.Path(parts...)
 	return s.writeFreeingSpace(func() error {
-		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, atomicfile.Private))
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		file, err := descriptors.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, atomicfile.Private)
+		if err != nil {
+			return err
+		}
+		return file.Close()
 	})
 }
 
 // age is the time since a file changed, and very long if there is no such file.
-func age(path string) time.Duration {
-	var changed time.Time
-	if info, err := os.Stat(path); err == nil {
-		changed = info.ModTime()
-	}
-	return time.Since(changed).Abs()
-}
+func age(path string) time.Duration { return time.Since(editTime(path)).Abs() }
 
 func touch(path string) error {
 	now := time.Now()

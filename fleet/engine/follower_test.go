@@ -3,7 +3,6 @@ package engine_test
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -101,10 +100,7 @@ func TestFollowsFilesThroughEveryChange(t *testing.T) {
 
 func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 	t.Parallel()
-	process := exec.Command("sleep", "600")
-	process.Env = []string{claudefs.ConcurrencyVariable + "=7"}
-	testenv.Check(t, process.Start())
-	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
+	process := testenv.Idler(t, claudefs.ConcurrencyVariable+"=7")
 	s := fixture.NewSession(t, t.TempDir(), "s1")
 	s.Spawn("a", "Check the cart.")
 	w := watch(t, local.LiveProjects, s.Root)
@@ -112,7 +108,7 @@ func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 		t.Error("no project is live yet, so none should have been read")
 	}
 
-	s.Register(process.Process.Pid, "busy")
+	s.Register(process.Pid, "busy")
 	hasCap := func(limit float64, source string) func(*fleet.Snapshot) bool {
 		return func(s *fleet.Snapshot) bool {
 			return len(s.Sessions) == 1 && s.Sessions[0].Running == 1 &&
@@ -123,7 +119,7 @@ func TestSeesAProcessDieAndReadsItsEnvironment(t *testing.T) {
 	testenv.Check(t, os.WriteFile(filepath.Join(s.Root, "settings.json"),
 		[]byte("\ufeff{\"env\": {\""+claudefs.ConcurrencyVariable+"\": 9}}\r\n"), 0o600))
 	w.until("settings outrank that", hasCap(9, "user settings"))
-	testenv.Check(t, process.Process.Kill())
+	testenv.Check(t, process.Kill())
 	w.until("its agent is orphaned", func(s *fleet.Snapshot) bool {
 		return s.Sessions[0].Agents[0].Status == fleet.Orphaned
 	})

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,14 +12,13 @@ import (
 	"fleettop/internal/dev/testenv"
 )
 
+func TestMain(m *testing.M) { testenv.Main(m) }
+
 func TestJumpSwitchesOnlyWithinOneTmuxServer(t *testing.T) {
-	process := exec.Command("sleep", "600")
-	process.Env = []string{"TMUX=/sockets/work,12,0"}
-	testenv.Check(t, process.Start())
-	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
+	process := testenv.Idler(t, "TMUX=/sockets/work,12,0")
 	s := fixture.NewSession(t, t.TempDir(), "s1")
 	s.Tmux = "main:@1.%3"
-	s.Register(process.Process.Pid, "idle")
+	s.Register(process.Pid, "idle")
 	bin := t.TempDir()
 	testenv.Check(t, os.WriteFile(filepath.Join(bin, "tmux"),
 		[]byte("#!/bin/sh\ntest \"$*\" = 'switch-client -t %3'\n"), 0o700))

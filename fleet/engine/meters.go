@@ -1,13 +1,13 @@
 package engine
 
 import (
-	"os"
 	"slices"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
 	"fleettop/fleet/meter"
+	"fleettop/internal/paths"
 )
 
 // MergeMeters takes in readings ahead of their files. A snapshot includes them once its MetersRead
@@ -48,12 +48,5 @@ func (f *follower) takeMeters(meters []*fleet.Meter, read uint64) {
 
 // watches reports whether a path is one of the engine's Claude folders, in any spelling.
 func (f *follower) watches(root string) bool {
-	if slices.Contains(f.opts.Roots, root) {
-		return true
-	}
-	named, _ := os.Stat(root)
-	return slices.ContainsFunc(f.opts.Roots, func(own string) bool {
-		info, _ := os.Stat(own)
-		return os.SameFile(named, info)
-	})
+	return slices.ContainsFunc(f.opts.Roots, func(own string) bool { return paths.Same(own, root) })
 }

@@ -21,7 +21,13 @@ func (e *Engine) Shells(ctx context.Context, ref fleet.Ref) (shells []fleet.Shel
 			return nil, err
 		}
 	}
-	all, err := claude.FindShells(snapshot.Sessions)
+	running := map[int]string{}
+	for session := range snapshot.Live() {
+		for _, process := range session.Processes() {
+			running[process.PID] = session.ID
+		}
+	}
+	all, err := claude.FindShells(running)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list processes: %w", err)
 	}
@@ -29,7 +35,7 @@ func (e *Engine) Shells(ctx context.Context, ref fleet.Ref) (shells []fleet.Shel
 		if node.Session != nil && node.Session != session || node.Sweep != nil && node.Sweep.ID != session.SweepID {
 			continue
 		}
-		own := all[session.ID]
+		own := append(all[session.ID], e.claim(ctx, session, all)...)
 		e.guessOwners(ctx, session, own)
 		if node.Agent != nil || node.Run != nil {
 			own = slices.DeleteFunc(own, func(shell fleet.Shell) bool {
@@ -42,18 +48,55 @@ func (e *Engine) Shells(ctx context.Context, ref fleet.Ref) (shells []fleet.Shel
 	return shells, ctx.Err()
 }
 
+// claim takes for a session those of the unclaimed shells that began as one of its threads called that command.
+func (e *Engine) claim(
+	ctx context.Context, session *fleet.Session, all map[string][]fleet.Shell,
+) (claimed []fleet.Shell) {
+	all[claude.Unclaimed] = slices.DeleteFunc(all[claude.Unclaimed], func(shell fleet.Shell) bool {
+		nodes := []fleet.Node{{Session: session}}
+		for _, agent := range session.Agents {
+			nodes = append(nodes, fleet.Node{Session: session, Agent: agent})
+		}
+		if !slices.ContainsFunc(nodes, func(node fleet.Node) bool { return e.started(ctx, node, shell) }) {
+			return false
+		}
+		shell.SessionID = session.ID
+		claimed = append(claimed, shell)
+		return true
+	})
+	return claimed
+}
+
+// started reports whether a shell began between a thread's call of its command and the result of that call.
+func (e *Engine) started(ctx context.Context, node fleet.Node, shell fleet.Shell) bool {
+	const clockSlack = 2 * time.Second
+	earliest := shell.Started.Add(-clockSlack)
+	latest := shell.Started.Add(clockSlack)
+	if thread := node.Thread(); thread.Started.After(latest) || thread.LastActive.Before(earliest.Add(-allowTime)) {
+		return false
+	}
+	for call, answered := range e.bashCallsSince(ctx, node.Ref(), earliest.Add(-allowTime)) {
+		if call.At.Before(latest) && (answered.IsZero() || answered.After(earliest)) &&
+			sameCommand(call, shell.Command) {
+			return true
+		}
+	}
+	return false
+}
+
+// allowTime is how long a call can be stamped before its shell starts, while the user decides whether to allow it.
+const allowTime = 10 * time.Minute
+
 // guessOwners gives each shell to the thread whose call of that command is nearest in time.
 func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells []fleet.Shell) {
 	if len(shells) == 0 {
 		return
 	}
-	// A call is stamped before its shell starts, by as long as the user took to allow it.
-	const slack = 10 * time.Minute
 	byStart := func(a, b fleet.Shell) int { return a.Started.Compare(b.Started) }
-	since := slices.MinFunc(shells, byStart).Started.Add(-slack)
+	since := slices.MinFunc(shells, byStart).Started.Add(-allowTime)
 	nearest := make([]time.Duration, len(shells))
 	for i := range shells {
-		nearest[i] = slack
+		nearest[i] = allowTime
 		shells[i].LeftOver = !session.Live()
 	}
 	consider := func(node fleet.Node, agentID string) {
@@ -85,13 +128,19 @@ func sameCommand(call fleet.Entry, command string) bool {
 	return called != "" && running != "" && (strings.HasPrefix(running, called) || strings.Contains(called, running))
 }
 
-func (e *Engine) bashCallsSince(ctx context.Context, thread fleet.Ref, since time.Time) iter.Seq[fleet.Entry] {
-	return func(yield func(fleet.Entry) bool) {
+// bashCallsSince yields a thread's commands, each with the time of its result if that has come.
+func (e *Engine) bashCallsSince(
+	ctx context.Context, thread fleet.Ref, since time.Time,
+) iter.Seq2[fleet.Entry, time.Time] {
+	return func(yield func(fleet.Entry, time.Time) bool) {
+		answered := map[string]time.Time{}
 		query := fleet.TranscriptQuery{Thread: thread, Cursor: fleet.TranscriptEnd, Backward: true, Limit: 200}
 		for {
 			page, err := e.Transcript(ctx, query)
-			for _, entry := range page.Entries {
-				if entry.Kind == fleet.EntryToolCall && entry.Tool == "Bash" && !yield(entry) {
+			for _, entry := range slices.Backward(page.Entries) {
+				if entry.Kind == fleet.EntryToolResult {
+					answered[entry.CallID] = entry.At
+				} else if entry.Tool == "Bash" && !yield(entry, answered[entry.CallID]) {
 					return
 				}
 			}

@@ -23,6 +23,7 @@ type watching struct {
 	watcher   *sessionfs.Watcher
 	following bool // the store has been told which sessions are live
 	stateDirs []string
+	noState   bool // the state folder does not exist yet, so nothing will tell when it does
 	busy      []sessionfs.Place
 	batches   chan sessionfs.Batch
 }
@@ -150,7 +151,7 @@ func (f *follower) takeEvents() {
 	if registry || roots {
 		f.readRegistry()
 	}
-	if state || settings {
+	if state || settings || registry && f.noState { // a first sweep shows by its workers
 		f.watchState()
 	}
 	if settings {
@@ -168,8 +169,12 @@ func (f *follower) watchState() {
 				f.watcher.Remove(dir)
 			}
 		}
+		f.noState = false
 		for _, dir := range dirs {
-			f.watcher.AddNearest(dir)
+			top := f.ownFolderOf(dir)
+			if !f.watcher.AddNearest(dir, top) && top != dir {
+				f.noState = true
+			}
 		}
 		f.stateDirs = dirs
 		f.readState()
@@ -177,6 +182,16 @@ func (f *follower) watchState() {
 			return
 		}
 	}
+}
+
+// ownFolderOf returns the state folder that holds a folder or, for any other, that one.
+func (f *follower) ownFolderOf(dir string) string {
+	for _, state := range []string{f.control.installer.StateDir(), f.opts.Dirs.State} {
+		if paths.Within(dir, state) {
+			return state
+		}
+	}
+	return dir
 }
 
 func (f *follower) watchDirs() []string {
@@ -193,7 +208,8 @@ func (f *follower) poll() time.Duration {
 	f.pollLayers()
 	f.store.PollPlaces(f.busy)
 	f.store.PollHistory()
-	if len(f.busy) > 0 || slices.ContainsFunc(f.Snapshot().Sweeps, (*fleet.Sweep).Live) {
+	noRoot := f.Snapshot().UnreadRoots() == len(f.roots)
+	if len(f.busy) > 0 || noRoot || slices.ContainsFunc(f.Snapshot().Sweeps, (*fleet.Sweep).Live) {
 		return busyPoll
 	}
 	return quietPoll

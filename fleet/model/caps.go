@@ -14,7 +14,11 @@ func (b *builder) findCaps() {
 	if s.Process != nil {
 		process = b.state.process
 	}
-	layers := b.environment.Layers(s.Root, s.Cwd, process)
+	project := s.Cwd
+	if !s.Live() { // its settings may have changed since, and a Mac asks leave for each folder of documents
+		project = ""
+	}
+	layers := b.environment.Layers(s.Root, project, process)
 	s.Caps = claudefs.CapsFor(s.Version, layers)
 
 	var refused map[uint64]bool

@@ -1,9 +1,9 @@
 package sweep
 
 import (
-	"os"
 	"slices"
 
+	"fleettop/internal/paths"
 	"fleettop/internal/proc"
 )
 
@@ -19,7 +19,7 @@ func Active(own Store, roots []string) []View {
 		if _, err := view.Refresh(); err != nil || view.Exited && !view.Abandoned {
 			return
 		}
-		if anyRoot || slices.ContainsFunc(roots, func(root string) bool { return sameFolder(root, view.Plan.Root) }) {
+		if anyRoot || slices.ContainsFunc(roots, func(root string) bool { return paths.Same(root, view.Plan.Root) }) {
 			views = append(views, view)
 		}
 	}
@@ -35,10 +35,4 @@ func Active(own Store, roots []string) []View {
 		}
 	}
 	return views
-}
-
-func sameFolder(a, b string) bool {
-	x, _ := os.Stat(a)
-	y, _ := os.Stat(b)
-	return os.SameFile(x, y)
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"fleettop/internal/descriptors"
 )
 
 // Private is the mode of the files that fleettop keeps.
@@ -34,7 +36,7 @@ func Fill(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(dir, ".fleettop-*")
+	temp, err := descriptors.Retry(func() (*os.File, error) { return os.CreateTemp(dir, ".fleettop-*") })
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package detach
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"syscall"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/paths"
+	"fleettop/internal/platform"
 )
 
 const (
@@ -26,6 +29,7 @@ const (
 // Command says how to run this binary again.
 type Command struct {
 	Args   []string
+	Spare  string // a copy of the binary, for when an upgrade has removed its own file
 	Dir    string // empty for the current folder
 	Log    string // the file that gets its output; empty to discard it
 	NoWait bool   // return as soon as it has started, without waiting for Ready
@@ -35,9 +39,10 @@ type Command struct {
 // the error that the command passed to Ready, or says that it ended without calling it.
 func Start(ctx context.Context, command Command) (pid int, err error) {
 	self, err := Self()
-	if err != nil {
+	if err != nil && command.Spare == "" {
 		return 0, err
 	}
+	self = cmp.Or(self, command.Spare)
 	cmd := exec.Command(self, command.Args...)
 	cmd.Args[0] = "fleettop"
 	cmd.Dir = command.Dir
@@ -108,24 +113,30 @@ func Ready(err error) {
 	})
 }
 
-// Self returns a path by which this binary can be read or run. On Linux that holds even after
-// its file was deleted, as `go run` does, or replaced by an upgrade.
+// Self returns a path by which this binary can be read or run. On Linux that holds even after its file was
+// deleted, as `go run` does, or replaced by an upgrade. On macOS it is then an error, or the upgrade's file.
 func Self() (string, error) {
 	const link = "/proc/self/exe"
 	path, err := os.Executable()
-	if running, linkErr := os.Stat(link); linkErr == nil {
-		if named, err := os.Stat(path); err != nil || !os.SameFile(named, running) {
-			return link, nil
-		}
+	if _, noLink := os.Stat(link); noLink == nil && !platform.Mac && !paths.Same(path, link) {
+		return link, nil
+	}
+	if _, gone := os.Stat(path); err == nil && gone != nil {
+		return "", fmt.Errorf("%s has been removed, as by an upgrade; start fleettop again", path)
 	}
 	return path, err
 }
 
 // Keep makes path a copy of this binary, for use after `go run` or an upgrade has removed the
-// original. A copy that is up to date is left alone.
+// original. A copy that is up to date is left alone. A new one is a new file, since macOS kills a program whose
+// file was written over, and is written byte by byte, which leaves a download's quarantine behind.
 func Keep(path string) error {
 	self, err := Self()
 	if err != nil {
+		_, noCopy := os.Stat(path)
+		if noCopy == nil {
+			return nil
+		}
 		return err
 	}
 	running, err := os.Stat(self)

@@ -2,6 +2,7 @@
 package offspring
 
 import (
+	"errors"
 	"slices"
 	"syscall"
 	"time"
@@ -13,13 +14,28 @@ import (
 // Marker is a NAME=value that only one process and its descendants have in their environment.
 type Marker string
 
-// Processes lists the live processes that have the marker.
-func (m Marker) Processes() []fleet.ProcessID {
+// Processes lists the live processes that have the marker, and those under them whose environment is hidden.
+func (m Marker) Processes() (found []fleet.ProcessID) {
 	all, _ := proc.List()
-	var found []fleet.ProcessID
+	marked := map[int]bool{}
+	var hidden []proc.Info
 	for _, process := range all {
-		if environ, _ := proc.Environ(process.PID); slices.Contains(environ, string(m)) {
+		environ, err := proc.Environ(process.PID)
+		if slices.Contains(environ, string(m)) {
+			marked[process.PID] = true
 			found = append(found, process.ProcessID)
+		} else if errors.Is(err, proc.ErrHidden) {
+			hidden = append(hidden, process)
+		}
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, process := range hidden {
+			if !marked[process.PID] && marked[process.Parent] {
+				marked[process.PID] = true
+				found = append(found, process.ProcessID)
+				grew = true
+			}
 		}
 	}
 	return found
@@ -32,8 +48,12 @@ func (m Marker) End() bool {
 		if len(found) == 0 {
 			return true
 		}
-		for _, process := range found {
-			_ = proc.Signal(process, time.Time{}, syscall.SIGKILL) // it may have just ended
+		// All are held still first, or the end of one could have another start a process that no marker shows.
+		for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+			for _, process := range found {
+				_ = proc.Signal(process, time.Time{}, signal) // it may have just ended
+			}
+			found = m.Processes()
 		}
 	}
 	return false

@@ -1,4 +1,4 @@
-// Package paths compares and completes paths as text, without a look at the disk.
+// Package paths compares and completes paths, which can have several spellings.
 package paths
 
 import (
@@ -7,9 +7,39 @@ import (
 	"strings"
 )
 
-// Within reports whether a clean path is a folder or lies under it.
+// Within reports whether a clean path is a folder or lies under it, by their text alone.
 func Within(path, folder string) bool {
 	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+}
+
+// Same reports whether two paths name one file. They can differ by a link and, as on macOS, in letter case.
+func Same(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// Below returns the part of a clean path that follows a folder in any spelling, and whether it begins with one.
+func Below(path, folder string) (rest string, found bool) {
+	if Within(path, folder) {
+		return strings.TrimPrefix(path[len(strings.TrimSuffix(folder, "/")):], "/"), true
+	}
+	top, err := os.Stat(folder)
+	for start := path; err == nil && start != filepath.Dir(start); start = filepath.Dir(start) {
+		if info, err := os.Stat(start); err == nil && os.SameFile(info, top) {
+			return strings.TrimPrefix(path[len(start):], "/"), true
+		}
+	}
+	return "", false
+}
+
+// Inside is Within for a folder in any spelling.
+func Inside(path, folder string) bool {
+	_, found := Below(path, folder)
+	return found
 }
 
 // ExpandHome does with a leading ~ what a shell would have.

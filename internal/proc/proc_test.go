@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/platform"
 )
 
 func sleeper(t *testing.T) (*exec.Cmd, fleet.ProcessID) {
@@ -39,7 +40,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 func TestAReusedOrForeignPidIsNeverSignalled(t *testing.T) {
 	_, id := sleeper(t)
 	reused, foreign, undated := id, id, id
-	reused.Start = "1"
+	reused.Start = "Thu Aug 27 13:27:17 2026"
 	foreign.Domain = "linux:another-machine:pid:[1]"
 	undated.Start, undated.Domain = "", ""
 	for record, want := range map[fleet.ProcessID]error{
@@ -64,12 +65,16 @@ func TestAZombieIsGone(t *testing.T) {
 
 func TestDescribesAChild(t *testing.T) {
 	_, id := sleeper(t)
-	eventually(t, "its environment", func() bool {
-		environ, _ := Environ(id.PID)
-		return slices.Equal(environ, []string{"COLOUR=green"})
+	eventually(t, "its arguments", func() bool {
+		args, _ := Cmdline(id.PID)
+		return slices.Equal(args, []string{"sleep", "600"})
 	})
-	if args, err := Cmdline(id.PID); !slices.Equal(args, []string{"sleep", "600"}) {
-		t.Errorf("Cmdline = %q, %v", args, err)
+	eventually(t, "its environment, or that it is hidden", func() bool {
+		environ, err := Environ(id.PID)
+		return slices.Equal(environ, []string{"COLOUR=green"}) || platform.Mac && errors.Is(err, ErrHidden)
+	})
+	if own, err := Environ(os.Getpid()); !slices.Contains(own, "PATH="+os.Getenv("PATH")) {
+		t.Errorf("the test's own environment is %q, %v", own, err)
 	}
 	all, _ := List()
 	at := slices.IndexFunc(all, func(info Info) bool { return info.ProcessID == id })

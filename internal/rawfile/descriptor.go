@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"fleettop/internal/descriptors"
 )
 
 // Stamp is what tells, without reading it, that a file has not changed.
@@ -43,9 +45,7 @@ var errNotRegular = errors.New("not a regular file")
 
 // OpenAt opens a regular file below dir. It does not wait on a pipe that has a transcript's name.
 func OpenAt(dir Descriptor, name string) (Descriptor, Stamp, error) {
-	fd, err := retry(func() (int, error) {
-		return unix.Openat(int(dir), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	})
+	fd, err := open(dir, name, unix.O_NONBLOCK)
 	if err != nil {
 		return 0, Stamp{}, err
 	}
@@ -78,10 +78,14 @@ func Exists(path string) bool {
 
 // OpenFolder opens a folder in an open folder.
 func OpenFolder(dir Descriptor, name string) (Descriptor, error) {
-	fd, err := retry(func() (int, error) {
-		return unix.Openat(int(dir), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0)
-	})
+	fd, err := open(dir, name, unix.O_DIRECTORY)
 	return Descriptor(fd), err
+}
+
+func open(dir Descriptor, name string, flags int) (int, error) {
+	return descriptors.Retry(func() (int, error) {
+		return retry(func() (int, error) { return unix.Openat(int(dir), name, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0) })
+	})
 }
 
 // List returns the names in a folder.
@@ -99,17 +103,23 @@ func ListAt(dir Descriptor, name string) (Descriptor, []string, error) {
 	if err != nil {
 		return 0, nil, err
 	}
+	names, err := folder.names()
+	if err != nil {
+		folder.Close()
+		return 0, nil, err
+	}
+	return folder, names, nil
+}
+
+func (d Descriptor) names() (names []string, err error) {
 	chunk := Chunks.Get().(*[ChunkSize]byte)
 	defer Chunks.Put(chunk)
-	var names []string
 	for {
-		n, err := retry(func() (int, error) { return unix.ReadDirent(int(folder), chunk[:]) })
-		if err != nil {
-			folder.Close()
-			return 0, nil, err
-		}
-		if n == 0 {
-			return folder, names, nil
+		n, err := descriptors.Retry(func() (int, error) { // on macOS it takes a second descriptor
+			return retry(func() (int, error) { return unix.ReadDirent(int(d), chunk[:]) })
+		})
+		if err != nil || n == 0 {
+			return names, err
 		}
 		_, _, names = unix.ParseDirent(chunk[:n], -1, names)
 	}

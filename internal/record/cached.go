@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"fleettop/internal/descriptors"
 )
 
 // Cached holds what was made from a file, for as long as the file stays the same.
@@ -20,9 +22,11 @@ type Cached[T any] struct {
 func (c *Cached[T]) Get(path string, read func(path string) (T, error)) (T, error) {
 	info, _ := os.Stat(path)
 	if !c.filled || !same(info, c.info) {
-		c.filled = true
-		c.info = info
-		c.value, c.err = read(path)
+		value, err := read(path)
+		if c.filled && descriptors.Exhausted(err) { // it is read again the next time
+			return c.value, c.err
+		}
+		*c = Cached[T]{filled: !descriptors.Exhausted(err), info: info, value: value, err: err}
 	}
 	return c.value, c.err
 }

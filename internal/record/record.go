@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"fleettop/internal/atomicfile"
+	"fleettop/internal/descriptors"
 )
 
 const formatVersion = 1
@@ -39,7 +40,7 @@ func Decode[T any](data []byte) (T, error) {
 
 // Read reads the record in a file.
 func Read[T any](path string) (T, error) {
-	data, err := os.ReadFile(path)
+	data, err := descriptors.ReadFile(path)
 	if err != nil {
 		return *new(T), err
 	}
@@ -75,7 +76,7 @@ func FileName(id string) string { return strings.ReplaceAll(url.QueryEscape(id),
 
 // Names lists a folder, without the temporary files of writes in progress.
 func Names(dir string) []string {
-	folder, err := os.Open(dir)
+	folder, err := descriptors.OpenFile(dir, os.O_RDONLY, 0)
 	if err != nil {
 		return nil
 	}

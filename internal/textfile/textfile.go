@@ -2,10 +2,10 @@
 package textfile
 
 import (
-	"os"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"fleettop/internal/descriptors"
 )
 
 // Decode returns data as UTF-8 without a byte-order mark. UTF-16 is known by its mark. Bytes
@@ -17,7 +17,7 @@ func Decode(data []byte) ([]byte, error) {
 
 // Read reads and decodes a file.
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := descriptors.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

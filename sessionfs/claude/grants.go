@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"fleettop/internal/textfile"
 )
 
 // Grants are the paths beyond its folder that settings open to a session.
@@ -30,8 +28,7 @@ func ReadGrants(root, cwd string) (grants Grants) {
 				} `json:"filesystem"`
 			} `json:"sandbox"`
 		}
-		data, _ := textfile.Read(layer.Path)
-		_ = json.Unmarshal(data, &file) // Claude Code ignores what does not parse, too
+		_ = json.Unmarshal(layer.JSON, &file) // Claude Code ignores what does not parse, too
 		grants.Reads = grants.Reads || len(file.Permissions.Directories) > 0
 		opened := slices.Concat(file.Permissions.Directories, file.Sandbox.Filesystem.AllowWrite)
 		for _, rule := range file.Permissions.Allow {

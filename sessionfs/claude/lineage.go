@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"fleettop/internal/descriptors"
 	"fleettop/internal/rawfile"
 )
 
@@ -123,7 +124,7 @@ func agentsIn(dir string) []string {
 // readRewritten decodes a file that is rewritten in place, and so tries again after a torn read.
 func readRewritten[T any](path string, value *T) {
 	for range 3 {
-		data, err := os.ReadFile(path)
+		data, err := descriptors.ReadFile(path)
 		if err != nil || json.Unmarshal(data, value) == nil {
 			return
 		}

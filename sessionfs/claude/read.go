@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"fleettop/internal/descriptors"
 	"fleettop/internal/rawfile"
 	"fleettop/sessionfs/digest"
 )
@@ -32,6 +33,8 @@ func ReadFile(dir rawfile.Descriptor, name string, blank digest.File, known *dig
 	fd, stamp, err := rawfile.OpenAt(dir, name)
 	if rawfile.IsGone(err) {
 		return nil
+	} else if known != nil && descriptors.Exhausted(err) { // the next look reads on
+		return known
 	}
 	file := new(blank)
 	file.Stamp = stamp

@@ -2,13 +2,13 @@ package claude
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/internal/descriptors"
 	"fleettop/internal/jsontext"
 	"fleettop/internal/proc"
 	"fleettop/internal/rawfile"
@@ -37,7 +37,7 @@ type Registration struct {
 
 // Identity is the process that the registration names.
 func (r *Registration) Identity() fleet.ProcessID {
-	return fleet.ProcessID{PID: r.PID, Start: r.ProcStart, Domain: r.PIDDomain}
+	return proc.Registered(fleet.ProcessID{PID: r.PID, Start: r.ProcStart, Domain: r.PIDDomain})
 }
 
 // Registry is the processes registered under all roots.
@@ -94,7 +94,7 @@ func readRegistration(path string, entry registration) registration {
 	for tries := 3; tries > 0 && (!entry.stamp.Settled || !stamp.Same(entry.stamp)); tries-- {
 		var fresh Registration
 		// A field of another type fails the decoding, but leaves the other fields set.
-		if data, err := os.ReadFile(path); err == nil {
+		if data, err := descriptors.ReadFile(path); err == nil {
 			_ = json.Unmarshal(data, &fresh)
 		}
 		if fresh.SessionID != "" {

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
+	"fleettop/internal/paths"
 	"fleettop/internal/textfile"
 )
 
@@ -18,6 +18,7 @@ type Settings struct {
 	Modified int64  // Unix milliseconds
 	Fault    string // why the layer could not be read; Claude Code then ignores it too
 
+	JSON              []byte // the whole of it
 	Env               map[string]string
 	DisableAllHooks   *bool
 	UserHooksBarredBy string // the key by which managed settings keep the user's hooks from running
@@ -36,7 +37,7 @@ const (
 // git repository's main checkout, or else in cwd.
 func LocalSettingsPath(cwd string) string {
 	home, _ := os.UserHomeDir()
-	for dir := cwd; dir != filepath.Dir(dir) && dir != home; dir = filepath.Dir(dir) {
+	for dir := cwd; dir != filepath.Dir(dir) && !paths.Same(dir, home); dir = filepath.Dir(dir) {
 		info, err := os.Stat(filepath.Join(dir, ".git"))
 		if err != nil {
 			continue
@@ -61,27 +62,8 @@ func localSettingsIn(dir string) string { return filepath.Join(dir, ".claude", "
 // ReadSettings returns the layers that exist for a session under root that runs in cwd, highest
 // first. commandLine is that of its process, or nil.
 func ReadSettings(root, cwd string, commandLine []string) []Settings {
-	var layers []Settings
-	add := func(name, path string) {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			data, err := textfile.Read(path)
-			layer := decodeSettings(name, data, err)
-			layer.Path = path
-			layer.Modified = info.ModTime().UnixMilli()
-			layers = append(layers, layer)
-		}
-	}
-	managed := "/etc/claude-code"
-	if runtime.GOOS == "darwin" {
-		managed = "/Library/Application Support/ClaudeCode"
-	}
-	add(ManagedSettings, filepath.Join(root, "remote-settings.json")) // what the organisation's server sent
-	dropIns, _ := filepath.Glob(filepath.Join(managed, "managed-settings.d", "*.json"))
-	for _, path := range slices.Backward(dropIns) {
-		add(ManagedSettings, path)
-	}
-	add(ManagedSettings, filepath.Join(managed, "managed-settings.json"))
-
+	layers := ReadManaged(root)
+	add := func(name, path string) { layers = append(layers, readLayer(name, path, textfile.Read)...) }
 	switch value, given := flagValue(commandLine, "--settings"); {
 	case strings.HasPrefix(strings.TrimSpace(value), "{"):
 		layers = append(layers, decodeSettings(FlagSettings, []byte(value), nil))
@@ -98,13 +80,27 @@ func ReadSettings(root, cwd string, commandLine []string) []Settings {
 			add(LocalSettings, path)
 		}
 	}
-	if path := filepath.Join(cwd, ".claude", "settings.json"); filepath.IsAbs(cwd) && uses("project") && path != user {
+	if path := filepath.Join(cwd, ".claude", "settings.json"); filepath.IsAbs(cwd) && uses("project") &&
+		!paths.Same(path, user) {
 		add(ProjectSettings, path)
 	}
 	if uses("user") {
 		add(UserSettings, user)
 	}
 	return layers
+}
+
+// readLayer returns the layer in a file, if there is such a file.
+func readLayer(name, path string, readJSON func(string) ([]byte, error)) []Settings {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, err := readJSON(path)
+	layer := decodeSettings(name, data, err)
+	layer.Path = path
+	layer.Modified = info.ModTime().UnixMilli()
+	return []Settings{layer}
 }
 
 func readsSource(commandLine []string, source string) bool {
@@ -129,7 +125,7 @@ func decodeSettings(name string, data []byte, readErr error) Settings {
 	if err != nil {
 		return Settings{Name: name, Fault: err.Error()}
 	}
-	layer := Settings{Name: name, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks}
+	layer := Settings{Name: name, JSON: data, Env: map[string]string{}, DisableAllHooks: file.DisableAllHooks}
 	switch pluginOnly := string(file.PluginOnly); {
 	case name != ManagedSettings:
 	case file.AllowManagedHooksOnly:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"fleettop/internal/paths"
 	"fleettop/internal/textfile"
 )
 
@@ -62,7 +63,7 @@ func ProjectPrograms(root, dir string) (found []string) {
 			}
 		}
 	}
-	if own := filepath.Join(dir, ".claude"); own != root {
+	if own := filepath.Join(dir, ".claude"); !paths.Same(own, root) {
 		found = append(found, extensionPrograms(own)...)
 	}
 	return found

@@ -32,7 +32,7 @@ func Protect(store control.Store, tool string, input json.RawMessage) string {
 	if !slices.Contains([]string{"Bash", "Edit", "MultiEdit", "Write"}, tool) || json.Unmarshal(input, &call) != nil {
 		return ""
 	}
-	if !strings.Contains(call.File+call.Command, "fleettop") || !store.Has(control.ArmedFlag) {
+	if !strings.Contains(strings.ToLower(call.File+call.Command), "fleettop") || !store.Has(control.ArmedFlag) {
 		return ""
 	}
 	protected := []string{store.Path()}
@@ -43,7 +43,7 @@ func Protect(store control.Store, tool string, input json.RawMessage) string {
 	for _, path := range protected {
 		// A command may spell the start of the path with ~ or a variable.
 		named := strings.Contains(command, "fleettop/"+filepath.Base(path)) && changesFiles().MatchString(command)
-		if named || paths.Within(filepath.Clean(call.File), path) {
+		if named || paths.Inside(filepath.Clean(call.File), path) {
 			return "fleettop: " + path + " holds the user's limits on agents, so an agent may not change it. " +
 				"Tell the user what you would change, and leave it to them."
 		}

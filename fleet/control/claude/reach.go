@@ -11,9 +11,12 @@ import (
 	claudefs "fleettop/sessionfs/claude"
 )
 
+// InDesktop is why nothing reaches a session of Claude Desktop's Cowork.
+const InDesktop = "Claude Desktop runs it, with settings of its own that have no hook"
+
 // Elsewhere says why nothing here reaches a registered process, if it runs in another pid namespace.
 func Elsewhere(process *claudefs.Registration) string {
-	if process.Liveness == proc.Unknown && strings.HasPrefix(process.PIDDomain, "linux:") {
+	if process.Liveness == proc.Unknown && process.PIDDomain != "" {
 		return "it runs in another pid namespace, as in a container or on another machine; run fleettop there"
 	}
 	return ""
@@ -43,7 +46,7 @@ func HooksOffAtStart(commandLine, environ []string) string {
 func HooksOffBySettings(layers []claudefs.Settings) string {
 	for _, layer := range layers {
 		if layer.UserHooksBarredBy != "" {
-			return "hooks are off in it, since managed settings have " + layer.UserHooksBarredBy
+			return "hooks are off in it, since managed settings have " + layer.UserHooksBarredBy + " in " + layer.Path
 		}
 	}
 	at := slices.IndexFunc(layers, func(layer claudefs.Settings) bool { return layer.DisableAllHooks != nil })

@@ -1,11 +1,6 @@
 package gate
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"net"
-	"net/http"
 	"time"
 
 	"fleettop/fleet"
@@ -55,25 +50,4 @@ type Reply struct {
 	UnknownSender bool           `json:"stranger,omitempty"`
 	Decision      limit.Decision `json:"verdict"`
 	Pass          bool           `json:"pass,omitempty"` // for an Update's Next
-}
-
-// Handle has a server answer the messages of one type, as JSON.
-func Handle[In, Out any](mux *http.ServeMux, path string, answer func(context.Context, In) Out) {
-	mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
-		var message In
-		err := json.NewDecoder(r.Body).Decode(&message)
-		// A part in a new shape is no reason to lose the rest.
-		if _, partly := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !partly {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		_ = json.NewEncoder(w).Encode(answer(r.Context(), message)) // the asker may have gone
-	})
-}
-
-// Serve answers on a listener until the function that it returns is called.
-func Serve(listener net.Listener, mux *http.ServeMux) (stop func()) {
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // its error is that it was closed
-	return func() { _ = server.Close() }
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/internal/paths"
 	"fleettop/internal/proc"
 	"fleettop/internal/safetext"
 )
@@ -36,7 +37,7 @@ func switchTmux(ctx context.Context, process *fleet.Process) error {
 	ours := tmuxSocket(os.Environ())
 	theirs := tmuxSocket(environment)
 	// A pane's id means something else in another server.
-	if ours == "" || theirs != "" && theirs != ours {
+	if ours == "" || theirs != "" && !paths.Same(theirs, ours) {
 		tmux := "tmux"
 		if theirs != "" {
 			tmux += " -S " + safetext.ShellWord(theirs)

@@ -14,6 +14,7 @@ import (
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/lists"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // step is an action on one target, worked out but not yet taken.
@@ -186,7 +187,7 @@ func rootsOf(steps []step) []string {
 	for _, s := range steps {
 		roots = lists.AddNew(roots, s.roots...)
 	}
-	return roots
+	return slices.DeleteFunc(roots, claudefs.IsDesktopRoot) // those are Claude Desktop's to write
 }
 
 // says is the work of a step that has nothing to do.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,7 @@ func caution(topic, what, fix string) Finding {
 
 // Findings is doctor's report.
 func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot) []Finding {
-	findings := rootFindings(snapshot)
+	findings := slices.Concat(rootFindings(snapshot), desktopFindings(opts, snapshot), managedFindings(opts))
 	if path, version, err := opts.ClaudeVersion(ctx); err != nil {
 		findings = append(findings, caution("claude", err.Error()+", so sweeps cannot run",
 			"install Claude Code, or give a sweep --claude PATH"))

@@ -10,6 +10,7 @@ import (
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/sweep"
 	"fleettop/internal/config"
+	"fleettop/internal/paths"
 	"fleettop/internal/xdg"
 )
 
@@ -51,9 +52,7 @@ func OtherConfig(own, inForce xdg.Dirs) []fleet.Problem {
 		return nil
 	}
 	ignored, _ := config.Load(own.Config)
-	mine, _ := os.Stat(config.Path(own.Config))
-	theirs, _ := os.Stat(config.Path(inForce.Config))
-	if len(ignored.Rules) == 0 || os.SameFile(mine, theirs) {
+	if len(ignored.Rules) == 0 || paths.Same(config.Path(own.Config), config.Path(inForce.Config)) {
 		return nil
 	}
 	return []fleet.Problem{{

@@ -38,6 +38,9 @@ func (c *Settings) Layers(root, cwd string, process *claudefs.Registration) []cl
 
 // Access says how a live session can be controlled. process is nil unless one is registered.
 func (c *Settings) Access(root, cwd string, process *claudefs.Registration) model.Access {
+	if claudefs.IsDesktopRoot(root) {
+		return model.Access{Unreachable: claude.InDesktop}
+	}
 	if process != nil && process.Liveness != proc.Alive {
 		if cause := claude.Elsewhere(process); cause != "" {
 			return model.Access{Unreachable: cause}

@@ -33,12 +33,12 @@ func CheckTrust(plan spec.Plan) error {
 func Outside(dir, item string) (spellings []string, tooWide bool) {
 	path := paths.Resolve(dir, item)
 	real, err := filepath.EvalSymlinks(path)
-	if err != nil || paths.Within(real, paths.Real(dir)) {
+	if err != nil || paths.Inside(real, paths.Real(dir)) {
 		return nil, false
 	}
 	topLevel := filepath.Dir(real) == "/" || filepath.Dir(path) == "/"
 	if paths.IsDir(real) &&
-		(topLevel || paths.Within(paths.Real(dir), real) || paths.Within(paths.Real(os.Getenv("HOME")), real)) {
+		(topLevel || paths.Inside(paths.Real(dir), real) || paths.Inside(paths.Real(os.Getenv("HOME")), real)) {
 		return nil, true
 	}
 	return slices.Compact([]string{path, real}), false
@@ -54,7 +54,10 @@ func Worker(request *worker.Request, plan spec.Plan, tree string, binary func() 
 		if err := CheckSandbox(plan, tree); err != nil { // the settings may have changed since the plan
 			return err
 		}
-		request.Sandbox = sandboxOf(plan, tree, grants.Writes)
+		var err error
+		if request.Sandbox, err = sandboxOf(plan, tree, grants.Writes); err != nil {
+			return err
+		}
 	}
 	if tree == "" && !grants.Reads && !request.Grant.RunsCommands() {
 		return nil

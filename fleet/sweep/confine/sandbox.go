@@ -37,11 +37,11 @@ func resolveAll(dir string, typed []string) (resolved []string) {
 }
 
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(path, paths.Real(folder)) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return paths.Inside(path, paths.Real(folder)) })
 }
 
 func holdsAny(folder string, inner []string) bool {
-	return slices.ContainsFunc(inner, func(path string) bool { return paths.Within(path, folder) })
+	return slices.ContainsFunc(inner, func(path string) bool { return paths.Inside(path, folder) })
 }
 
 // CheckSandbox refuses settings that open a folder around one that commands need. No sandbox can
@@ -66,9 +66,11 @@ func CheckSandbox(plan spec.Plan, tree string) error {
 }
 
 // sandboxOf closes again what the user's settings open, since those add to any that a worker is given.
-func sandboxOf(plan spec.Plan, tree string, opened []string) *worker.Sandbox {
+func sandboxOf(plan spec.Plan, tree string, opened []string) (*worker.Sandbox, error) {
 	sandbox := &worker.Sandbox{Domains: plan.Spec.AllowDomains, AllowWrite: resolveAll(plan.Dir, plan.Spec.AllowWrite)}
-	if history := worktree.GitDir(plan.Dir); history != "" {
+	if history, err := worktree.GitDir(plan.Dir); err != nil {
+		return nil, fmt.Errorf("cannot keep workers' commands from the repository's history, since %w", err)
+	} else if history != "" {
 		sandbox.DenyWrite = append(sandbox.DenyWrite, history)
 	}
 	if tree != "" {
@@ -82,7 +84,7 @@ func sandboxOf(plan spec.Plan, tree string, opened []string) *worker.Sandbox {
 	}
 	slices.Sort(sandbox.DenyWrite)
 	sandbox.DenyWrite = slices.Compact(sandbox.DenyWrite)
-	return sandbox
+	return sandbox, nil
 }
 
 // allBut returns paths that cover all that exists under path, except the open ones. A denial outranks

@@ -182,10 +182,12 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 	dir := filepath.Join(plan.Repo.Top, plan.Repo.Prefix)
 	items = slices.Clone(items)
 	for i, item := range items {
-		// Dir may be reached through a link, which git has resolved.
-		path := paths.Resolve(dir, strings.TrimPrefix(item, plan.Dir+"/"))
-		inside, ok := strings.CutPrefix(path, plan.Repo.Top+"/")
-		if _, err := os.Lstat(path); err != nil || !ok {
+		path := paths.Resolve(dir, item)
+		if rest, ok := paths.Below(path, plan.Dir); ok { // Dir may be reached through a link, which git has resolved
+			path = filepath.Join(dir, rest)
+		}
+		inside, _ := paths.Below(path, plan.Repo.Top)
+		if _, err := os.Lstat(path); err != nil || inside == "" {
 			continue
 		}
 		if slices.ContainsFunc(submodules, func(submodule string) bool { return paths.Within(inside, submodule) }) {
@@ -197,7 +199,7 @@ func inWorktree(plan *spec.Plan, items []string) ([]string, error) {
 				"%s is not committed, so its worker's worktree would lack it; commit it, or leave it out", item)
 		}
 		if filepath.IsAbs(item) {
-			if items[i], err = filepath.Rel(dir, path); err != nil {
+			if items[i], err = filepath.Rel(dir, filepath.Join(plan.Repo.Top, inside)); err != nil {
 				return nil, err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/internal/paths"
 )
 
 const rootVariable = "CLAUDE_CONFIG_DIR"
@@ -14,7 +15,7 @@ const rootVariable = "CLAUDE_CONFIG_DIR"
 // RootSetting returns the assignment that points Claude Code at a Claude folder, or "" for its
 // default one: naming that would move where it looks for the login.
 func RootSetting(root string) string {
-	if root == filepath.Join(os.Getenv("HOME"), ".claude") && root != filepath.Clean(os.Getenv(rootVariable)) {
+	if paths.Same(root, filepath.Join(os.Getenv("HOME"), ".claude")) && !paths.Same(root, os.Getenv(rootVariable)) {
 		return ""
 	}
 	return rootVariable + "=" + root
@@ -23,7 +24,7 @@ func RootSetting(root string) string {
 // StateFile is the path of the .claude.json that workers under a Claude folder use.
 func StateFile(root string) string {
 	if RootSetting(root) == "" {
-		root = filepath.Dir(root)
+		root = os.Getenv("HOME")
 	}
 	return filepath.Join(root, ".claude.json")
 }

@@ -90,7 +90,7 @@ func (f Fence) judgeRead(path, session string) error {
 		ownOutput := session != "" && strings.Contains(target, "/"+session+"/")
 		return !ownOutput && !slices.ContainsFunc(f.Readable, func(open string) bool {
 			real, err := filepath.EvalSymlinks(open)
-			return err == nil && paths.Within(target, real)
+			return err == nil && paths.Inside(target, real)
 		})
 	}
 	if targets, err := readings(path); err != nil || slices.ContainsFunc(targets, isClosed) {
@@ -110,8 +110,8 @@ func (f Fence) judgeWrite(path string) error {
 		return refusal
 	}
 	for _, target := range targets {
-		inside, ok := strings.CutPrefix(target, top+"/")
-		if !ok {
+		inside, ok := paths.Below(target, top)
+		if !ok || inside == "" {
 			return refusal
 		}
 		parts := strings.Split(strings.ToLower(inside), "/")

@@ -40,7 +40,12 @@ func (s *Set) Apply(ctx context.Context, items []fleet.SweepItem) (applied fleet
 			applied.Items = append(applied.Items, item.Item)
 		}
 	}
-	for n := 2; s.has(applied.Branch); n++ {
+	for n := 2; ; n++ {
+		if taken, err := s.has(applied.Branch); err != nil {
+			return applied, err
+		} else if !taken {
+			break
+		}
 		applied.Branch = s.branch(fmt.Sprint(gathered, "-", n))
 	}
 	_, err = g.run("branch", applied.Branch)
@@ -49,8 +54,10 @@ func (s *Set) Apply(ctx context.Context, items []fleet.SweepItem) (applied fleet
 
 // pick adds an item's commits to what g has checked out, or leaves that as it was.
 func (s *Set) pick(g git, item *fleet.SweepItem) (conflicts []string, err error) {
-	own, exists := s.spanOf(item.Branch)
-	if !exists {
+	own, exists, err := s.spanOf(item.Branch)
+	if err != nil {
+		return nil, err
+	} else if !exists {
 		return nil, errors.New(goneReason(item))
 	} else if own.tip == own.from {
 		return nil, errors.New("its branch no longer holds a change")

@@ -15,22 +15,30 @@ type span struct {
 	single    bool // it is one commit on the sweep's
 }
 
-// spanOf returns false for a branch that is gone.
-func (s *Set) spanOf(branch string) (span, bool) {
+// spanOf reports too whether the branch exists.
+func (s *Set) spanOf(branch string) (own span, exists bool, err error) {
 	g := git{dir: s.repo.Top}
 	out, err := g.run("rev-list", "--parents", "--max-count=1", "refs/heads/"+branch, "--")
+	if err != nil {
+		if exists, unknown := s.has(branch); !exists {
+			return span{from: s.repo.Commit}, false, unknown
+		}
+		return span{}, false, err
+	}
 	tip, parents, _ := strings.Cut(out, " ")
-	own := span{s.repo.Commit, tip, parents == s.repo.Commit}
-	if err != nil || own.single {
-		return own, err == nil
+	own = span{s.repo.Commit, tip, parents == s.repo.Commit}
+	if own.single {
+		return own, true, nil
 	}
 	// A branch that was rebased on the checkout's later work, or has merged it, is not the author of that.
-	if fork, err := g.run("merge-base", tip, "HEAD"); err == nil && fork != tip {
-		if _, err := g.run("merge-base", "--is-ancestor", s.repo.Commit, fork); err == nil {
+	if fork, err := g.run("merge-base", tip, "HEAD"); err == nil && fork != tip { // HEAD may have no commit
+		_, isLater, err := g.ask("merge-base", "--is-ancestor", s.repo.Commit, fork)
+		if isLater {
 			own.from = fork
 		}
+		return own, true, err
 	}
-	return own, true
+	return own, true, nil
 }
 
 // CheckRetry refuses to run an item again if its branch could not take the new work, or lacks the work to go on from.
@@ -72,8 +80,10 @@ func (s *Set) Diff(item *fleet.SweepItem) (diff, remark string, err error) {
 		return "", "", nil
 	}
 	g := git{dir: s.repo.Top}
-	own, exists := s.spanOf(item.Branch)
+	own, exists, err := s.spanOf(item.Branch)
 	switch {
+	case err != nil:
+		return "", "", err
 	case !exists:
 		remark = goneReason(item)
 		own.tip = item.Commit

@@ -3,16 +3,19 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"fleettop/fleet/sweep/child"
 	"fleettop/fleet/sweep/spec"
+	"fleettop/internal/paths"
 )
 
 // git runs git in a folder.
@@ -29,15 +32,32 @@ func (g git) run(args ...string) (string, error) {
 		"-c", "gc.auto=0", "-c", "core.quotePath=false",
 	}
 	cmd := child.Command(context.Background(), g.dir, "git", append(flags, args...)...)
-	cmd.Env = append(child.WithoutRepo(cmd.Environ()), g.env...)
+	cmd.Env = slices.Concat(child.WithoutRepo(cmd.Environ()), g.env, []string{"LANGUAGE=en"}) // errors are read
 	var stderr child.Tail
 	cmd.Stdin = strings.NewReader(g.stdin)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %s", args[0], stderr.Explain(err))
+		return "", gitError{fmt.Sprintf("git %s: %s", args[0], stderr.Explain(err)), cmd.ProcessState.ExitCode()}
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// gitError is a failure of git, with its exit status.
+type gitError struct {
+	message string
+	status  int
+}
+
+func (e gitError) Error() string { return e.message }
+
+// ask runs a command that says no by exiting with 1. Any other failure is no answer.
+func (g git) ask(args ...string) (out string, yes bool, err error) {
+	out, err = g.run(args...)
+	if failure, failed := errors.AsType[gitError](err); failed && failure.status == 1 {
+		return "", false, nil
+	}
+	return out, err == nil, err
 }
 
 // paths runs a command that prints paths with -z.
@@ -53,13 +73,13 @@ func splitPaths(list string) []string {
 // Find returns the repository that holds a folder. It refuses one with uncommitted changes to
 // tracked files, which the worktrees would lack.
 func Find(dir string) (*spec.Repo, error) {
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, errors.New("edit workers need git for their worktrees; install it")
+	if err := CheckGit(); err != nil {
+		return nil, fmt.Errorf("edit workers need git for their worktrees, and %w", err)
 	}
 	g := git{dir: dir}
 	out, err := g.run("rev-parse", "--show-toplevel", "--show-prefix", "HEAD")
 	lines := strings.Split(out, "\n")
-	if err != nil && !strings.Contains(err.Error(), "not a git repository") && !strings.Contains(err.Error(), "HEAD") {
+	if err != nil && !isOutside(err) && !strings.Contains(err.Error(), "HEAD") {
 		return nil, err
 	} else if err != nil || len(lines) != 3 {
 		return nil, fmt.Errorf("edit workers each need a git worktree, and %s is not in a repository with a commit; "+
@@ -124,9 +144,17 @@ func (s *Set) register(args ...string) error {
 
 func (s *Set) branch(name string) string { return "fleettop-" + s.id + "/" + name }
 
-func (s *Set) has(branch string) bool {
-	_, err := s.in(s.repo.Top).run("rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
-	return err == nil
+func (s *Set) has(branch string) (bool, error) {
+	_, exists, err := git{dir: s.repo.Top}.ask("rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
+	return exists, err
+}
+
+// changeBranch runs `git branch` on a branch that need not exist.
+func (s *Set) changeBranch(flag, branch string, more ...string) error {
+	if exists, err := s.has(branch); !exists {
+		return err
+	}
+	return s.register(append([]string{"branch", flag, branch}, more...)...)
 }
 
 // Submodules lists the folders of a repository that are other repositories, relative to its top.
@@ -143,10 +171,20 @@ func submodulesIn(top string) (paths []string, err error) {
 }
 
 // GitDir returns the folder in which the repository that holds dir keeps its history, or "" outside one.
-func GitDir(dir string) string {
+func GitDir(dir string) (string, error) {
 	path, err := git{dir: dir}.run("rev-parse", "--git-common-dir")
-	if err != nil || filepath.IsAbs(path) {
-		return path
+	switch {
+	case err == nil:
+		return paths.Resolve(dir, path), nil
+	case isOutside(err):
+		return "", nil
 	}
-	return filepath.Join(dir, path)
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if _, missing := os.Lstat(filepath.Join(above, ".git")); missing == nil {
+			return "", cmp.Or(CheckGit(), err)
+		}
+	}
+	return "", nil // no git is needed where there is no repository
 }
+
+func isOutside(err error) bool { return strings.Contains(err.Error(), "not a git repository") }

@@ -92,8 +92,8 @@ func (t Tree) Save() (change Change, err error) {
 		if parent != base { // the worker has undone the user's commits, which must not be lost
 			err = t.set.register("branch", "--force", t.branch+".undone", parent)
 		}
-		if err == nil && t.set.has(t.branch) {
-			err = t.set.register("branch", "-D", t.branch)
+		if err == nil {
+			err = t.set.changeBranch("-D", t.branch)
 		}
 		return change, err
 	}

@@ -104,9 +104,9 @@ func (t Tree) chooseStart() (string, error) {
 	if err := record.Remove(t.startFile()); err != nil {
 		return "", err
 	}
-	own, exists := t.set.spanOf(t.branch)
-	if !exists {
-		return t.set.repo.Commit, nil
+	own, exists, err := t.set.spanOf(t.branch)
+	if !exists || err != nil {
+		return t.set.repo.Commit, err
 	}
 	message, err := t.set.in(t.set.repo.Top).run("log", "--max-count=1", "--no-show-signature", "--format=%B", own.tip)
 	if err != nil || own.single && message == t.set.commitMessage(t.values.Item) {
@@ -149,10 +149,7 @@ func (t Tree) SetAside(try int) error {
 	if err := os.Rename(t.keptDir(), t.keptDir()+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if !t.set.has(t.branch) {
-		return nil
-	}
-	return t.set.register("branch", "--move", t.branch, t.branch+suffix)
+	return t.set.changeBranch("--move", t.branch, t.branch+suffix)
 }
 
 // add checks out a commit at a path, in place of whatever a crash left half made there.

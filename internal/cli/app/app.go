@@ -18,6 +18,7 @@ import (
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
+	"fleettop/internal/paths"
 	"fleettop/internal/safetext"
 	"fleettop/internal/xdg"
 )
@@ -47,18 +48,12 @@ func (a *App) Options() (local.Options, error) {
 		if err != nil {
 			return local.Options{}, err
 		}
-		if !slices.ContainsFunc(opts.Roots, func(other string) bool { return sameFolder(other, root) }) {
+		// A folder that is read twice has some responses counted twice.
+		if !slices.ContainsFunc(opts.Roots, func(other string) bool { return paths.Same(other, root) }) {
 			opts.Roots = append(opts.Roots, root)
 		}
 	}
 	return opts, nil
-}
-
-// sameFolder sees through links, since a folder that is read twice has some responses counted twice.
-func sameFolder(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // Read returns an engine that has read scope, whether or not there is a Claude folder.

@@ -1,13 +1,16 @@
 package testenv
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"fleettop/internal/offspring"
+	"fleettop/internal/platform"
 )
 
 // Env is one test's machine: a home, a project and a PATH of its own, and no inherited variable.
@@ -20,8 +23,10 @@ type Env struct {
 	Project   string // the working directory of commands: a git repository with one commit
 	Bin       string // first on PATH, with fleettop in it
 
-	t    testing.TB
-	vars []string
+	t       testing.TB
+	vars    []string
+	started []*Process // the marker is hidden in some, on a Mac
+	mu      sync.Mutex
 }
 
 // New makes an Env without Claude Code. When the test ends, every process started in it
@@ -29,14 +34,17 @@ type Env struct {
 func New(t testing.TB) *Env {
 	t.Helper()
 	binary := Binary(t)
-	// t.TempDir is too long a path for the sockets that Claude Code and tmux put in TMPDIR.
-	root, err := os.MkdirTemp("", "ft-")
+	// t.TempDir, and a Mac's TMPDIR, are too long a path for the sockets that Claude Code and tmux put in TMPDIR.
+	root, err := os.MkdirTemp("/tmp", "ft-")
 	Check(t, err)
 	root, err = filepath.EvalSymlinks(root)
 	Check(t, err)
 	e := &Env{Root: root, Project: filepath.Join(root, "project"), Bin: filepath.Join(root, "bin"), t: t}
-	e.setHome(filepath.Join(root, "home"))
 	t.Cleanup(e.remove)
+	e.setHome(filepath.Join(root, "home"))
+	if platform.Mac { // where /tmp and /var are links
+		Check(t, errors.Join(os.Mkdir(filepath.Join(root, "private"), 0o755), os.Symlink("private", e.Home)))
+	}
 	tmp := filepath.Join(root, "tmp")
 	for _, dir := range []string{filepath.Join(e.ClaudeDir, "projects"), e.Bin, tmp} {
 		Check(t, os.MkdirAll(dir, 0o755))
@@ -140,6 +148,12 @@ func (e *Env) Processes() []int {
 }
 
 func (e *Env) remove() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.marker().End()
+	for _, process := range e.started {
+		_ = process.Cmd.Process.Kill() // most have ended
+	}
 	gone := Eventually(Patience, func() bool { return e.marker().End() && os.RemoveAll(e.Root) == nil })
 	if !gone {
 		e.t.Errorf("could not clean up %s: processes %v, %v", e.Root, e.Processes(), os.RemoveAll(e.Root))

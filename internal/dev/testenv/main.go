@@ -9,9 +9,12 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
+
+	"fleettop/internal/platform"
 )
 
 // sharedDirVar hands the built binary from a test process to its sealed copy.
@@ -24,6 +27,8 @@ var sharedDir string
 func Main(m *testing.M) { os.Exit(withSharedDir(m.Run)) }
 
 func withSharedDir(run func() int) int {
+	idleIfAsked()
+	allowManyDescriptors()
 	// Under nohup, or in a shell's background, the programs under test would inherit these as ignored.
 	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
 		if signal.Ignored(inherited) {
@@ -67,6 +72,9 @@ var prepare = sync.OnceValue(func() error {
 		return nil
 	}
 	build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(sharedDir, "fleettop"), ".")
+	if platform.Imitated {
+		build.Args = slices.Insert(build.Args, 2, "-tags=macrules")
+	}
 	build.Dir = Checkout()
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building fleettop: %w\n%s", err, out)

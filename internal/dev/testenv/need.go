@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,14 @@ func Need(t testing.TB, variable, what string) string {
 	}
 	t.Skip(reason)
 	return ""
+}
+
+// NeedLinux skips a test that needs what only Linux has, such as namespaces.
+func NeedLinux(t testing.TB, what string) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs " + what)
+	}
 }
 
 func skippedList() string { return filepath.Join(sharedDir, "skipped") }

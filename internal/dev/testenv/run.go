@@ -98,7 +98,7 @@ func (e *Env) StartCommand(cmd *exec.Cmd) *Process {
 		cmd.Stderr = &p.stderr
 	}
 	Check(e.t, cmd.Start())
-	go p.reap()
+	p.follow()
 	return p
 }
 
@@ -106,9 +106,15 @@ func (e *Env) newProcess(cmd *exec.Cmd) *Process {
 	return &Process{Cmd: cmd, env: e, done: make(chan struct{})}
 }
 
-func (p *Process) reap() {
-	p.err = p.Cmd.Wait()
-	close(p.done)
+// follow waits for a process that has started, and has it ended with the test.
+func (p *Process) follow() {
+	p.env.mu.Lock()
+	defer p.env.mu.Unlock()
+	p.env.started = append(p.env.started, p)
+	go func() {
+		p.err = p.Cmd.Wait()
+		close(p.done)
+	}()
 }
 
 // PID is the process id.

@@ -29,7 +29,7 @@ func (e *Env) TerminalCommand(cmd *exec.Cmd, emulator *vt.Emulator) *Terminal {
 	p := e.newProcess(cmd)
 	term, err := vterm.Start(cmd, emulator, &p.stdout)
 	Check(e.t, err)
-	go p.reap()
+	p.follow()
 	e.t.Cleanup(func() {
 		if e.t.Failed() {
 			e.t.Logf("the last screen of %v:\n%s", cmd, term.Screen())

@@ -89,7 +89,7 @@ func TestASessionsMarksFollowItsProcessAndNoOther(t *testing.T) {
 	cleared := callOf(r, PreToolUse, "", "Bash")
 	cleared.SessionID, cleared.Transcript = "s2", r.Root+"/projects/p/s2.jsonl"
 	reused := r.NewMark(fleet.MarkHalt, "s1")
-	reused.Owner.Process.Start = "1"
+	reused.Owner.Process.Start = "Thu Aug 27 13:27:17 2026"
 	if r.MustPlace(reused); decide(r, cleared) != (answer{}) {
 		t.Error("a mark held a process that only has the same pid")
 	}
@@ -150,7 +150,7 @@ func TestAPauseHoldsUntilItIsLiftedOrKilled(t *testing.T) {
 func TestADamagedOrOutlivedPauseHoldsNothing(t *testing.T) {
 	r := gaterig.New(t)
 	outlived := r.NewMark(fleet.MarkPause, "s1")
-	outlived.Owner.Process.Start = "1"
+	outlived.Owner.Process.Start = "Thu Aug 27 13:27:17 2026"
 	r.MustPlace(outlived)
 	for agent, content := range map[string]string{
 		"top": "", "mid": `{"version":1,"data":{}}`, "leaf": `{"version":9}`,

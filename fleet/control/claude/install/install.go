@@ -44,6 +44,7 @@ func SettingsPath(root string) string { return filepath.Join(root, "settings.jso
 func (i Installer) Status(root string) (Installation, error) {
 	found, complete, err := i.readHooks(SettingsPath(root))
 	setup := i.Setup()
+	root = setup.Spelling(root)
 	runnable := i.Has(control.BinaryFile)
 	_, noPlugin := os.Stat(PluginPath(root))
 	status := Installation{Consented: found || noPlugin == nil || slices.Contains(setup.Roots, root)}
@@ -65,6 +66,7 @@ func (i Installer) byLaterFleettop(root string) bool {
 // Install adds the hook and the plugin to a Claude folder, or brings them up to date. Either works
 // without the other, so each is installed even if the other cannot be.
 func (i Installer) Install(root string) error {
+	root = i.Setup().Spelling(root)
 	if err := claudefs.CheckRoot(root); err != nil || i.byLaterFleettop(root) {
 		return err
 	}
@@ -93,6 +95,7 @@ func (i Installer) Install(root string) error {
 func (i Installer) Repair(roots []string) error {
 	var faults []error
 	for _, root := range roots {
+		root = i.Setup().Spelling(root)
 		_, complete, _ := i.readHooks(SettingsPath(root))
 		if (complete || i.pluginInstalled(root)) && !i.byLaterFleettop(root) {
 			faults = append(faults, i.prepare(root))
@@ -121,6 +124,7 @@ func (i Installer) removeOlder(root string) error {
 // Uninstall takes the hook and the plugin out of a Claude folder. With the last folder, it also
 // lets go of whatever is paused, halted or frozen.
 func (i Installer) Uninstall(root string) error {
+	root = i.Setup().Spelling(root)
 	err := i.Locked(func() error {
 		if err := i.uninstallHooks(root); err != nil {
 			return err

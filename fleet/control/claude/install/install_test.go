@@ -6,11 +6,14 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/internal/config"
 	"fleettop/internal/dev/gaterig"
 	"fleettop/internal/dev/testenv"
+	"fleettop/internal/platform"
 )
 
 func settingsOf(r gaterig.Rig) string {
@@ -46,6 +49,39 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 	}
 	if _, err := os.Stat(r.Root + "/skills"); err == nil || r.Has(control.BinaryFile) {
 		t.Error("the plugin or the binary was left behind")
+	}
+}
+
+func TestTwoSpellingsOfAFolderAreOneInstallation(t *testing.T) {
+	r := gaterig.New(t)
+	link := t.TempDir() + "/link"
+	testenv.Check(t, os.Symlink(r.Root, link))
+	r.Write(SettingsPath(r.Root), "{ }")
+	testenv.Check(t, installerOf(r).Install(r.Root))
+	testenv.Check(t, installerOf(r).Install(link))
+	for _, root := range []string{r.Root, link} {
+		if status, _ := installerOf(r).Status(root); !status.Plugin || len(r.Setup().Roots) != 1 {
+			t.Errorf("%s has %+v, among %v", root, status, r.Setup().Roots)
+		}
+	}
+	testenv.Check(t, installerOf(r).Uninstall(link))
+	if settingsOf(r) != "{ }" || len(r.Setup().Roots) > 0 {
+		t.Errorf("left %q and %v", settingsOf(r), r.Setup().Roots)
+	}
+}
+
+// A Mac's shell compares whole seconds.
+func TestTheShellSeesAnEditThatFollowsALookAtTheConfig(t *testing.T) {
+	r := gaterig.New(t)
+	path := config.Path(r.Dirs.Config)
+	r.Write(path, "")
+	testenv.Check(t, r.AdoptConfig(r.Dirs.Config))
+	time.Sleep(20 * time.Millisecond) // a step of the file system's clock
+	r.Write(path, "[[rule]]\nday_usd = 5\n")
+	edited, _ := os.Stat(path)
+	seen, _ := os.Stat(r.Path(control.LastGoodFile))
+	if !edited.ModTime().After(seen.ModTime()) || platform.Mac && edited.ModTime().Unix() == seen.ModTime().Unix() {
+		t.Errorf("it was edited at %v, and seen at %v", edited.ModTime(), seen.ModTime())
 	}
 }
 

@@ -129,7 +129,7 @@ func (r *relay) beforeAside(ctx context.Context, e event) pluginAnswer {
 // cutCommands ends the commands that a halted main thread was waiting for, which the end of its turn only moves to
 // the background.
 func (r *relay) cutCommands(ctx context.Context, e event) pluginAnswer {
-	shells, err := claude.FindShells(nil)
+	shells, err := claude.FindShells(map[int]string{r.Process.PID: e.Session})
 	own := shells[e.Session]
 	slices.SortFunc(own, func(a, b fleet.Shell) int { return b.Started.Compare(a.Started) })
 	for _, command := range e.Commands {

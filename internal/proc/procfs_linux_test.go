@@ -8,9 +8,11 @@ import (
 )
 
 func TestARecordWithNoNamespace(t *testing.T) {
-	cmd, id := sleeper(t)
+	cmd, _ := sleeper(t)
+	info, _ := procfs{}.describe(cmd.Process.Pid)
+	id := info.ProcessID
 	id.Domain = ""
-	if got := Check(id, time.Now()); got != Alive {
+	if got := check(procfs{}, id, time.Now()); got != Alive {
 		t.Fatalf("a running process is %v", got)
 	}
 	_ = cmd.Process.Kill()
@@ -19,10 +21,10 @@ func TestARecordWithNoNamespace(t *testing.T) {
 		t.Error("a process that has ended is taken to be in a container")
 	}
 	id.Start = quietTickBefore(t, id.Start)
-	if got := Check(id, time.Now()); got != Gone {
+	if got := check(procfs{}, id, time.Now()); got != Gone {
 		t.Errorf("a record from this boot is %v", got)
 	}
-	if got := Check(id, time.Now().Add(-time.Hour)); got != Unknown {
+	if got := check(procfs{}, id, time.Now().Add(-time.Hour)); got != Unknown {
 		t.Errorf("a record from another boot is %v", got)
 	}
 }
@@ -30,7 +32,7 @@ func TestARecordWithNoNamespace(t *testing.T) {
 // quietTickBefore returns a past tick in which no running process began, since one that another
 // test starts in a namespace could rightly be the record's.
 func quietTickBefore(t *testing.T, start string) string {
-	all, err := List()
+	all, err := procfs{}.list()
 	if err != nil {
 		t.Fatal(err)
 	}

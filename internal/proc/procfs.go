@@ -16,7 +16,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"fleettop/fleet"
+	"fleettop/internal/descriptors"
 )
+
+// procfs is Linux's way.
+type procfs struct{}
 
 // tick is the unit of the times in /proc, which is the same on every architecture.
 const tick = 10 * time.Millisecond
@@ -27,20 +31,19 @@ var ownDomain = sync.OnceValue(func() string {
 	return "linux:" + string(bytes.TrimSpace(machine)) + ":" + namespace
 })
 
-// checkable reports whether a record's pid means here what it meant where the record was made.
-func checkable(id fleet.ProcessID, startedAt time.Time) bool {
+func (p procfs) checkable(id fleet.ProcessID, startedAt time.Time) bool {
 	if id.Start == "" || id.Domain != "" {
 		return id.Start != "" && id.Domain == ownDomain()
 	}
 	// Older Claude Code names no namespace. A record is from here if its process is here, or if it
 	// agrees with this boot's clock and its process is not in a container, under another pid.
-	if info, err := Describe(id.PID); err == nil && info.Start == id.Start {
+	if info, err := p.describe(id.PID); err == nil && info.Start == id.Start {
 		return true
 	}
 	if startedAt.Sub(startTime(id.Start)).Abs() > time.Minute {
 		return false
 	}
-	all, err := List()
+	all, err := p.list()
 	return err == nil && !slices.ContainsFunc(all, func(info Info) bool {
 		return info.Start == id.Start && nested(info.PID)
 	})
@@ -57,12 +60,13 @@ func nested(pid int) bool {
 // startTime turns ticks since boot into a time.
 func startTime(start string) time.Time {
 	ticks, _ := strconv.ParseInt(start, 10, 64)
+	const sinceBoot = 7 // CLOCK_BOOTTIME
 	var uptime unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // every kernel that Go runs on has this clock
+	_ = unix.ClockGettime(sinceBoot, &uptime) // every kernel that Go runs on has this clock
 	return time.Now().Add(time.Duration(ticks)*tick - time.Duration(uptime.Nano()))
 }
 
-func compare(id fleet.ProcessID, _ time.Time, running Info) Liveness {
+func (procfs) compare(id fleet.ProcessID, _ time.Time, running Info) Liveness {
 	if running.Start == id.Start {
 		return Alive
 	}
@@ -71,9 +75,8 @@ func compare(id fleet.ProcessID, _ time.Time, running Info) Liveness {
 
 func file(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-// Describe returns what is known of a running process. The error wraps fs.ErrNotExist if there is none.
-func Describe(pid int) (Info, error) {
-	stat, err := os.ReadFile(file(pid, "stat"))
+func (procfs) describe(pid int) (Info, error) {
+	stat, err := descriptors.ReadFile(file(pid, "stat"))
 	if errors.Is(err, syscall.ESRCH) {
 		err = fs.ErrNotExist
 	}
@@ -96,13 +99,12 @@ func Describe(pid int) (Info, error) {
 	return info, nil
 }
 
-// List describes every process that can be seen.
-func List() ([]Info, error) {
+func (p procfs) list() ([]Info, error) {
 	entries, err := os.ReadDir("/proc")
 	var all []Info
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if info, err := Describe(pid); err == nil {
+			if info, err := p.describe(pid); err == nil {
 				all = append(all, info)
 			}
 		}
@@ -110,14 +112,11 @@ func List() ([]Info, error) {
 	return all, err
 }
 
-// Environ returns the environment that a process started with, as NAME=value.
-func Environ(pid int) ([]string, error) { return readStrings(file(pid, "environ")) }
+func (procfs) environ(pid int) ([]string, error) { return readStrings(file(pid, "environ")) }
 
-// Cmdline returns a process's arguments, its name first.
-func Cmdline(pid int) ([]string, error) { return readStrings(file(pid, "cmdline")) }
+func (procfs) cmdline(pid int) ([]string, error) { return readStrings(file(pid, "cmdline")) }
 
-// Executable returns the path of a process's program.
-func Executable(pid int) (string, error) { return os.Readlink(file(pid, "exe")) }
+func (procfs) executable(pid int) (string, error) { return os.Readlink(file(pid, "exe")) }
 
 func readStrings(path string) ([]string, error) {
 	data, err := os.ReadFile(path)
@@ -125,26 +124,4 @@ func readStrings(path string) ([]string, error) {
 		return nil, err
 	}
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00"), nil
-}
-
-// Tell writes to a process's standard error, if that is a pipe or a terminal that has room, or a file
-// that it appends to. In any other file, its own next words would be written over these.
-func Tell(pid int, text string) {
-	if info, err := os.Stat(file(pid, "fd/2")); err != nil || info.Mode().IsRegular() && !appends(pid) {
-		return
-	}
-	stderr, err := os.OpenFile(file(pid, "fd/2"), os.O_WRONLY|os.O_APPEND|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-	if err != nil {
-		return
-	}
-	defer stderr.Close()
-	_ = stderr.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // only a pipe can make it wait
-	_, _ = stderr.WriteString(text)
-}
-
-func appends(pid int) bool {
-	var position, flags int64
-	info, _ := os.ReadFile(file(pid, "fdinfo/2"))
-	_, _ = fmt.Sscanf(string(info), "pos:\t%d\nflags:\t%o", &position, &flags) // with no flags, it does not
-	return flags&syscall.O_APPEND != 0
 }
