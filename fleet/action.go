@@ -19,8 +19,23 @@ const (
 	ActBudget     ActionKind = "budget"
 	ActEndProcess ActionKind = "end-process"
 	ActEndShells  ActionKind = "end-shells"
+	ActWrapUp     ActionKind = "wrap-up"
+	ActSay        ActionKind = "say"
 	ActJump       ActionKind = "jump" // to the session's tmux pane
 )
+
+// The actions on an item of the inbox.
+const (
+	ActApprove ActionKind = "approve"
+	ActDeny    ActionKind = "deny"
+	ActAnswer  ActionKind = "answer"
+	ActDismiss ActionKind = "dismiss"
+)
+
+// SpeaksForTheUser reports whether an agent would take the action for the user's own word.
+func (k ActionKind) SpeaksForTheUser() bool {
+	return k == ActApprove || k == ActDeny || k == ActAnswer || k == ActSay
+}
 
 // The actions on a sweep alone.
 const (
@@ -53,11 +68,15 @@ type Action struct {
 	Targets []Ref
 	By      string
 
-	All     bool    // resume, unfreeze, unkill: everywhere, in place of Targets
+	All     bool    // resume, unfreeze, unkill, dismiss: everywhere, in place of Targets
 	Freeze  bool    // kill: also freeze the sessions
 	Process bool    // kill-all: end each session's process instead
 	Force   bool    // end-process: SIGKILL, the last step
 	Shells  []Shell // end-shells
+
+	Need   string        // approve, deny, answer, dismiss: the item of the inbox, in place of Targets
+	Words  []string      // say: the message; deny: the reason; answer: one for each question
+	Within time.Duration // wrap-up; zero for WrapUpTime
 
 	Amount Amount       // budget
 	Then   BudgetAction // budget; empty for the default
@@ -71,6 +90,11 @@ type Action struct {
 	Cap CapSetting // set-cap
 }
 
+// For returns an action on an item of the inbox.
+func (k ActionKind) For(need string, words ...string) Action {
+	return Action{Kind: k, Need: need, Words: words}
+}
+
 // On returns an action on some targets.
 func (k ActionKind) On(targets ...Ref) Action { return Action{Kind: k, Targets: targets} }
 
@@ -80,7 +104,9 @@ type Plan struct {
 	Ask      bool     // false when it can go ahead unasked
 	Question string   // names the target and how many agents it covers
 	Notes    []string // consequences, such as what the route cannot do
+	Shown    string   // the whole command or edit that is to be approved
 	Consent  []string // what will be installed first; empty if nothing
+	Details  []string // of that, for those who ask
 	Terms    []string // what else the answer rests on, such as the work that would be lost
 }
 

@@ -50,17 +50,22 @@ type Agent struct {
 	Type        string
 	Description string
 	Status      Status
-	Error       string    // the exact error, when it failed
+	Error       string    // the exact error, when it failed or was cut off
 	Ended       time.Time // zero while it has not
 	Spans       []Span    // when it worked; several if it was revived
 
 	Parked    bool // it only waits on background children or commands
 	HoldsSlot bool // it counts against the concurrency cap
 
+	WrapUpBy time.Time // when it is killed unless it has reported; zero if it was not told to
+
 	KillMarked  bool // a kill mark covers it, whether or not it has stopped
 	KillIgnored bool // it has run tools since that mark should have stopped it
 	Pausing     bool // a pause mark covers it; its Status is Paused once it is seen to be held
 }
+
+// CutOff reports whether Claude Code calls the agent completed, though it stopped it before its work was done.
+func (a *Agent) CutOff() bool { return a.Status == Completed && a.Error != "" }
 
 // Span is a stretch of time. End is zero while it lasts.
 type Span struct {
@@ -89,7 +94,9 @@ type Run struct {
 	Started   time.Time
 	Ended     time.Time
 	Phases    []Phase
-	Spawned   int // the agents that its script started
+	Spawned   int    // the agents that its script started
+	Failed    int    // of those
+	Error     string // set if it failed, or most of those did
 	Tree      Spend
 	Running   int
 

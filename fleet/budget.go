@@ -57,10 +57,13 @@ const (
 	ThenPause  BudgetAction = "pause"
 	ThenFreeze BudgetAction = "freeze"
 	ThenWarn   BudgetAction = "warn"
+	ThenWrapUp BudgetAction = "wrap-up"
 )
 
 // BudgetActions lists every BudgetAction.
-func BudgetActions() []BudgetAction { return []BudgetAction{ThenKill, ThenPause, ThenFreeze, ThenWarn} }
+func BudgetActions() []BudgetAction {
+	return []BudgetAction{ThenKill, ThenPause, ThenFreeze, ThenWarn, ThenWrapUp}
+}
 
 // Budget is a spend limit that a person has set, as it is stored.
 type Budget struct {

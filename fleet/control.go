@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Control is the state of fleettop's own means of control.
 type Control struct {
@@ -11,6 +14,8 @@ type Control struct {
 	Quota         []QuotaWindow // empty unless a plugin reported it
 	Alerts        []Problem     // such as a config that no longer parses
 	Notices       []Notice      // recent ones, oldest first
+	Seen          []string      // the ids of the needs that the user has seen
+	LastVisit     time.Time     // when they last touched a UI before this one began; zero if never
 	Log           []LogEntry    // recent entries, oldest first
 }
 
@@ -42,4 +47,15 @@ type LogEntry struct {
 	Target  string     `json:"target"`
 	Reason  string     `json:"reason"`
 	Outcome string     `json:"outcome"`
+}
+
+// The starts of the names under which limits act.
+const (
+	BudgetPrefix = "budget "
+	RulePrefix   = "rule "
+)
+
+// Fired reports whether the entry tells that a limit was reached.
+func (e LogEntry) Fired() bool {
+	return e.Reason != "" && (strings.HasPrefix(e.By, BudgetPrefix) || strings.HasPrefix(e.By, RulePrefix))
 }

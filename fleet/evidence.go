@@ -1,12 +1,11 @@
 package fleet
 
-import "time"
-
 // Evidence is what fleettop's own state adds to Claude Code's files.
 type Evidence struct {
 	Marks       []Mark
 	Held        []string // ids of the agents, workflow runs, or sessions for a main thread, that the gate is holding
-	Asking      []Question
+	Prompts     []Prompt // as the hook saw them
+	Seen        []string // the ids of the needs that the user has seen
 	Plugins     []PluginReport
 	Clears      []Clear
 	HookedRoots []string // the Claude folders that have the hook
@@ -16,13 +15,6 @@ type Evidence struct {
 type Clear struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-}
-
-// Question is a permission prompt that the hook saw.
-type Question struct {
-	ID   string // of the agent, or the session for a main thread
-	Tool string
-	At   time.Time
 }
 
 // PluginReport is the latest word from the plugin in a running session.

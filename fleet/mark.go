@@ -15,7 +15,12 @@ const (
 	MarkPause  MarkKind = "pause"
 	MarkFreeze MarkKind = "freeze"
 	MarkHalt   MarkKind = "halt" // stops a session's main thread, and refuses whatever would wake it
+	// MarkWrapUp has agents report and do no more. At its deadline it becomes a kill.
+	MarkWrapUp MarkKind = "wrap-up"
 )
+
+// WrapUpTime is how long agents are given to report, unless the user says otherwise.
+const WrapUpTime = 3 * time.Minute
 
 // Mark is a standing order on an agent, a workflow run or a session.
 type Mark struct {
@@ -23,6 +28,7 @@ type Mark struct {
 	Target string // the full id
 	PID    int    // of the running process that a session's mark follows through /clear; otherwise 0
 	At     time.Time
+	Until  time.Time // the deadline of a wrap-up
 }
 
 // Owner is the session in which a mark or a budget was set, as it is stored.

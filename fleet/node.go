@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -93,6 +94,17 @@ func (n Node) Name() string {
 	return cmp.Or(n.Session.Title, n.Session.ID)
 }
 
+// Project is the name of the node's folder.
+func (n Node) Project() string {
+	switch {
+	case n.Sweep != nil:
+		return filepath.Base(n.Sweep.Dir)
+	case n.Session != nil:
+		return n.Session.Project()
+	}
+	return ""
+}
+
 // Label says what the node is in a sentence, as in `agent "research providers"`.
 func (n Node) Label() string {
 	kind := "session"
@@ -119,6 +131,10 @@ func (n Node) Status() string {
 		return string(n.Run.Status)
 	case n.Agent != nil && n.Agent.Pausing && n.Agent.Status == Running:
 		return pausing
+	case n.Agent != nil && !n.Agent.WrapUpBy.IsZero() && n.Agent.Status == Running:
+		return "reporting"
+	case n.Agent != nil && n.Agent.CutOff():
+		return "cut off"
 	case n.Agent != nil:
 		return string(n.Agent.Status)
 	case n.Item != nil && n.Item.Status.Ended() && !n.Session.Live():
@@ -127,6 +143,11 @@ func (n Node) Status() string {
 		return string(Paused)
 	case n.Session.Pausing && n.Session.Status == SessionBusy:
 		return pausing
+	case n.Session.TurnEnd == nil || !n.Session.Live() || n.Session.Status == SessionWaiting:
+	case n.Session.TurnEnd.Kind == NeedQuestion:
+		return "asks"
+	default:
+		return string(n.Session.TurnEnd.Kind)
 	}
 	return string(n.Session.Status)
 }

@@ -10,6 +10,7 @@ type Process struct {
 	Started time.Time
 	JobID   string // set for a --bg session, which restarts when signalled
 	Tmux    string // its pane, as session:@window.%pane
+	Socket  string // on which it takes messages from other sessions
 	// Unattended is set for a print run or an SDK's session, where a script waits for the exit status.
 	Unattended bool
 }

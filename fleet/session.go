@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"iter"
+	"strings"
 	"time"
 )
 
@@ -48,6 +49,11 @@ type Session struct {
 	RefusedSpawns   int
 	Caps            Caps
 	Warnings        []Warning
+
+	LastReply string // what its main thread last said, with the middle of a long text left out
+	Error     string // why its last request failed for good; empty if it did not
+	TurnEnd   *Need  // how its main thread's last turn ended; nil while more is to come, or if it was cut short
+	Needs     []Need // the prompts that it waits on and, while it is live, TurnEnd
 
 	Route       Route  // how an action reaches it
 	Unreachable string // why no hook or plugin can run in it; empty if one can
@@ -107,3 +113,27 @@ const (
 	RoutePlugin Route = "plugin"
 	RouteWorker Route = "runner" // a sweep's worker, through its standard input
 )
+
+// Need returns the most urgent of the session's needs that has not been seen, or nil.
+func (s *Session) Need() *Need {
+	for i := range s.Needs {
+		if !s.Needs[i].Seen {
+			return &s.Needs[i]
+		}
+	}
+	return nil
+}
+
+// Relative writes the paths in a text from the session's folder, where they lie in it.
+func (s *Session) Relative(text string) string { return RelativeTo(s.Cwd, text) }
+
+// RelativeTo writes the paths in a text from a folder, where they lie in it.
+func RelativeTo(dir, text string) string {
+	if len(dir) <= 1 || !strings.Contains(text, dir+"/") {
+		return text
+	}
+	return strings.ReplaceAll(" "+text, " "+dir+"/", " ")[1:]
+}
+
+// InTmux reports whether the session runs in a tmux pane.
+func (s *Session) InTmux() bool { return s.Process != nil && s.Process.Tmux != "" }

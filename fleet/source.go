@@ -1,6 +1,9 @@
 package fleet
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Source is a fleet as the UI and the commands reach it. All that passes through it is plain values,
 // so it need not be on this machine. Any call may be slow, and ends early with its context.
@@ -16,6 +19,10 @@ type Source interface {
 
 	Details(ctx context.Context, ref Ref) (Details, error)
 	Transcript(ctx context.Context, query TranscriptQuery) (TranscriptPage, error)
+	// Salvage returns one Markdown digest of what a node and all under it were asked, found and changed.
+	Salvage(ctx context.Context, ref Ref) (string, error)
+	// Attend says that the user is looking at this fleet, and can be taken to for so much longer.
+	Attend(ctx context.Context, longer time.Duration) error
 	// Shells lists the commands under a node that still run or, for the zero Ref, all of them.
 	Shells(ctx context.Context, ref Ref) ([]Shell, error)
 	// ItemWork reads what a reviewer needs of the item of a sweep at an index.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -46,10 +47,19 @@ func (m *Model) actionBindings() []kit.Binding {
 		kit.KeyPause.Runs(m.acting(pause.On(paused.Ref()))).As(string(pause)).
 			Needs(!paused.IsZero(), selectSomething).Unless(whyNotPause(paused)),
 		kit.KeyFreeze.Runs(m.acting(freeze.On(session.Ref()))).As(string(freeze)).Unless(ended),
+		kit.KeyWrapUp.Runs(m.acting(fleet.ActWrapUp.On(node.Ref()))).As(kit.If(hasAgentsAtWork(node), "wrap up")).
+			Unless(none).Unless(ended),
+		kit.KeySay.Does(func() {
+			h.Open(&kit.Compose{Title: "Message to " + node.Name(), Action: fleet.ActSay.On(node.Ref())})
+		}).As("message").Unless(none).Unless(ended).
+			Needs(node.Run == nil, "A workflow run reads no message; its agents do."),
 		kit.KeyBudget.Does(func() { h.Open(dialogs.Budget(h, node)) }).As("budget"),
 		kit.KeySweep.Runs(func() tea.Cmd { return m.draft.Open(h) }).As("sweep"),
 		kit.KeyEnd.Runs(func() tea.Cmd { return m.endSession(session.Ref()) }).Unless(ended),
 		kit.KeyShells.Runs(func() tea.Cmd { return dialogs.Shells(h, node) }).Unless(none).Unless(noSession),
+	}
+	if node.IsSession() && node.Session.SweepID == "" && node.Live() && !hasAgentsAtWork(node) {
+		bindings[0] = m.offerInPlaceOfKill(node, slices.Clone(bindings))
 	}
 	for i := range bindings {
 		if !m.hasRoomFor(bindings[i].Key) {
@@ -59,11 +69,36 @@ func (m *Model) actionBindings() []kit.Binding {
 	return bindings
 }
 
+func hasAgentsAtWork(node fleet.Node) bool {
+	if !node.IsSession() {
+		return node.Session != nil && node.Live()
+	}
+	goesOn := func(run *fleet.Run) bool { return !run.Status.Ended() }
+	return slices.ContainsFunc(node.Session.Runs, goesOn) ||
+		slices.ContainsFunc(node.Session.Agents, func(agent *fleet.Agent) bool { return !agent.Status.Ended() })
+}
+
+// offerInPlaceOfKill is the kill key on a session that has no agent to kill.
+func (m *Model) offerInPlaceOfKill(node fleet.Node, actions []kit.Binding) kit.Binding {
+	return kit.KeyKill.Does(func() {
+		var offered []kit.Binding
+		for _, key := range []kit.Key{kit.KeyHalt, kit.KeyPause, kit.KeyEnd, kit.KeyShells, kit.KeyBudget, kit.KeySay} {
+			at := slices.IndexFunc(actions, func(action kit.Binding) bool { return action.Key == key })
+			offered = append(offered, actions[at].As(""))
+		}
+		host{m}.Open(dialogs.Offer(node.Name(), "This session has no agent at work. You can instead:", offered))
+	}).As("stop")
+}
+
 // hasRoomFor reports whether the footer has room for an action beside the view's own keys.
 func (m *Model) hasRoomFor(action kit.Key) bool {
 	switch {
 	case m.reviewing():
 		return action == kit.KeyPause
+	case action == kit.KeySay:
+		return m.details != nil
+	case m.view == m.inbox && m.details == nil:
+		return false
 	case m.view == m.sweeps:
 		return action == kit.KeyKill || action == kit.KeyPause || action == kit.KeySweep
 	}

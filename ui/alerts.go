@@ -9,6 +9,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/internal/humanize"
 	"fleettop/theme"
+	"fleettop/ui/describe"
 	"fleettop/ui/draw"
 	"fleettop/ui/gauges"
 	"fleettop/ui/kit"
@@ -56,12 +57,28 @@ func (m *Model) fleetAlerts(s kit.Scene) []draw.Line {
 	return []draw.Line{
 		stale,
 		withKey(s, draw.TextIf(sum.killsIgnored > 0, theme.Danger|theme.Bold, ignored), kit.KeyEnd),
+		withKey(s, needsAlert(sum.needs), kit.KeyNextNeed),
 		count(sum.stopping, theme.Warn, "stopping"),
 		withKey(s, draw.TextIf(sum.warnings > 0, theme.Warn, warnings), kit.KeyWarnings),
-		count(sum.waiting, theme.Warn, "waiting on you"),
 		count(sum.paused, theme.Info, "paused"),
 		withKey(s, count(sum.halted, theme.Info, "halted"), kit.KeyRelease),
 	}
+}
+
+func needsAlert(items []fleet.InboxItem) (line draw.Line) {
+	add := func(what string, kinds ...fleet.NeedKind) {
+		count := 0
+		for _, item := range items {
+			if slices.Contains(kinds, item.Kind) {
+				count++
+			}
+		}
+		line = draw.Join(", ", line, draw.TextIf(count > 0, describe.NeedStyle(kinds[0]), strconv.Itoa(count)+" "+what))
+	}
+	add("waiting on you", fleet.NeedPermission, fleet.NeedQuestion)
+	add("failed", fleet.NeedFailed)
+	add("finished", fleet.NeedFinished)
+	return line
 }
 
 func (m *Model) controlAlerts(s kit.Scene) (alerts []draw.Line) {

@@ -29,10 +29,11 @@ type fakeFleet struct {
 	work      fleet.ItemWork
 	slow      time.Duration // what an action takes
 
-	done    []fleet.Action
-	planned []spec.Spec
-	started []spec.Plan
-	served  int // transcript entries
+	done     []fleet.Action
+	planned  []spec.Spec
+	started  []spec.Plan
+	attended []time.Duration
+	served   int // transcript entries
 }
 
 func refs(ids ...string) []fleet.Ref { return fleet.ParseRefs(ids) }
@@ -78,6 +79,15 @@ func (e *fakeFleet) Changes(ctx context.Context, since fleet.Revision) (fleet.Ch
 func (e *fakeFleet) Details(context.Context, fleet.Ref) (fleet.Details, error) { return e.details, nil }
 func (e *fakeFleet) Shells(context.Context, fleet.Ref) ([]fleet.Shell, error)  { return e.shells, nil }
 
+func (e *fakeFleet) Salvage(context.Context, fleet.Ref) (string, error) {
+	return "# Salvage\n\n- found **the leak**\n", nil
+}
+
+func (e *fakeFleet) Attend(_ context.Context, longer time.Duration) error {
+	e.attended = append(e.attended, longer)
+	return nil
+}
+
 func (e *fakeFleet) ItemWork(context.Context, fleet.Ref, int) (fleet.ItemWork, error) {
 	return e.work, nil
 }
@@ -105,7 +115,7 @@ func (e *fakeFleet) Transcript(_ context.Context, q fleet.TranscriptQuery) (flee
 func (e *fakeFleet) Plan(_ context.Context, action fleet.Action) (fleet.Plan, error) {
 	plan := e.ask
 	switch action.Kind {
-	case fleet.ActJump, fleet.ActJudge:
+	case fleet.ActJump, fleet.ActJudge, fleet.ActDismiss, fleet.ActAnswer, fleet.ActDeny, fleet.ActSay:
 		plan = fleet.Plan{}
 	case fleet.ActRetry:
 		plan = fleet.Plan{Ask: true, Question: "Run it again?", Notes: []string{action.Retry.Prompt}}

@@ -83,6 +83,17 @@ func adopt(s *fleet.Session, agents []*branch, parent *fleet.Agent) {
 	}
 }
 
+func prompting(id, thread string, prompt fleet.Prompt) fleet.Need {
+	need := fleet.Need{
+		ID: id, Topic: id, Kind: fleet.NeedPermission, AgentID: thread, Since: noon.Add(-time.Minute),
+		Text: prompt.Tool + " " + prompt.Summary, Prompt: &prompt,
+	}
+	if len(prompt.Questions) > 0 {
+		need.Kind, need.Text = fleet.NeedQuestion, prompt.Questions[0].Text
+	}
+	return need
+}
+
 func shopSession() *fleet.Session {
 	stripe := agent("a-stripe", "Stripe payouts", fleet.Waiting, 2, 1, 0.04, "permission: Bash")
 	stripe.Model = sonnet
@@ -103,6 +114,8 @@ func shopSession() *fleet.Session {
 	s.Now, s.RefusedSpawns, s.ReportedCostUSD = "thinking", 7, new(2.61)
 	s.Process = &fleet.Process{Tmux: "work:@1.%3"}
 	s.Process.PID = 4242
+	s.Needs = []fleet.Need{prompting("i-stripe", "a-stripe",
+		fleet.Prompt{Tool: "Bash", Summary: "npm test", Body: "$ npm test", Request: "r"})}
 	s.Warnings = []fleet.Warning{
 		{
 			Kind: fleet.WarnDuplicates, SessionID: s.ID, AgentIDs: []string{"a-wise", "a-wise2", "a-wise3"},

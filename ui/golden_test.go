@@ -56,6 +56,8 @@ var tours = []struct{ name, keys string }{
 	{"timeline", "3"},
 	{"timeline-ended", "3 ] ]"},
 	{"timeline-sweep", "3 [ [ o"},
+	{"inbox", "5"},
+	{"inbox-deny", "5 d 'not_now'"},
 	{"usage", "4"},
 	{"usage-projects", "4 o a"},
 }

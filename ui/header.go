@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"strconv"
+
 	"fleettop/theme"
+	"fleettop/ui/describe"
 	"fleettop/ui/draw"
 	"fleettop/ui/kit"
 )
@@ -27,10 +30,13 @@ func (m *Model) brand() draw.Line {
 }
 
 func (m *Model) tabLabel(t tab) draw.Line {
-	const withKeysFrom = 110
+	const withKeysFrom = 120
 	label := draw.Text(theme.Muted, " "+t.name+" ")
 	if m.width >= withKeysFrom {
 		label = draw.Text(theme.Accent, " "+m.keys.Label(t.key)).Then(label)
+	}
+	if needs := m.summary.needs; t.View == m.inbox && len(needs) > 0 {
+		label = label.Add(describe.NeedStyle(needs[0].Kind)|theme.Bold, strconv.Itoa(len(needs))+" ")
 	}
 	if t.View == m.view {
 		return label.In(theme.Bold | theme.Selected)

@@ -29,7 +29,11 @@ func (m *Model) typist() (typist kit.Typist, typing bool) {
 func (m *Model) bindings() []kit.Binding {
 	bindings := m.focus().Bindings(host{m})
 	if _, typing := m.typist(); !typing && len(m.dialogs) == 0 {
-		bindings = slices.Concat(m.actionBindings(), bindings, m.globalBindings())
+		actions := m.actionBindings()
+		if m.focus() == m.inbox { // whose own keys come first in the footer
+			actions, bindings = bindings, actions
+		}
+		bindings = slices.Concat(actions, bindings, m.globalBindings())
 	}
 	for i := range bindings {
 		if m.opts.ReadOnly && bindings[i].Acts {
@@ -47,7 +51,7 @@ func (m *Model) input(msg tea.Msg) tea.Cmd {
 	case name == "ctrl+c":
 		return m.quit()
 	case name == "ctrl+z":
-		return tea.Suspend
+		return m.suspend()
 	case waiting && name == "esc":
 		m.tasks.Abandon()
 		return nil

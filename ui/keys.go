@@ -3,14 +3,17 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
+	"fleettop/internal/humanize"
 	"fleettop/theme"
 	"fleettop/ui/details"
 	"fleettop/ui/dialogs"
 	"fleettop/ui/form"
+	"fleettop/ui/inbox"
 	"fleettop/ui/kit"
 	"fleettop/ui/sweeps"
 	"fleettop/ui/timeline"
@@ -22,7 +25,7 @@ import (
 func Keys() []kit.KeyGroup {
 	return []kit.KeyGroup{
 		kit.ActionKeys(), tree.Keys(), details.Keys(), sweeps.Keys(), sweeps.ReviewKeys(), timeline.Keys(),
-		usage.Keys(), dialogs.WarningKeys(), form.Keys(), kit.MoveKeys(), kit.GlobalKeys(),
+		usage.Keys(), inbox.Keys(), dialogs.WarningKeys(), form.Keys(), kit.MoveKeys(), kit.GlobalKeys(),
 	}
 }
 
@@ -60,11 +63,14 @@ func (m *Model) globalBindings() []kit.Binding {
 	}
 	node := m.selected()
 	inDetails := m.details != nil
-	inTmux := node.Session != nil && node.Session.Process != nil && node.Session.Process.Tmux != ""
+	inTmux := node.Session != nil && node.Session.InTmux()
 	return append(bindings,
+		kit.KeyNextNeed.Does(m.showNextNeed),
+		kit.KeySalvage.Runs(func() tea.Cmd { return dialogs.Salvage(h, node, m.copy) }).
+			Needs(node.Session != nil, "Select a session, a workflow run or an agent first."),
 		kit.KeyCopy.Runs(func() tea.Cmd { return dialogs.Copy(h, node, m.copy) }).As(kit.If(inDetails, "copy")).
 			Needs(!node.IsZero(), selectSomething),
-		kit.KeyJump.Runs(m.acting(fleet.ActJump.On(node.Ref()))).As(kit.If(inDetails, "tmux")).
+		kit.KeyJump.Runs(m.acting(fleet.ActJump.On(node.Ref()))).As(kit.If(inDetails || m.view == m.inbox, "tmux")).
 			Needs(inTmux, "The selection is not running in a tmux pane."),
 		kit.KeyWarnings.Does(func() { h.Open(dialogs.Warnings()) }).As("warnings").
 			Needs(m.summary.warnings > 0, "There are no warnings."),
@@ -76,14 +82,18 @@ func (m *Model) globalBindings() []kit.Binding {
 }
 
 func (m *Model) copy(text string) tea.Cmd {
-	m.say(kit.Message{Style: theme.Good, Text: "Sent to the terminal's clipboard: " + text})
+	named := text
+	if lines := strings.Count(text, "\n"); lines > 0 {
+		named = humanize.Plural(lines, "line")
+	}
+	m.say(kit.Message{Style: theme.Good, Text: "Sent to the terminal's clipboard: " + named})
 	if m.opts.Tmux == nil {
 		return tea.SetClipboard(text)
 	}
 	send := func(ctx context.Context) (string, error) { return text, m.opts.Tmux.Copy(ctx, text) }
 	return kit.Call(m.tasks.Context(), send, func(_ string, err error) tea.Cmd {
 		if err != nil {
-			m.say(kit.Fault(err.Error() + "\nSelect it with the mouse: " + text))
+			m.say(kit.Fault(err.Error() + kit.If(named == text, "\nSelect it with the mouse: "+text)))
 		}
 		return nil
 	})

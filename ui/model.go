@@ -15,6 +15,7 @@ import (
 	"fleettop/theme"
 	"fleettop/ui/details"
 	"fleettop/ui/form"
+	"fleettop/ui/inbox"
 	"fleettop/ui/kit"
 	"fleettop/ui/sweeps"
 	"fleettop/ui/timeline"
@@ -38,6 +39,8 @@ type Options struct {
 // clipboard and for notifications.
 type Tmux interface {
 	Copy(ctx context.Context, text string) error
+	// Showing reports whether the UI's pane is the one that the user has before them.
+	Showing(ctx context.Context) (bool, error)
 }
 
 // Model is the root of the UI.
@@ -56,6 +59,7 @@ type Model struct {
 	message    message
 	stops      *fleet.Stops // nil while none is awaited
 	notified   time.Time    // of the latest notice that was sent
+	attention  attention
 
 	width, height int
 	terminal      theme.Terminal
@@ -67,6 +71,7 @@ type Model struct {
 	sweeps   *sweeps.View
 	timeline *timeline.View
 	usage    *usage.View
+	inbox    *inbox.View
 	view     kit.View
 	details  *details.Pane // nil while closed
 	dialogs  []kit.Dialog  // the last is on top
@@ -81,7 +86,7 @@ func New(ctx context.Context, source fleet.Source, launcher spec.Launcher, opts 
 	m := &Model{
 		source: source, launcher: launcher, opts: opts,
 		snapshot: &fleet.Snapshot{Loading: true}, notified: opts.Now(),
-		tree: tree.New(), timeline: &timeline.View{}, usage: &usage.View{},
+		tree: tree.New(), timeline: &timeline.View{}, usage: &usage.View{}, inbox: &inbox.View{},
 	}
 	m.tasks = kit.NewTasks(ctx, func(key tea.Msg) tea.Cmd { return tea.Batch(m.input(key), m.sync()) })
 	m.sweeps = sweeps.New(&m.draft)
@@ -120,11 +125,26 @@ func (m *Model) Init() tea.Cmd { return tea.Batch(m.watch(), tea.RequestBackgrou
 // Update handles one event and draws the frame, since only drawing tells when the next is due.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.clock.Start(m.opts.Now())
+	byUser := isInput(msg)
+	if byUser {
+		m.noteInput()
+	}
 	handled := m.handle(msg)
-	synced := m.sync()
 	m.summary.update(m.snapshot, m.clock.Now)
+	synced := tea.Batch(m.syncAttention(), m.sync())
+	if byUser {
+		synced = tea.Batch(synced, m.noteRead())
+	}
 	m.frame = m.theme.Glyphs(m.draw())
 	return m, tea.Batch(handled, synced, m.clock.Alarm())
+}
+
+func isInput(msg tea.Msg) bool {
+	switch msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseWheelMsg, tea.MouseClickMsg, tea.FocusMsg:
+		return true
+	}
+	return false
 }
 
 func (m *Model) sync() tea.Cmd {
@@ -136,7 +156,7 @@ func (m *Model) sync() tea.Cmd {
 
 // View returns the frame.
 func (m *Model) View() tea.View {
-	return tea.View{Content: m.frame, AltScreen: true, MouseMode: tea.MouseModeCellMotion}
+	return tea.View{Content: m.frame, AltScreen: true, MouseMode: tea.MouseModeCellMotion, ReportFocus: true}
 }
 
 func (m *Model) handle(msg tea.Msg) tea.Cmd {
@@ -149,6 +169,9 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		return m.wheel(msg.Button)
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
+	case tea.BlurMsg:
+		m.attention.focusEvents = true
+		m.noteTurnedAway()
 	case tea.WindowSizeMsg:
 		m.width = msg.Width
 		m.height = msg.Height

@@ -14,7 +14,10 @@ import (
 type fakeTmux struct {
 	buffer string
 	fault  error
+	hidden bool
 }
+
+func (f *fakeTmux) Showing(context.Context) (bool, error) { return !f.hidden, nil }
 
 func (f *fakeTmux) Copy(_ context.Context, text string) error {
 	f.buffer = text

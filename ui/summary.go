@@ -23,11 +23,13 @@ type summary struct {
 	of     fleet.Revision
 	second int64
 
-	sessions, running, waiting, stopping, paused int
-	killsIgnored, warnings, halted               int
-	busy                                         bool
-	perMinute                                    float64
-	spark                                        [sparkBars]float64
+	sessions, running, stopping, paused int
+	needs                               []fleet.InboxItem
+	hidesPrompt                         bool
+	killsIgnored, warnings, halted      int
+	busy                                bool
+	perMinute                           float64
+	spark                               [sparkBars]float64
 }
 
 func (sum *summary) update(snapshot *fleet.Snapshot, now time.Time) {
@@ -35,6 +37,8 @@ func (sum *summary) update(snapshot *fleet.Snapshot, now time.Time) {
 		return
 	}
 	*sum = summary{of: snapshot.Revision, second: now.Unix()}
+	sum.needs = snapshot.Inbox()
+	sum.hidesPrompt = slices.ContainsFunc(sum.needs, func(i fleet.InboxItem) bool { return i.Blocks() && i.Prompt.Hidden })
 	for session := range snapshot.Live() {
 		sum.count(session)
 		sum.busy = sum.busy || session.Status == fleet.SessionBusy
@@ -53,7 +57,7 @@ func (sum *summary) count(session *fleet.Session) {
 	if session.Halted {
 		sum.halted++
 	}
-	asking, pausing := 0, 0
+	pausing := 0
 	for _, agent := range session.Agents {
 		if agent.Status.Ended() {
 			continue
@@ -63,8 +67,6 @@ func (sum *summary) count(session *fleet.Session) {
 			sum.stopping++
 		case fleet.Paused:
 			pausing++
-		case fleet.Waiting:
-			asking++
 		case fleet.Running:
 			sum.running++
 		}
@@ -76,13 +78,9 @@ func (sum *summary) count(session *fleet.Session) {
 			}
 		}
 	}
-	if asking == 0 && session.Status == fleet.SessionWaiting {
-		asking = 1
-	}
 	if pausing == 0 && session.Pausing {
 		pausing = 1
 	}
-	sum.waiting = sum.waiting + asking
 	sum.paused = sum.paused + pausing
 }
 

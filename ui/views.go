@@ -21,6 +21,7 @@ func (m *Model) tabs() []tab {
 		{m.sweeps, "Sweeps", kit.KeyShowSweeps},
 		{m.timeline, "Timeline", kit.KeyShowTimeline},
 		{m.usage, "Usage", kit.KeyShowUsage},
+		{m.inbox, "Inbox", kit.KeyShowInbox},
 	}
 }
 
@@ -39,8 +40,19 @@ func (m *Model) show(view kit.View) {
 	if node := m.selected(); canAim && view != m.view && !node.IsZero() {
 		aimed.Aim(node)
 	}
+	if view == m.inbox && view != m.view {
+		m.inbox.Reset()
+	}
 	m.closeDetails()
 	m.view = view
+}
+
+// showNextNeed goes to the most urgent item of the inbox or, from there, to the next.
+func (m *Model) showNextNeed() {
+	if m.view == m.inbox {
+		m.inbox.Next()
+	}
+	m.show(m.inbox)
 }
 
 // selected is what the action keys act on.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"fleettop/fleet"
 )
@@ -70,6 +71,14 @@ func (w wire) Transcript(ctx context.Context, query fleet.TranscriptQuery) (flee
 
 func (w wire) Shells(ctx context.Context, ref fleet.Ref) ([]fleet.Shell, error) {
 	return across(ctx, w, ref, w.far.Shells)
+}
+
+func (w wire) Salvage(ctx context.Context, ref fleet.Ref) (string, error) {
+	return across(ctx, w, ref, w.far.Salvage)
+}
+
+func (w wire) Attend(ctx context.Context, longer time.Duration) error {
+	return w.far.Attend(ctx, longer)
 }
 
 func (w wire) ItemWork(ctx context.Context, sweep fleet.Ref, index int) (fleet.ItemWork, error) {

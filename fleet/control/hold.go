@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
@@ -25,18 +24,6 @@ func (s Store) Hold(thread, run string) (release func()) {
 	self, err := proc.Of(os.Getpid())
 	s.Fault("show that a thread is held", errors.Join(err, record.Write(path, hold{thread, run, self})))
 	return func() { s.Fault("show that a thread is let go", record.Remove(path)) }
-}
-
-// question is a permission prompt that a thread put to the user.
-type question struct {
-	ID   string    `json:"id"`
-	Tool string    `json:"tool"`
-	At   time.Time `json:"at"`
-}
-
-// NoteQuestion records who has put a permission prompt to the user.
-func (s Store) NoteQuestion(asked fleet.Question) error {
-	return record.Write(s.Path(askingDir, record.FileName(asked.ID)), question(asked))
 }
 
 // missedLimit bounds what is kept for one session, in bytes.

@@ -2,6 +2,7 @@ package control
 
 import (
 	"slices"
+	"time"
 
 	"fleettop/fleet"
 )
@@ -28,6 +29,16 @@ func PlanKill(node fleet.Node, order Order) KillPlan {
 	}
 	// What is spending is marked first.
 	slices.SortStableFunc(plan.Marks, func(a, b Mark) int { return min(1, len(b.Stop)) - min(1, len(a.Stop)) })
+	return plan
+}
+
+// PlanWrapUp is PlanKill for a kill that waits for a deadline, until which the agents may only report.
+func PlanWrapUp(node fleet.Node, order Order, deadline time.Time) KillPlan {
+	order.Until = deadline.UnixMilli()
+	plan := PlanKill(node, order)
+	for i := range plan.Marks {
+		plan.Marks[i].Kind = fleet.MarkWrapUp
+	}
 	return plan
 }
 

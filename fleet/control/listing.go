@@ -84,7 +84,7 @@ func (l Listing) Orders(lineage []string) []limit.Order {
 	for _, mark := range l.Over(lineage) {
 		for _, order := range slices.Backward(mark.Orders) {
 			orders = append(orders, limit.Order{
-				Kind: mark.Kind, KillsAll: order.KillsAll, ByLimit: !order.ByPerson(), Reason: order.Reason,
+				Kind: mark.KindNow(), KillsAll: order.KillsAll, ByLimit: !order.ByPerson(), Reason: order.Reason,
 			})
 		}
 	}

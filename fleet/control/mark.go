@@ -31,6 +31,7 @@ type Mark struct {
 type Order struct {
 	Limit  string `json:"limit,omitempty"` // the key of the budget or rule that gave it; empty for a person
 	Reason string `json:"reason"`          // what the agent is told, in whole sentences
+	Until  int64  `json:"until,omitempty"` // the deadline of a wrap-up, in Unix milliseconds
 	// KillsAll makes a session's freeze also kill its agents, which catches one that was being
 	// spawned while the others were marked.
 	KillsAll bool `json:"kills_all,omitempty"`
@@ -38,6 +39,22 @@ type Order struct {
 
 // ByPerson reports whether no limit gave the order.
 func (o Order) ByPerson() bool { return o.Limit == "" }
+
+// Deadline is when a wrap-up becomes a kill. Any other mark has none.
+func (m Mark) Deadline() time.Time {
+	if m.Kind != fleet.MarkWrapUp || len(m.Orders) == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(slices.MinFunc(m.Orders, func(a, b Order) int { return cmp.Compare(a.Until, b.Until) }).Until)
+}
+
+// KindNow is the mark's kind, unless it is a wrap-up past its deadline. No process need be running for that.
+func (m Mark) KindNow() fleet.MarkKind {
+	if m.Kind == fleet.MarkWrapUp && time.Now().After(m.Deadline()) {
+		return fleet.MarkKill
+	}
+	return m.Kind
+}
 
 // Same reports whether two marks are stored as one.
 func (m Mark) Same(other Mark) bool { return m.name() == other.name() }
@@ -85,7 +102,10 @@ func (m Mark) name() string {
 
 // Plain returns the mark as a value.
 func (m Mark) Plain() fleet.Mark {
-	plain := fleet.Mark{Kind: m.Kind, Target: m.Target, At: m.At}
+	plain := fleet.Mark{Kind: m.KindNow(), Target: m.Target, At: m.At, Until: m.Deadline()}
+	if plain.Kind != m.Kind {
+		plain.At = plain.Until
+	}
 	if m.OnSession() && Running(m.Owner) {
 		plain.PID = m.Owner.Process.PID
 	}

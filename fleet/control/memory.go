@@ -6,8 +6,17 @@ import (
 
 // GuardMemory is what the guard must remember, in case it is restarted.
 type GuardMemory struct {
-	Fired  []string     `json:"fired"` // the keys of the limits that are reached and have been announced
-	Paused []SweepPause `json:"paused"`
+	Fired   []string     `json:"fired"` // the keys of the limits that are reached and have been announced
+	Paused  []SweepPause `json:"paused"`
+	WrapUps []WrapUp     `json:"wrap_ups,omitempty"`
+	Told    []string     `json:"told,omitempty"` // the topics of the prompts that the user has been notified of
+}
+
+// WrapUp records that a limit has had agents wrap up.
+type WrapUp struct {
+	Limit string `json:"limit"`
+	Until int64  `json:"until"`          // in Unix milliseconds
+	Over  bool   `json:"over,omitempty"` // that has passed
 }
 
 // SweepPause records that a limit paused a sweep.

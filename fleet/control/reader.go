@@ -42,7 +42,9 @@ type Reader struct {
 	marks   MarkReader
 	budgets record.Folder[fleet.Budget]
 	held    record.Folder[hold]
-	asking  record.Folder[question]
+	asking  record.Folder[fleet.Prompt]
+	open    record.Folder[openPrompt]
+	seen    record.Folder[string]
 	reports record.Folder[Report]
 	memory  record.Cached[GuardMemory]
 	log     record.Cached[[]fleet.LogEntry]
@@ -55,7 +57,7 @@ func (s Store) Reader(configDir string) *Reader { return &Reader{store: s, confi
 // Dirs names the folders in which a change calls for Read again.
 func (r *Reader) Dirs() []string {
 	dirs := []string{r.store.dir, r.configDir}
-	for _, name := range []string{MarksDir, budgetsDir, heldDir, askingDir, GatesDir, clearsDir} {
+	for _, name := range []string{MarksDir, budgetsDir, heldDir, askingDir, openDir, seenDir, GatesDir, clearsDir} {
 		dirs = append(dirs, r.store.Path(name))
 	}
 	return dirs
@@ -103,10 +105,8 @@ func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
 			evidence.Held = append(evidence.Held, held.Run)
 		}
 	}
-	questions, _ := r.asking.Read(s.Path(askingDir))
-	for _, asked := range questions {
-		evidence.Asking = append(evidence.Asking, fleet.Question(asked))
-	}
+	evidence.Prompts = r.prompts()
+	evidence.Seen, _ = r.seen.Read(s.Path(seenDir))
 	for _, report := range reports {
 		evidence.Plugins = append(evidence.Plugins, report.evidence())
 	}

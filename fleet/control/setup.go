@@ -13,7 +13,7 @@ import (
 
 // Revision counts the changes to how the hook, the plugin and the guard work together. A fleettop
 // leaves alone what one with a higher revision has installed or started.
-const Revision = 2
+const Revision = 3
 
 // Setup is what the gate needs to know, since it runs in Claude Code's environment and not in fleettop's.
 type Setup struct {

@@ -20,17 +20,21 @@ import (
 
 // The entries of a store's folder. The hook's shell command looks at those that are exported.
 const (
-	MarksDir   = "marks"
-	GatesDir   = "gates" // a Report for each process that has the plugin, named by its pid
-	endedDir   = "ended" // an empty file for each print run that a gate has told to end
-	toldDir    = "told"  // an empty file for each kill of which the agent's parent has been told
-	heldDir    = "held"
-	askingDir  = "asking"
-	budgetsDir = "budgets"
-	spawnsDir  = "spawns"
-	clearsDir  = "clears"
-	leavingDir = "leaving"
-	missedDir  = "missed"
+	MarksDir    = "marks"
+	GatesDir    = "gates" // a Report for each process that has the plugin, named by its pid
+	endedDir    = "ended" // an empty file for each print run that a gate has told to end
+	toldDir     = "told"  // an empty file for each kill of which the agent's parent has been told
+	heldDir     = "held"
+	askingDir   = "asking"
+	openDir     = "open" // the prompts for which a hook awaits an answer
+	mailDir     = "mail"
+	seenDir     = "seen"
+	attendedDir = "attended"
+	budgetsDir  = "budgets"
+	spawnsDir   = "spawns"
+	clearsDir   = "clears"
+	leavingDir  = "leaving"
+	missedDir   = "missed"
 
 	BinaryFile      = "bin/fleettop"
 	LastGoodFile    = "last-good.toml"
@@ -38,6 +42,7 @@ const (
 	guardedFlag     = "guarded" // the guard has work to do
 	setupFile       = "installation.json"
 	guardMemoryFile = "ledger.json"
+	visitFile       = "visits/last.json" // in a folder that nobody watches
 	logFile         = "log.jsonl"
 )
 
@@ -97,7 +102,7 @@ func (s Store) updateFlags() error {
 	}
 	hasBudget := len(record.Names(s.Path(budgetsDir))) > 0
 	guarded := len(good.Rules) > 0 || good.Notify.Command != "" || hasBudget || s.limitHolds()
-	armed := guarded || len(record.Names(s.Path(MarksDir))) > 0
+	armed := guarded || len(record.Names(s.Path(MarksDir))) > 0 || len(record.Names(s.Path(mailDir))) > 0
 	return errors.Join(s.setFlag(guardedFlag, guarded), s.setFlag(ArmedFlag, armed))
 }
 

@@ -16,6 +16,7 @@ const (
 	// longGone is how long a session's marks and budgets wait for it to be resumed.
 	longGone   = 7 * 24 * time.Hour
 	clearsLast = 90 * 24 * time.Hour
+	seenLasts  = 30 * 24 * time.Hour
 	tidyEvery  = 24 * time.Hour
 )
 
@@ -54,9 +55,14 @@ func (s Store) Tidy() error {
 		held, _ := record.Read[hold](path)
 		return proc.Check(held.Hook, time.Time{}) != proc.Alive
 	})
-	for _, dir := range []string{askingDir, endedDir, spawnsDir, leavingDir, missedDir} {
+	for _, dir := range []string{askingDir, attendedDir, mailDir, endedDir, spawnsDir, leavingDir, missedDir} {
 		clearAway(dir, func(path string) bool { return age(path) > longGone })
 	}
+	clearAway(openDir, func(path string) bool {
+		prompt, _ := record.Read[openPrompt](path)
+		return !prompt.awaited()
+	})
+	clearAway(seenDir, func(path string) bool { return age(path) > seenLasts })
 	clearAway(clearsDir, func(path string) bool { return age(path) > clearsLast })
 	faults = append(faults, s.DropStaleReports(), meter.NewStore(s.StateDir()).Tidy())
 	if s.Has(setupFile) {

@@ -26,14 +26,16 @@ type controlState struct {
 	problems  []fleet.Problem // of the installation
 	measurer  limit.Measurer
 
-	waiting WaitWatcher
-	notices []fleet.Notice
-	noticed time.Time // the log up to here has been turned into notices
+	news      *NewsWatcher
+	lastVisit time.Time
+	notices   []fleet.Notice
+	noticed   time.Time // the log up to here has been turned into notices
 }
 
 func newControlState(opts local.Options) *controlState {
-	s := &controlState{opts: opts, noticed: time.Now()}
-	s.useDirs(opts.Dirs)
+	s := &controlState{opts: opts, noticed: time.Now(), news: NewNewsWatcher(time.Now(), nil)}
+	s.useDirs(opts.ControlDirs())
+	s.lastVisit = s.installer.LastVisit()
 	return s
 }
 
@@ -71,6 +73,8 @@ func (s *controlState) summary(snapshot *fleet.Snapshot, following bool) fleet.C
 		Alerts:        append(coverage.Alerts(snapshot, s.state), s.problems...),
 		Notices:       s.notices,
 		Log:           s.state.Log,
+		Seen:          s.state.Evidence.Seen,
+		LastVisit:     s.lastVisit,
 	}
 	if s.opts.Guard { // it measures the limits itself, and has nobody to show them to
 		return view
@@ -98,7 +102,7 @@ func (s *controlState) notice(snapshot *fleet.Snapshot) {
 			}
 		}
 	}
-	for _, news := range s.waiting.News(snapshot) {
+	for _, news := range s.news.News(snapshot) {
 		texts = append(texts, news.Text)
 	}
 	if terminal := s.state.Config.Notify.Terminal; terminal != nil && !*terminal {

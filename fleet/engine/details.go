@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/salvage"
 	"fleettop/internal/safetext"
 	claudefs "fleettop/sessionfs/claude"
 )
@@ -51,11 +52,9 @@ func (e *Engine) Details(ctx context.Context, ref fleet.Ref) (fleet.Details, err
 
 	details := fleet.Details{ToolsUsed: slices.Clone(node.Thread().Tools), ToolsAllowed: conversation.ToolsAllowed()}
 	slices.SortStableFunc(details.ToolsUsed, func(a, b fleet.ToolCount) int { return cmp.Compare(b.Calls, a.Calls) })
-	i := slices.IndexFunc(head.Entries, func(entry fleet.Entry) bool { return entry.Kind == fleet.EntryUser })
-	if i >= 0 {
-		details.Prompt = head.Entries[i].Text
-	}
-	if node.Agent == nil && node.Session.Status != fleet.SessionBusy ||
+	details.Prompt = salvage.FirstPrompt(head.Entries)
+	details.Pending = pendingCall(tail.Entries)
+	if node.Agent == nil && (node.Session.Status != fleet.SessionBusy || node.Session.TurnEnd != nil) ||
 		node.Agent != nil && (node.Agent.Status == fleet.Completed || node.Agent.Status == fleet.Idle) {
 		details.Result = lastWords(tail.Entries)
 	}
@@ -81,6 +80,28 @@ func (e *Engine) commandsOf(session *fleet.Session) fleet.SessionCommands {
 		resume = "cd " + safetext.ShellWord(session.Cwd) + " && " + resume
 	}
 	return fleet.SessionCommands{Resume: resume, Fork: resume + " --fork-session"}
+}
+
+// pendingCall returns the first of the calls that have no result.
+func pendingCall(entries []fleet.Entry) string {
+	for _, call := range entries {
+		answers := func(entry fleet.Entry) bool {
+			return entry.Kind == fleet.EntryToolResult && entry.CallID == call.CallID
+		}
+		if call.Kind == fleet.EntryToolCall && !slices.ContainsFunc(entries, answers) {
+			return call.Text
+		}
+	}
+	return ""
+}
+
+// Salvage is part of fleet.Source.
+func (e *Engine) Salvage(ctx context.Context, ref fleet.Ref) (string, error) {
+	node, err := e.Snapshot().Find(ref)
+	if err != nil {
+		return "", err
+	}
+	return salvage.Digest(ctx, e.Transcript, node)
 }
 
 // lastWords returns what the model wrote after its last tool call.

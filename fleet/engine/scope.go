@@ -24,6 +24,9 @@ func (f *follower) want() sessionfs.Want {
 	if f.scope == local.Today {
 		want.WrittenSince = fleet.Midnight(time.Now())
 	}
+	if since := f.opts.Since; !since.IsZero() && (want.WrittenSince.IsZero() || since.Before(want.WrittenSince)) {
+		want.WrittenSince = since
+	}
 	if f.scope == local.LiveTrees {
 		return want
 	}

@@ -31,7 +31,8 @@ type trackedSweep struct {
 func newSweepTracker(opts local.Options) *sweepTracker {
 	return &sweepTracker{
 		store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{},
-		recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard,
+		recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard &&
+			(opts.Since.IsZero() || time.Since(opts.Since) < 24*time.Hour),
 	}
 }
 

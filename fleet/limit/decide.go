@@ -12,7 +12,8 @@ type Act string
 // The acts.
 const (
 	Send  Act = "send"  // make a model request
-	Work  Act = "work"  // anything else that a stop must prevent, such as running a tool
+	Tool  Act = "tool"  // run a tool
+	Work  Act = "work"  // anything else that a stop must prevent, such as waking or handing in a result
 	Spawn Act = "spawn" // start or revive an agent
 )
 
@@ -71,7 +72,7 @@ const (
 	Go     Answer = ""
 	Hold   Answer = "hold"   // wait, and ask again
 	Refuse Answer = "refuse" // end its turn
-	Deny   Answer = "deny"   // leave out this one spawn
+	Deny   Answer = "deny"   // leave out this one spawn or tool call
 )
 
 // Decision is the answer to a request. The zero value lets it go.
@@ -79,6 +80,7 @@ type Decision struct {
 	Answer  Answer `json:"answer,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Brief   bool   `json:"brief,omitempty"`    // a hold that ends by itself, when other requests end or figures are in
+	WrapUp  bool   `json:"wrap_up,omitempty"`  // a denial that asks for a report
 	ByLimit bool   `json:"by_limit,omitempty"` // raising a limit would change it
 }
 
@@ -93,6 +95,11 @@ func Decide(request Request, situation Situation) Decision {
 			return order.decision(Hold) // its runner ends it, so that the item can go on later
 		}
 		return order.decision(Refuse)
+	}
+	for _, order := range orders {
+		if order.Kind == fleet.MarkWrapUp && (request.Act == Spawn || request.Act == Tool) {
+			return Decision{Answer: Deny, Reason: order.Reason, WrapUp: true}
+		}
 	}
 	for _, order := range orders {
 		if order.Kind == fleet.MarkFreeze && request.Act == Spawn {

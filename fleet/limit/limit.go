@@ -2,18 +2,13 @@ package limit
 
 import (
 	"slices"
+	"time"
 
 	"fleettop/fleet"
 )
 
-// The starts of the names under which limits act.
-const (
-	BudgetPrefix = "budget "
-	RulePrefix   = "rule "
-)
-
 // BudgetKey names a budget in the orders that it gives.
-func BudgetKey(budget fleet.Budget) string { return BudgetPrefix + budget.Target }
+func BudgetKey(budget fleet.Budget) string { return fleet.BudgetPrefix + budget.Target }
 
 // Scope is what a limit holds. The zero value is every session and sweep.
 type Scope struct {
@@ -31,9 +26,10 @@ type Limit struct {
 	Dollars   bool
 	Halts     bool // its kill also stops main threads
 	Reached   bool
-	Undecided bool   // its figures are still loading, so it neither acts nor lets go
-	Dormant   bool   // it is a rule on agents that have ended, and matters only if one is revived
-	Fact      string // what was reached, as a sentence
+	Undecided bool      // its figures are still loading, so it neither acts nor lets go
+	Deadline  time.Time // of its wrap-up, once the guard has set that
+	Dormant   bool      // it is a rule on agents that have ended, and matters only if one is revived
+	Fact      string    // what was reached, as a sentence
 	Remedy    string
 }
 
@@ -70,6 +66,11 @@ func (l *Limit) orders(request Request) []Order {
 		return []Order{as(fleet.MarkFreeze)}
 	case fleet.ThenPause:
 		return []Order{as(fleet.MarkPause)}
+	case fleet.ThenWrapUp: // its marks have the agents report, and the guard makes it a kill at the deadline
+		if request.First && l.Halts {
+			return []Order{as(fleet.MarkHalt)}
+		}
+		return []Order{as(fleet.MarkFreeze)}
 	case fleet.ThenFreeze:
 		if request.Sweep != "" && request.First && l.Everything() { // a new worker is a sweep's spawn
 			return []Order{as(fleet.MarkPause)}

@@ -86,7 +86,7 @@ func (m measuring) ofBudget(budget fleet.Budget) Limit {
 	}
 	l.Target = cmp.Or(l.Target, budget.Target)
 	l.Key = BudgetKey(budget)
-	l.By = BudgetPrefix + humanize.USD(l.Max)
+	l.By = fleet.BudgetPrefix + humanize.USD(l.Max)
 	l.Then = budget.Then
 	l.Remedy = fmt.Sprintf(
 		"The user can raise it with `fleettop budget %s +USD`, or remove it with `fleettop budget %[1]s off`.",

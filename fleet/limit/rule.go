@@ -33,7 +33,7 @@ func (m measuring) ofRule(rule config.Rule) []Limit {
 	}
 	for i := range limits {
 		l := &limits[i]
-		l.By = RulePrefix + rule.Title()
+		l.By = fleet.RulePrefix + rule.Title()
 		l.Then = then
 		l.Target = cmp.Or(l.Target, l.Account)
 		l.Key = fmt.Sprintf("%s, %s %v %s, on %s", l.By, measure, most, then, cmp.Or(l.Account, l.Target))

@@ -41,6 +41,10 @@ func compareSources(a, b *count.Source) int {
 // fillThread sets what a main thread and an agent have in common.
 func (b *builder) fillThread(t *fleet.Thread, c conversation) {
 	for i, s := range c.sources {
+		if s.File.Kind == digest.MetaFile { // it has written nothing
+			t.LastActive = timeOf(s.Thread.Last)
+			continue
+		}
 		b.ledger.Settle(s)
 		t.Own.Add(s.Spend)
 		b.state.unpriced = append(b.state.unpriced, s.Unpriced...)

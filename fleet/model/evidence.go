@@ -78,6 +78,7 @@ func (m *Model) SetEvidence(evidence fleet.Evidence) {
 type marked struct {
 	killedAt, haltedAt int64 // the earliest
 	paused, frozen     bool
+	wrapUpBy           time.Time
 }
 
 func (e *evidenceIndex) over(node fleet.Node) (sum marked) {
@@ -94,6 +95,8 @@ func (e *evidenceIndex) over(node fleet.Node) (sum marked) {
 				sum.haltedAt = min(cmp.Or(sum.haltedAt, at), at)
 			case fleet.MarkPause:
 				sum.paused = true
+			case fleet.MarkWrapUp:
+				sum.wrapUpBy = cmp.Or(sum.wrapUpBy, mark.Until)
 			case fleet.MarkFreeze:
 				sum.frozen = true
 			}

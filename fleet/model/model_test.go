@@ -190,7 +190,7 @@ func TestWhoWaitsOnTheUser(t *testing.T) {
 	s.Spawn("second", "Check the tax.").Call("Write", "file_path", "y")
 	s.Register(os.Getpid(), "waiting")
 	s.expect("first=running second=waiting", 2)
-	s.evidence.Asking = []fleet.Question{{ID: "first", Tool: "Bash", At: asked}}
+	s.evidence.Prompts = []fleet.Prompt{{Thread: "first", Tool: "Bash", At: asked}}
 	s.expect("first=waiting second=running", 2)
 	s.Register(os.Getpid(), "busy")
 	s.expect("first=running second=running", 2)

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"fleettop/fleet"
@@ -147,6 +148,8 @@ func (b *builder) describeRun(run *fleet.Run) {
 		}
 		if !a.Status.Ended() {
 			run.Running++
+		} else if a.Status == fleet.Failed || a.CutOff() {
+			run.Failed++
 		}
 		if a.Phase == "" {
 			continue
@@ -174,6 +177,13 @@ func (b *builder) judgeRun(run *fleet.Run) {
 		}
 	}
 	run.KillMarked = killedAt != 0
+	run.Error = end.error
+	if 2*run.Failed > run.Spawned { // its script may well end as if nothing had happened
+		run.Error = fmt.Sprintf("%d of %d agents failed", run.Failed, run.Spawned)
+		if end.Status == fleet.Completed {
+			end.Status = fleet.Failed
+		}
+	}
 	switch {
 	case end.Status != "":
 		run.Status = end.Status

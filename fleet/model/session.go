@@ -60,8 +60,10 @@ func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	b.addUnwritten()
 	b.addUp()
 	b.findCaps()
+	b.findTurnEnd()
 	if b.session.Live() {
-		b.findWaiting()
+		b.findPrompts()
+		b.listTurnEnd()
 		b.session.Warnings = state.warnings.Find(b.forWarnings(), b.ledger.Prices(), now)
 		state.volatile = state.volatile || b.session.Active > 0 || b.session.Status == fleet.SessionBusy ||
 			len(b.session.Warnings) > 0
@@ -77,7 +79,7 @@ func (b *builder) describe() {
 		sources = b.nodes[0].sources
 	}
 	for _, source := range sources {
-		t := source.File.Transcript
+		t := cmp.Or(source.File.Transcript, &digest.Transcript{})
 		s.Root, s.Loading = source.File.Root, s.Loading || b.environment.Loading(source.File)
 		if source.File.Kind == digest.ModelCallsFile {
 			continue
@@ -156,13 +158,13 @@ func (b *builder) findStatus() {
 		s.Status = fleet.SessionBusy
 	}
 	if thread != nil && s.Status != fleet.SessionIdle {
-		s.Now = doing(thread)
+		s.Now = s.Relative(doing(thread))
 	}
 }
 
 func (b *builder) process(p *claudefs.Registration) *fleet.Process {
 	return &fleet.Process{
-		ProcessID: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Tmux: p.Tmux,
+		ProcessID: p.Identity(), Started: timeOf(p.StartedAt), JobID: p.JobID, Socket: p.Socket, Tmux: p.Tmux,
 		Unattended: b.environment.Access(b.session.Root, b.session.Cwd, p).Unattended,
 	}
 }

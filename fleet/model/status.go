@@ -38,6 +38,7 @@ func (b *builder) judgeAgents() {
 		n.killedAt = marked.killedAt
 		n.KillMarked = marked.killedAt != 0
 		n.Pausing = marked.paused
+		n.WrapUpBy = marked.wrapUpBy
 		n.end = b.endOf(n)
 	}
 	for _, n := range slices.Backward(b.nodes) {
@@ -166,6 +167,7 @@ func (b *builder) judge(n *node) {
 		n.Status = n.end.Status
 		n.Error = n.end.error
 		n.Pausing = false
+		n.WrapUpBy = time.Time{}
 		if n.KillMarked && n.end.at >= n.killedAt && n.Status != fleet.Orphaned {
 			n.Status = fleet.Killed
 		}
@@ -176,7 +178,8 @@ func (b *builder) judge(n *node) {
 		return
 	}
 
-	n.Status, n.Now = fleet.Running, doing(n.latest)
+	n.Status = fleet.Running
+	n.Now = b.session.Relative(doing(n.latest))
 	if n.Parked {
 		n.Now = waitsOn(max(working, 1))
 	}

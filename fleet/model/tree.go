@@ -43,6 +43,9 @@ func (b *builder) gatherAgents() {
 				meta = cmp.Or(meta, other.meta)
 			}
 		}
+		if len(sources) == 0 && len(sameAgent) <= 1 {
+			sources = b.standInFor(state)
+		}
 		c := newConversation(sources)
 		if c.latest == nil || b.homeOf(c, sameAgent) != b.state.id {
 			continue
@@ -72,6 +75,25 @@ func (b *builder) gatherAgents() {
 		}
 		return cmp.Compare(x.ID, y.ID)
 	})
+}
+
+// standInFor gives an empty transcript to an agent that was launched and has written nothing.
+func (b *builder) standInFor(agent *agentState) []*count.Source {
+	if agent.meta == nil || agent.meta.Meta == nil {
+		return nil
+	}
+	parents := b.state.main
+	if parent := b.state.agents[agent.meta.Meta.ParentID]; parent != nil {
+		parents = parent.sources
+	}
+	for _, parent := range parents {
+		for _, spawn := range parent.Thread.Spawns {
+			if spawn.AgentID == agent.id || spawn.CallID == agent.meta.Meta.CallID && spawn.Refusal == 0 {
+				return []*count.Source{{File: agent.meta, Thread: &digest.Thread{First: spawn.At, Last: spawn.At}}}
+			}
+		}
+	}
+	return nil
 }
 
 // spawnSite is a spawn and the agent that made it, which is nil for the main thread.

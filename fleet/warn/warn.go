@@ -17,6 +17,7 @@ import (
 // The thresholds of the warnings. docs/counting.md lists them.
 const (
 	loopRepeats   = 5
+	editedRepeats = 10               // a failure that outlasts so many fixes
 	stallAfter    = 10 * time.Minute // the longest that Claude Code lets a command run
 	burstSpawns   = 20
 	burstWindow   = time.Minute
@@ -120,11 +121,22 @@ func (c *check) warnOfLoop(thread *digest.Thread, culprit []string) {
 		}
 		c.addWarning(fleet.Warning{
 			Kind: fleet.WarnLoop, AgentIDs: culprit, Seen: seen,
-			Advice: "Read its transcript, and stop it if it is getting nowhere.",
+			Advice: loopAdvice,
 		})
 		return
 	}
+	for _, failure := range thread.Turn.Failing {
+		if failure.Count >= editedRepeats || failure.Count >= loopRepeats && !failure.Edited {
+			c.addWarning(fleet.Warning{
+				Kind: fleet.WarnLoop, AgentIDs: culprit, Advice: loopAdvice,
+				Seen: fmt.Sprintf("has failed %d times at much the same command: %s", failure.Count, failure.Last.Text()),
+			})
+			return
+		}
+	}
 }
+
+const loopAdvice = "Read its transcript, and stop it if it is getting nowhere."
 
 func (c *check) warnOfStall(agent *Agent) {
 	quiet := c.since(agent.TreeLastActive.UnixMilli())

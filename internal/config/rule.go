@@ -45,7 +45,7 @@ func (r Rule) Limit() (Measure, float64) {
 	return "", 0
 }
 
-// Action is what the rule does at its limit: kill, pause, freeze or warn.
+// Action is what the rule does at its limit: kill, pause, freeze, warn or wrap-up.
 func (r Rule) Action() string {
 	switch measure, _ := r.Limit(); {
 	case r.Then != "":
@@ -93,8 +93,8 @@ func (r Rule) check() error {
 		return errors.New("window goes only with quota_percent; remove it")
 	case !slices.Contains([]string{"", "five_hour", "seven_day"}, r.Window):
 		return fmt.Errorf("window is %q; use five_hour or seven_day", r.Window)
-	case !slices.Contains([]string{"kill", "pause", "freeze", "warn"}, r.Action()):
-		return fmt.Errorf("then is %q; use kill, pause, freeze or warn", r.Then)
+	case !slices.Contains([]string{"kill", "pause", "freeze", "warn", "wrap-up"}, r.Action()):
+		return fmt.Errorf("then is %q; use kill, pause, freeze, warn or wrap-up", r.Then)
 	}
 	return nil
 }

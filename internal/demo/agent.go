@@ -1,11 +1,14 @@
 package demo
 
 import (
+	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"fleettop/internal/demo/claudefile"
 	"fleettop/internal/demo/hooks"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // agent is a simulated agent or main thread. Once it has stopped, its steps do nothing.
@@ -17,11 +20,12 @@ type agent struct {
 	depth   int
 	context int64 // tokens that each request reads from the cache
 
-	replies  int
-	stopped  bool   // by the hook
-	failure  string // the API error that ended it
-	children int    // that have not ended
-	news     []ending
+	replies    int
+	stopped    bool // by the hook
+	wrappingUp bool
+	failure    string // the API error that ended it
+	children   int    // that have not ended
+	news       []ending
 }
 
 // step is a tool call and what it returns.
@@ -40,7 +44,9 @@ const (
 )
 
 // working reports whether the agent should take another step.
-func (a *agent) working() bool { return !a.stopped && a.failure == "" && a.age() < workingDay }
+func (a *agent) working() bool {
+	return !a.stopped && !a.wrappingUp && a.failure == "" && a.age() < workingDay
+}
 
 // reply thinks and then writes one response.
 func (a *agent) reply(text string, calls ...claudefile.Call) {
@@ -94,6 +100,12 @@ func (a *agent) allowed(call claudefile.Call) bool {
 }
 
 func (a *agent) obey(event string, call claudefile.Call, reply hooks.Reply) {
+	if told := reply.Specific.Context; told != "" && a.depth > 0 {
+		a.file.Prompt(told)
+	}
+	if strings.Contains(reply.Specific.Context+reply.Specific.Reason, claudefs.WrapUpText) {
+		a.wrappingUp = true
+	}
 	if reply.Stops() && !a.stopped {
 		a.stopped = true
 		a.file.StoppedByHook(event, call, reply.StopReason)
@@ -126,10 +138,10 @@ func (a *agent) useWhile(s step, run func(claudefile.Call)) {
 	a.obey("PostToolBatch", call, a.hook("PostToolBatch", call))
 }
 
-// linger keeps a call pending for a time. It ends early once the hook would stop the agent, so
+// linger keeps a call pending for a time. It ends early once the hook would refuse it, so
 // that a kill in the demo does not wait on a command that takes an hour.
 func (a *agent) linger(call claudefile.Call, d time.Duration) {
-	for end := a.age() + d; a.age() < end && a.working() && !a.hook("PreToolUse", call).Stops(); {
+	for end := a.age() + d; a.age() < end && a.working() && !a.hook("PreToolUse", call).Denies(); {
 		a.sleep(3 * time.Second)
 	}
 }
@@ -146,6 +158,9 @@ func (a *agent) fail(message string) {
 // finish waits for the agent's children and gives its last reply.
 func (a *agent) finish(result string) {
 	for _, more := a.nextEnding(); more; _, more = a.nextEnding() {
+	}
+	if a.wrappingUp {
+		result = fmt.Sprintf("Stopped early, as asked, after %d steps. What I have read so far agrees.", a.replies)
 	}
 	if !a.stopped && a.failure == "" {
 		a.reply(result)

@@ -44,7 +44,7 @@ func (d *Demo) Close() error {
 	return d.host.wait()
 }
 
-func scenes() []scene { return []scene{runaway(), trouble(), migration()} }
+func scenes() []scene { return append([]scene{runaway(), trouble(), migration()}, resting()...) }
 
 // Host makes the home, starts its sessions and prints its path. When in or ctx ends, it clears them away.
 func Host(ctx context.Context, in io.Reader, out io.Writer) (err error) {
@@ -113,6 +113,7 @@ func Play(ctx context.Context, name string, in io.Reader, out io.Writer) error {
 	}
 	s := newSession(home, sc, time.Now(), uint64(i))
 	s.live = true
+	s.listen(home.join("tmp/" + name))
 	defer s.files.Exit()
 	s.clock.catchUp(s.opened.Add(-time.Nanosecond))
 	if err := s.files.Err(); err != nil {

@@ -74,9 +74,29 @@ func TestObeysPauseFreezeAndTheEndOfASession(t *testing.T) {
 
 	e.MustRun("fleettop", "kill", "--process", "--yes", session.ID)
 	e.WaitStatus(explorer, fleet.Orphaned)
-	if live := e.List().Sessions; len(live) != 2 {
-		t.Errorf("%d sessions are live, want the other 2", len(live))
+	if live := e.List().Sessions; len(live) != 5 {
+		t.Errorf("%d sessions are live, want the other 5", len(live))
 	}
+}
+
+func TestItsInboxCanBeAnsweredAndItsAgentsWrapUp(t *testing.T) {
+	t.Parallel()
+	e, _ := testenv.NewDemo(t)
+	screen := e.Terminal(100, 30, "fleettop")
+	screen.WaitText("2 waiting on you, 1 failed, 1 finished")
+	screen.Press("I")
+	screen.WaitText("install the hook")
+	screen.Press("\r")
+	screen.WaitText("settings.json")
+	screen.Press("y")
+	screen.WaitText("a approve")
+	screen.Press("a")
+	screen.WaitText("y approve")
+	screen.Press("y")
+	e.WaitStatus("reset the test database", fleet.Completed)
+
+	e.MustRun("fleettop", "wrap-up", "--yes", e.List().Agent("make the retry test pass").ID)
+	e.WaitStatus("make the retry test pass", fleet.Completed)
 }
 
 // usersMachine has a claude, and settings in the environment, that the demo must leave alone.

@@ -1,10 +1,12 @@
 package demo
 
 import (
+	"cmp"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/claudefile"
+	"fleettop/internal/demo/hooks"
 )
 
 // trouble is a small session in which each agent has gone wrong in a different way.
@@ -43,14 +45,24 @@ func loop(a *agent) {
 
 func askPermission(a *agent) {
 	a.browse("db", 3)
-	a.useWhile(bash("dropdb shop_test && createdb shop_test", "CREATE DATABASE"), func(call claudefile.Call) {
-		a.asking = true
-		a.setStatus(fleet.SessionWaiting)
-		a.hook("PermissionRequest", call)
-		a.linger(call, time.Hour)
-		a.asking = false
-		a.setStatus(fleet.SessionIdle)
-	})
+	call := claudefile.NewCall("Bash", claudefile.Input{Command: "dropdb shop_test && createdb shop_test"})
+	a.reply("", call)
+	a.asking = true
+	a.setStatus(fleet.SessionWaiting)
+	// Unlike Claude Code it asks the hook again and again, since the demo has no dialog of its own.
+	var reply hooks.Reply
+	for a.working() && reply.Specific.Verdict.Behavior == "" && !a.hook("PreToolUse", call).Denies() {
+		a.sleep(time.Second)
+		reply = a.hook("PermissionRequest", call)
+	}
+	a.asking = false
+	a.setStatus(fleet.SessionIdle)
+	if verdict := reply.Specific.Verdict; verdict.Behavior == "allow" {
+		a.file.Result(call, "CREATE DATABASE")
+	} else {
+		a.file.Failure(call, cmp.Or(verdict.Message, "Not run."))
+	}
+	a.browse("db", 2)
 }
 
 func abandonChild(a *agent) {

@@ -1,7 +1,9 @@
 package demo
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"net"
 	"path/filepath"
 	"time"
 
@@ -29,6 +31,7 @@ type scene struct {
 	prompt  string
 	began   time.Duration // how long before the demo opened
 	play    func(main *agent)
+	result  string // its last reply, if not the usual one
 }
 
 // session is a scene in play.
@@ -40,7 +43,8 @@ type session struct {
 	opened   time.Time // when the demo did
 	live     bool      // false for history, which has no process
 	status   fleet.SessionStatus
-	asking   bool // a permission prompt is open, whatever the main thread does
+	asking   bool         // a permission prompt is open, whatever the main thread does
+	prompts  net.Listener // nil if it takes none
 	slots    int
 	spawned  int
 }
@@ -61,8 +65,9 @@ func newSession(home Home, sc scene, opened time.Time, seed uint64) *session {
 		main.file.Prompt(sc.prompt)
 		s.files.Title(sc.title)
 		sc.play(main)
-		main.finish("All done. The findings are above.")
+		main.finish(cmp.Or(sc.result, "All done. The findings are above."))
 		s.setStatus(fleet.SessionIdle)
+		main.takePrompts()
 	})
 	return s
 }

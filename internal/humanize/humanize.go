@@ -102,3 +102,26 @@ func Tokens(spend fleet.Spend) string {
 	}
 	return Count(spend.Tokens.Sum())
 }
+
+// Recap counts a recap's events, and gives its cost.
+func Recap(recap fleet.Recap) string {
+	var parts []string
+	for _, kind := range fleet.EventKinds() {
+		if count := recap.Count(kind); count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, kind))
+		}
+	}
+	return strings.Join(append(parts, Spend(recap.Spend)+" spent"), ", ")
+}
+
+// Event says what became of some work, by which limit, and at what cost.
+func Event(event fleet.Event) string {
+	text := strings.Join(strings.Fields(event.Text), " ")
+	if event.By != "" {
+		text = "by the " + event.By + ": " + text
+	}
+	if event.Node.IsZero() {
+		return text
+	}
+	return fmt.Sprintf("%s · %s (%s) %s", event.Node.Project(), event.Node.Name(), Spend(event.Spend), text)
+}

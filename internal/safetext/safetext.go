@@ -78,3 +78,12 @@ func Code(text string) string {
 		return r
 	}, text)
 }
+
+// Exact is Code for text of several lines, such as a command that the user is to approve.
+func Exact(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Code(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -19,12 +20,16 @@ type digester struct {
 	*digest.Transcript
 	shared map[*digest.Thread]int // how many of a thread's responses an earlier File still shows
 
+	recentFrom int64           // calls from then on can still be part of a loop
+	reply      jsontext.String // the main thread's latest, if it was in these lines
+	text       []byte          // of the line being read
+
 	line    extent // the one being read
 	untimed extent // a long result whose time was skimmed over, if no timed record has come since
 }
 
 func newDigester(file *digest.File, earlier *digest.Transcript) *digester {
-	g := &digester{file: file, Transcript: &digest.Transcript{}}
+	g := &digester{file: file, Transcript: &digest.Transcript{}, recentFrom: time.Now().Add(-loopWindow).UnixMilli()}
 	if earlier != nil {
 		g.Transcript = earlier.Clone()
 		g.shared = map[*digest.Thread]int{&g.Thread: len(g.Responses)}
@@ -44,6 +49,7 @@ func (g *digester) addLines(data io.ReaderAt, size int64) error {
 	defer decoder.forget()
 	add := g.add
 	err := g.file.Progress.ReadLines(data, size, func(line []byte, start int64) error {
+		g.text = line
 		g.line = extent{start, start + int64(len(line)) + 1}
 		if line == nil {
 			g.file.Fault = fmt.Sprintf("a line longer than %d MB was skipped", rawfile.MaxLine>>20)
@@ -53,6 +59,9 @@ func (g *digester) addLines(data io.ReaderAt, size int64) error {
 		}
 		return nil
 	})
+	if g.reply != nil {
+		g.Session.LastReply = endsOf(g.reply.Text(longestReply))
+	}
 	if err != nil || g.untimed == (extent{}) {
 		return err
 	}
@@ -194,6 +203,7 @@ func (g *digester) addAttachment(thread *digest.Thread, r *record, at int64) {
 	case "hook_stopped_continuation":
 		g.enter(thread, digest.HookStopped, at)
 	case "queued_command":
+		thread.HeardAt = max(thread.HeardAt, at)
 		g.addNotification(a.prompt, at, true)
 	case "task_status":
 		if outcome := outcomeOf(a.status); outcome != 0 {
@@ -201,4 +211,16 @@ func (g *digester) addAttachment(thread *digest.Thread, r *record, at int64) {
 				digest.End{ID: a.taskID.Text(jsontext.LabelLimit), At: at, Outcome: outcome, Late: true})
 		}
 	}
+}
+
+// longestReply bounds what is looked at of a reply.
+const longestReply = 1 << 20
+
+// endsOf keeps the start of a reply, which says what was done, and its end, which says what is asked.
+func endsOf(reply string) string {
+	const head, tail = 250, 450
+	if reply = strings.TrimSpace(reply); len(reply) <= head+tail {
+		return strings.Clone(reply)
+	}
+	return strings.ToValidUTF8(reply[:head]+" … "+reply[len(reply)-tail:], "")
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 
 	"fleettop/internal/jsontext"
@@ -30,6 +31,8 @@ func (g *digester) addNotification(text jsontext.String, at int64, late bool) {
 	} else if end.Outcome == digest.Completed &&
 		bytes.HasSuffix(summary, []byte("is waiting on its own background work")) {
 		end.Outcome = digest.Waits
+	} else if end.Outcome == digest.Completed { // after the agent's description, which can say anything
+		end.Error = cutOffBy(summary[bytes.LastIndexByte(summary, '"')+1:])
 	}
 	// Versions such as 2.1.177 say "failed" where later ones say "stopped".
 	if strings.Contains(end.Error, "was running when the previous Claude Code process exited") {
@@ -47,6 +50,15 @@ func (g *digester) addNotification(text jsontext.String, at int64, late bool) {
 			g.Ends = append(g.Ends, end)
 		}
 	}
+}
+
+// cutOffBy says why an agent that Claude Code calls completed did not finish, if a text of its own does.
+func cutOffBy(text jsontext.String) string {
+	turns, _, _ := text[:min(len(text), jsontext.LabelLimit/2)].Between("stopped at its ", "-turn limit")
+	if _, err := strconv.Atoi(string(turns)); err != nil {
+		return ""
+	}
+	return "cut off at its limit of " + string(turns) + " turns"
 }
 
 // justEnded reports whether one of the latest ends is of id, to spare keeping its delivery too.

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-faster/jx"
-
 	"fleettop/fleet"
 	"fleettop/internal/jsontext"
 )
@@ -14,9 +12,11 @@ import (
 // entryLimit is how many bytes of one text an Entry holds.
 const entryLimit = 128 << 10
 
+const cutHere = "… (cut here; the file has the rest)"
+
 func shownText(l jsontext.String) string {
 	if len(l) > entryLimit {
-		return l.Text(entryLimit) + "… (cut here; the file has the rest)"
+		return l.Text(entryLimit) + cutHere
 	}
 	return l.Text(entryLimit)
 }
@@ -32,13 +32,13 @@ func (r *record) entries() []fleet.Entry {
 			}
 		}
 	case r.kind.Is("system") && len(r.content) > 0:
-		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: shownText(r.content)}}
+		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: noticeText(r.content)}}
 	case r.attachment.kind.Is("hook_stopped_continuation"):
 		entries = []fleet.Entry{
 			{Kind: fleet.EntryNotice, Text: "Stopped by a hook. " + shownText(r.attachment.message)},
 		}
 	case r.attachment.kind.Is("queued_command") && len(r.attachment.prompt) > 0:
-		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: shownText(r.attachment.prompt)}}
+		entries = []fleet.Entry{{Kind: fleet.EntryNotice, Text: noticeText(r.attachment.prompt)}}
 	}
 	if at := r.timestamp.Milli(); at != 0 {
 		for i := range entries {
@@ -53,15 +53,18 @@ func (r *record) entryOf(b *block) fleet.Entry {
 	case "tool_use":
 		entry := fleet.Entry{
 			Kind: fleet.EntryToolCall, Tool: b.name.Text(jsontext.LabelLimit), CallID: b.id.Text(jsontext.LabelLimit),
-			Text: argumentsOf(b.input),
+			Text: callText(string(b.name), b.input, entryLimit),
 		}
 		spawn, _ := spawnOf(b)
 		entry.Summary = cmp.Or(spawn.Description, mainArgument(b.input).Line(jsontext.LabelLimit))
+		if entry.Tool != "Bash" {
+			entry.Summary = fleet.RelativeTo(r.cwd.Text(jsontext.PromptLimit), entry.Summary)
+		}
 		return entry
 	case "tool_result":
 		var parts []string
 		for _, part := range b.resultBlocks() {
-			parts = append(parts, cmp.Or(shownText(part.text), "["+part.kind.Text(jsontext.LabelLimit)+"]"))
+			parts = append(parts, cmp.Or(resultText(part.text), "["+part.kind.Text(jsontext.LabelLimit)+"]"))
 		}
 		return fleet.Entry{
 			Kind: fleet.EntryToolResult, CallID: b.id.Text(jsontext.LabelLimit), Text: strings.Join(parts, "\n"),
@@ -74,31 +77,15 @@ func (r *record) entryOf(b *block) fleet.Entry {
 	switch {
 	case r.apiError, r.meta, r.compactSummary, b.text.HasPrefix(interruptedPrefix),
 		b.text.HasPrefix("<task-notification>"),
-		b.text.HasPrefix("<local-command-"), b.text.HasPrefix("<system-reminder>") && len(ownWords(b.text)) == 0:
+		isOutput(b.text), r.kind.Is("user") && b.text.HasPrefix("<") && len(ownWords(b.text)) == 0:
 		entry.Kind = fleet.EntryNotice
+		entry.Text = noticeText(b.text)
 	case r.kind.Is("assistant"):
 		entry.Kind = fleet.EntryAssistant
 	default:
-		entry.Text = strings.TrimSpace(shownText(ownWords(b.text)))
+		words := ownWords(b.text)
+		command, _ := commandIn(words, entryLimit)
+		entry.Text = cmp.Or(command, strings.TrimSpace(shownText(withoutReminders(words))))
 	}
 	return entry
-}
-
-// argumentsOf writes a call's input as one "name: value" after another.
-func argumentsOf(input jx.Raw) string {
-	var lines []string
-	_ = jsontext.FieldsOf(input, func(d *jx.Decoder, key []byte) error {
-		name := string(key)
-		var raw jx.Raw
-		if err := jsontext.ReadRaw(d, &raw); err != nil {
-			return err
-		}
-		value := string(raw[:min(len(raw), entryLimit)])
-		if raw.Type() == jx.String {
-			value = shownText(jsontext.String(raw[1 : len(raw)-1]))
-		}
-		lines = append(lines, name+": "+value)
-		return nil
-	})
-	return strings.Join(lines, "\n")
 }

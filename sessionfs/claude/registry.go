@@ -28,6 +28,7 @@ type Registration struct {
 	StatusAt   int64  `json:"statusUpdatedAt"`
 	WaitingFor string `json:"waitingFor"`
 	Tmux       string `json:"tmux"`
+	Socket     string `json:"messagingSocketPath"`
 	JobID      string `json:"jobId"`
 	Entrypoint string `json:"entrypoint"`
 
@@ -112,6 +113,16 @@ func readRegistration(path string, entry registration) registration {
 	return entry
 }
 
+// ReadRegistration reads that of one process, for the hook. It is zero if there is none.
+func ReadRegistration(root string, pid int) (registered Registration) {
+	readRewritten(registrationPath(root, pid), &registered)
+	return registered
+}
+
+func registrationPath(root string, pid int) string {
+	return filepath.Join(RegistryDir(root), strconv.Itoa(pid)+".json")
+}
+
 // Prompting is when a running Claude Code was last given a prompt, in Unix milliseconds, or 0.
 type Prompting struct {
 	Recorded    bool // this version says when a person types
@@ -129,7 +140,7 @@ func ReadPrompting(root string, pid int) Prompting {
 			RanAt int64 `json:"ranAt"`
 		} `json:"cronRuns"`
 	}
-	readRewritten(filepath.Join(RegistryDir(root), strconv.Itoa(pid)+".json"), &registered)
+	readRewritten(registrationPath(root, pid), &registered)
 	prompting := Prompting{TypedAt: registered.PromptedAt}
 	prompting.Recorded = registered.Entrypoint == "cli" && ParseVersion(registered.Version) >= Release(2, 1, 358)
 	for _, run := range registered.CronRuns {

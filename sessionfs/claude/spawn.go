@@ -83,6 +83,16 @@ func mainArgument(input jx.Raw) jsontext.String {
 		case "command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "to", "task_id":
 			_ = best.Read(d)
 			return best
+		case "questions":
+			if questions, err := d.ArrIter(); err == nil && questions.Next() {
+				_ = jsontext.Object(d, func(d *jx.Decoder, key []byte) error {
+					if string(key) == "question" {
+						return best.Read(d)
+					}
+					return d.Skip()
+				})
+			}
+			return best
 		}
 		if best == nil {
 			err = best.Read(d)
@@ -121,6 +131,9 @@ func settleSpawn(s *digest.Spawn, r *record, result *block, at int64) {
 		s.Background = true
 	case !s.Background, r.result.status.Is("completed"): // old versions ran in the foreground whatever was asked
 		s.Outcome = digest.Completed
+		if bytes.Contains(first[:min(len(first), 40)], []byte("NOTE: this agent")) {
+			s.Error = cutOffBy(first)
+		}
 	}
 }
 

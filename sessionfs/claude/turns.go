@@ -51,6 +51,11 @@ func (g *digester) addReply(thread *digest.Thread, r *record, at int64) {
 			text = b.text
 		}
 	}
+	thread.Provisional = false
+	if text != nil && !r.apiError && !g.isAgent(thread) && g.Session != nil {
+		g.reply = append(g.reply[:0], text[:min(len(text), longestReply)]...)
+		g.Session.RepliedAt = at
+	}
 	switch stop := string(r.stopReason); {
 	case r.messageID.HasPrefix(pluginReplyPrefix) && text.HasPrefix(StopText):
 		g.enter(thread, digest.HookStopped, at)
@@ -72,6 +77,9 @@ func (g *digester) addReply(thread *digest.Thread, r *record, at int64) {
 // other trace of one than this, in the result of the call that was denied.
 const StopText = "Stopped by fleettop."
 
+// WrapUpText begins what an agent is told when it is to report and do no more.
+const WrapUpText = "fleettop: wrap up now."
+
 const interruptedPrefix = "[Request interrupted"
 
 func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
@@ -84,7 +92,7 @@ func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
 			results = true
 			stopped = stopped || b.isError &&
 				bytes.Contains(b.content[:min(len(b.content), jsontext.LabelLimit)], []byte(StopText))
-		case b.kind.Is("text") && (prompt == nil || prompt.HasPrefix("<system-reminder>")):
+		case b.kind.Is("text") && (prompt == nil || len(ownWords(prompt)) == 0):
 			prompt = b.text
 		}
 	}
@@ -101,7 +109,10 @@ func (g *digester) addUser(thread *digest.Thread, r *record, at int64) {
 		if len(thread.Pending()) == 0 && thread.Phase < digest.Replied {
 			g.enter(thread, digest.Thinking, at)
 		}
-	case prompt.HasPrefix("<local-command-stdout>"):
+	case isOutput(prompt):
+		if thread.Provisional {
+			thread.Opening = ""
+		}
 		g.enter(thread, digest.Replied, at)
 	default:
 		g.addPrompt(thread, r, prompt, at)
@@ -118,47 +129,29 @@ func (g *digester) addPrompt(thread *digest.Thread, r *record, prompt jsontext.S
 	if len(thread.Pending()) == 0 {
 		g.enter(thread, digest.Thinking, at)
 	}
-	if thread.Opening != "" || r.meta || r.compactSummary {
+	if thread.Opening != "" && !thread.Provisional || r.meta || r.compactSummary {
 		return
 	}
 	words := ownWords(prompt)
-	thread.Opening = openingOf(words)
+	noteOpening(thread, words)
 	if g.isAgent(thread) {
 		thread.PromptHash = xxhash.Sum64(prompt)
 		thread.Work = &digest.Work{Written: words.Head(jsontext.PromptLimit)}
 	}
 }
 
-// ownWords strips what Claude Code wraps around a prompt.
-func ownWords(prompt jsontext.String) jsontext.String {
-	for _, frame := range [...]struct{ prefix, start, end string }{
-		{"<system-reminder>", "</system-reminder>", ""},
-		{"<fork-boilerplate>", "</fork-boilerplate>", ""},
-		{"<teammate-message", ">", "</teammate-message>"},
-		{"[Workflow harness", "text follows:", ""},
-	} {
-		if prompt.HasPrefix(frame.prefix) {
-			_, prompt, _ = bytes.Cut(prompt, []byte(frame.start))
-			prompt = bytes.TrimSuffix(prompt, []byte(frame.end))
-		}
+// noteOpening names a thread by its first words.
+func noteOpening(thread *digest.Thread, words jsontext.String) {
+	command, isCommand := commandIn(words, jsontext.LabelLimit)
+	switch {
+	case words.HasPrefix("<task-notification>"), words.HasPrefix("<local-command-"), command == "/clear":
+	case isCommand:
+		thread.Opening = strings.Join(strings.Fields(command), " ")
+		thread.Provisional = true
+	case len(words) > 0:
+		thread.Opening = strings.TrimSpace(words.Line(jsontext.LabelLimit))
+		thread.Provisional = false
 	}
-	return prompt
-}
-
-// openingOf returns a prompt's first words, or nothing if it is not one to name a thread by.
-func openingOf(words jsontext.String) string {
-	if words.HasPrefix("<command-") {
-		name, _, _ := words.Between("<command-name>", "</command-name>")
-		arguments, _, _ := words.Between("<command-args>", "</command-args>")
-		if name.Is("/clear") {
-			return ""
-		}
-		return strings.TrimSpace(name.Line(jsontext.LabelLimit) + " " + arguments.Line(jsontext.LabelLimit))
-	}
-	if words.HasPrefix("<task-notification>") || words.HasPrefix("<local-command-") {
-		return ""
-	}
-	return strings.TrimSpace(words.Line(jsontext.LabelLimit))
 }
 
 // maxPending bounds the calls that wait for a result, in a file that has lost its results.
@@ -166,13 +159,15 @@ const maxPending = 4096
 
 func (g *digester) addCall(thread *digest.Thread, b *block, responseKey uint64, at int64) {
 	call := digest.Call{ID: xxhash.Sum64(b.id), At: at, Tool: countTool(thread, b.name)}
+	var argument jsontext.String
 	if spawn, ok := spawnOf(b); ok {
 		spawn.CallID = call.ID
 		spawn.ResponseKey = responseKey
 		spawn.At = at
 		thread.Spawns = append(thread.Spawns, spawn)
 	} else {
-		call.Argument = mainArgument(b.input).Head(jsontext.LabelLimit)
+		argument = mainArgument(b.input)
+		call.Argument = argument.Head(jsontext.LabelLimit)
 	}
 	if thread.Turn == nil {
 		thread.Turn = &digest.Turn{}
@@ -182,6 +177,9 @@ func (g *digester) addCall(thread *digest.Thread, b *block, responseKey uint64, 
 	turn.Pending = append(turn.Pending[max(0, len(turn.Pending)-maxPending):], call)
 	copy(turn.Recent[:], turn.Recent[1:])
 	turn.Recent[digest.RecentCalls-1] = uint32(xxhash.Sum64(b.input) ^ xxhash.Sum64(b.name))
+	if call.Tool == "Bash" { // whatever it is described as
+		turn.Recent[digest.RecentCalls-1] = uint32(xxhash.Sum64(argument))
+	}
 
 	const maxLookups = 32
 	if work := thread.Work; work != nil && (call.Tool == "WebSearch" || call.Tool == "WebFetch") {
@@ -215,6 +213,9 @@ func (g *digester) addResult(thread *digest.Thread, r *record, b *block, at int6
 		thread.Turn.Pending = slices.Delete(thread.Turn.Pending, i, i+1)
 		if !b.isError {
 			thread.RanAt = max(thread.RanAt, call.At)
+		}
+		if call.At >= g.recentFrom {
+			noteOutcome(thread.Turn, call, b.isError || b.content == nil && g.skimmedAFailure(), b.content)
 		}
 		if !digest.IsSpawnTool(call.Tool) {
 			return

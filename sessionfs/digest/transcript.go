@@ -34,6 +34,8 @@ type SessionFacts struct {
 
 	CustomTitle  string
 	AITitle      string
+	LastReply    string // with the middle of a long one left out
+	RepliedAt    int64
 	TeammateName string // set when the session is a teammate in a pane of its own
 	HasCost      bool
 	CostUSD      float64 // Claude Code's own running total
@@ -49,6 +51,7 @@ type SessionFacts struct {
 type Thread struct {
 	InlineID    string
 	First, Last int64
+	Provisional bool   // its Opening is a command, which names it only if the model answers it
 	Opening     string // the start of its first prompt
 	PromptHash  uint64
 	Responses   []Response
@@ -79,6 +82,16 @@ type Turn struct {
 	Pending []Call
 	Last    Call
 	Recent  [RecentCalls]uint32 // hashes of the latest, newest last
+	Failing []Failure           // kept only of calls that were recent when they were read
+}
+
+// Failure is a command that keeps failing, known by its gist or by its error.
+type Failure struct {
+	Key, Gist  uint64
+	Last       Call
+	Count      int
+	CallsSince int
+	Edited     bool // files were changed between the tries
 }
 
 // RecentCalls is how many of a thread's last tool calls are kept.
@@ -131,9 +144,12 @@ type Call struct {
 	Argument string // the one that says most, as it was written
 }
 
+// Summary is the call's main argument, on one line.
+func (c Call) Summary() string { return jsontext.String(c.Argument).Line(jsontext.LabelLimit) }
+
 // Text is the tool's name and the call's main argument, on one line.
 func (c Call) Text() string {
-	argument := jsontext.String(c.Argument).Line(jsontext.LabelLimit)
+	argument := c.Summary()
 	return strings.TrimSpace(c.Tool + " " + strings.TrimPrefix(strings.TrimPrefix(argument, "https://"), "http://"))
 }
 
@@ -246,6 +262,7 @@ func (t *Thread) clone() *Thread {
 	if t.Turn != nil {
 		c.Turn = new(*t.Turn)
 		c.Turn.Pending = slices.Clone(t.Turn.Pending)
+		c.Turn.Failing = slices.Clone(t.Turn.Failing)
 	}
 	if t.Work != nil {
 		c.Work = new(*t.Work)

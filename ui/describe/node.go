@@ -3,6 +3,8 @@ package describe
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"fleettop/fleet"
 	"fleettop/internal/humanize"
@@ -19,16 +21,40 @@ func StatusStyle(status string) theme.Style {
 	switch status {
 	case "running", "busy":
 		return theme.Good
-	case "waiting", "stopping":
+	case "waiting", "stopping", "asks":
 		return theme.Warn | theme.Bold
-	case "orphaned", "interrupted", "over budget", "stopped":
+	case "orphaned", "interrupted", "over budget", "stopped", "cut off", "reporting":
 		return theme.Warn
-	case "paused", "pausing":
+	case "paused", "pausing", "finished":
 		return theme.Info
 	case "failed", "killed":
 		return theme.Danger
 	}
 	return theme.Muted
+}
+
+// NeedStyle is the colour of what waits for the user.
+func NeedStyle(kind fleet.NeedKind) theme.Style {
+	switch kind {
+	case fleet.NeedFailed:
+		return theme.Danger
+	case fleet.NeedFinished:
+		return theme.Info
+	}
+	return theme.Warn
+}
+
+// Doing fits what a thread does into a width. Of a call on a path, it keeps the end.
+func Doing(style theme.Style, text string, width int) draw.Line {
+	const longest = 1024
+	line := draw.Text(style, text[:min(len(text), longest)])
+	tool, argument, _ := strings.Cut(text, " ")
+	onFile := slices.Contains([]string{"Read", "Edit", "Write", "NotebookEdit"}, strings.TrimSuffix(tool, ":"))
+	if line.Width() <= width || !onFile {
+		return line
+	}
+	head := draw.Text(style, tool+" ")
+	return head.Then(draw.Text(style, argument).ClipLeft(width - head.Width()))
 }
 
 // Age is how long a node has run, or ran.

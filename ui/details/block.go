@@ -67,7 +67,7 @@ func (b *block) draw(width int, open bool) []draw.Line {
 	var head draw.Line
 	switch b.Kind {
 	case fleet.EntryAssistant:
-		return draw.Hang(draw.Text(theme.Good, "● "), draw.Wrap(theme.Text, b.Text, width-2))
+		return draw.Hang(draw.Text(theme.Good, "● "), draw.Reply(b.Text, width-2))
 	case fleet.EntryUser:
 		lines := draw.Wrap(theme.Bold, b.Text, width-2)
 		if !open {

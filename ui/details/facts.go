@@ -32,7 +32,9 @@ func (p *Pane) facts(s kit.Scene, mostLines int) []draw.Line {
 		writeRun(s, node, &f)
 		return f.Lines
 	}
-	if node.Agent != nil {
+	if node.Agent == nil {
+		long("Error", theme.Danger, node.Session.Error)
+	} else {
 		long("Error", theme.Danger, node.Agent.Error)
 		if node.IgnoresStop() {
 			long("Kill", theme.Danger, "It did not take: the agent has run tools since. Hooks may be off in this "+
@@ -48,7 +50,11 @@ func (p *Pane) facts(s kit.Scene, mostLines int) []draw.Line {
 	writeSpend(s, node, &f)
 	long("Tools", theme.Text, toolsUsed(p.details.ToolsUsed))
 	long("Prompt", theme.Text, p.details.Prompt)
-	long("Result", theme.Good, p.details.Result)
+	if whole {
+		f.Block("Result", draw.Markdown(theme.Good, p.details.Result, f.Room()))
+	} else {
+		long("Result", theme.Good, fleet.Gist(p.details.Result))
+	}
 	long("Allowed", theme.Muted, strings.Join(p.details.ToolsAllowed, ", "))
 	if p.err != nil {
 		long("Unread", theme.Danger, p.err.Error())
@@ -147,6 +153,7 @@ func toolsUsed(tools []fleet.ToolCount) string {
 
 func writeRun(s kit.Scene, node fleet.Node, f *draw.Facts) {
 	run := node.Run
+	f.Text("Error", theme.Danger, run.Error)
 	f.Line("Session", describe.SessionTitle(node.Session))
 	f.Text("Id", theme.Text, run.ID)
 	f.Text("Started", theme.Text, s.Clock.Stamp(run.Started)+", "+describe.Age(s.Clock, node))

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -112,3 +113,38 @@ func InMargin(notes []Line, width int, rows []Line) []Line {
 func Padded(lines []Line, height int) []Line {
 	return append(lines, make([]Line, max(0, height-len(lines)))...)
 }
+
+// Call lays out a tool call so that every character of it shows, with an edit's lines in their colours.
+func Call(text string, width int) (lines []Line) {
+	for line := range strings.SplitSeq(safetext.Exact(text), "\n") {
+		style := theme.Text
+		switch {
+		case strings.HasPrefix(line, "+ "):
+			style = theme.Good
+		case strings.HasPrefix(line, "- "):
+			style = theme.Danger
+		}
+		for i, part := range Verbatim(style, line, width-1) {
+			lines = append(lines, TextIf(i > 0, theme.Muted, "…").Then(part))
+		}
+	}
+	return lines
+}
+
+// Kept is the layout of a long text, which is done again only when the text or the width changes.
+type Kept struct {
+	text  string
+	width int
+	lines []Line
+}
+
+// Of returns the lines, which the caller must not change.
+func (k *Kept) Of(text string, width int, layOut func(text string, width int) []Line) []Line {
+	if k.width != width || k.text != text {
+		*k = Kept{text, width, slices.Clip(layOut(text, width))}
+	}
+	return k.lines
+}
+
+// Reply is Markdown in the colour of text.
+func Reply(text string, width int) []Line { return Markdown(theme.Text, text, width) }

@@ -15,10 +15,21 @@ import (
 const (
 	boxLines = 3
 	gap      = "   "
+	// BoxHeight is the most that a Box takes.
+	BoxHeight = boxLines + 2
 )
 
-// Box shows a node's session, workflow run or sweep against its limits.
-func Box(s kit.Scene, node fleet.Node) string {
+// Tell reports whether a node's Box has anything to say that its row does not.
+func Tell(snapshot *fleet.Snapshot, node fleet.Node) bool {
+	session := node.Session
+	return node.Sweep != nil || len(session.Agents)+len(session.Runs)+session.RefusedSpawns > 0 ||
+		session.Caps.BudgetUSD.Limit != nil || snapshot.Control.BudgetOn(session.ID) != nil ||
+		session.Linked || session.Unreachable != ""
+}
+
+// Box shows a node's session, workflow run or sweep against its limits. A brief one does not name the
+// sources of caps that are all defaults.
+func Box(s kit.Scene, node fleet.Node, brief bool) string {
 	inside := s.Sized(s.Width-kit.BoxMargin, boxLines)
 	box := kit.Box{Style: theme.Border}
 	if node.Sweep != nil {
@@ -32,7 +43,17 @@ func Box(s kit.Scene, node fleet.Node) string {
 		return box.Around(s, inside.Fill(runGauges(inside, whole, node)))
 	}
 	box.Title = describe.SessionTitle(node.Session)
+	if brief && hasDefaultCaps(node.Session) {
+		inside.Height--
+	}
 	return box.Around(s, inside.Fill(sessionGauges(inside, node)))
+}
+
+func hasDefaultCaps(session *fleet.Session) bool {
+	caps := &session.Caps
+	isDefault := func(limit fleet.Cap) bool { return limit.Source == "" || strings.HasPrefix(limit.Source, "default") }
+	return isDefault(caps.Concurrency) && isDefault(caps.Depth) && isDefault(caps.PerSession) &&
+		caps.AgentModel.Model == "" && session.ForkedFrom == ""
 }
 
 func barWidth(s kit.Scene) int { return max(6, min(30, (s.Width-44)/2)) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -44,6 +45,9 @@ func (r Request) Start(h Host) tea.Cmd {
 		case err != nil:
 			h.Say(Fault(err.Error()))
 		case plan.Ask:
+			if plan.Shown != "" {
+				h.Tasks().DropQueued()
+			}
 			h.Open(r.question(h, plan))
 		default:
 			return r.Do(h, plan)
@@ -61,6 +65,16 @@ func (r Request) question(h Host, plan fleet.Plan) Dialog {
 	}
 	d.Keys = YesOrNo(cmp.Or(r.Yes, "confirm"), func() tea.Cmd { return r.Do(h, plan) })
 	d.Keys = slices.Insert(d.Keys, 1, r.Others...)
+	d.ToRead = plan.Shown != ""
+	if len(plan.Details) > 0 {
+		d.Keys = slices.Insert(d.Keys, 1, Fixed("d").Does(func() {
+			h.Open(d)
+			h.Open(&TextDialog{Title: "Details", Style: theme.Accent, Width: DialogWidth, Content: func(s Scene) string {
+				return s.Rows(draw.Wrap(theme.Text, strings.Join(plan.Details, "\n"), s.Width)...)
+			}})
+		}).As("details"))
+	}
+	var shown draw.Kept
 	d.Content = func(s Scene) string {
 		lines := draw.Wrap(theme.Bold, plan.Question, s.Width)
 		add := func(style theme.Style, paragraphs []string) {
@@ -70,6 +84,9 @@ func (r Request) question(h Host, plan fleet.Plan) Dialog {
 			for _, paragraph := range paragraphs {
 				lines = append(lines, draw.Wrap(style, paragraph, s.Width)...)
 			}
+		}
+		if plan.Shown != "" {
+			lines = append(append(lines, nil), shown.Of(plan.Shown, s.Width, draw.Call)...)
 		}
 		add(theme.Text, plan.Notes)
 		add(theme.Info, plan.Consent)

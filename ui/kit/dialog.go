@@ -34,6 +34,7 @@ type TextDialog struct {
 	Width   int
 	Content func(s Scene) string // of any height
 	Keys    []Binding            // each closes the dialog first
+	ToRead  bool                 // its first key acts only once all of the text has been on screen
 	pager   Pager
 }
 
@@ -53,6 +54,10 @@ func (d *TextDialog) Bindings(h Host) []Binding {
 			h.Close(d)
 			return b.Run()
 		}
+	}
+	if d.ToRead && !d.pager.Read() {
+		bindings[0].Why = "Scroll to its end first; " + h.Keys().Label(KeyBottom) + " goes there."
+		bindings = slices.Insert(bindings, 0, keyDown.Does(func() { d.pager.Move(1) }).As("read on"))
 	}
 	return append(bindings, Moves(&d.pager)...)
 }

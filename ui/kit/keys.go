@@ -29,14 +29,19 @@ var (
 	KeySweep  = Key{Name: "sweep", Default: "s", Acts: true, Help: "Start a new sweep"}
 	KeyEnd    = Key{Name: "end-session", Default: "E", Acts: true, Help: "End the session's process"}
 	KeyShells = Key{Name: "shells", Default: "S", Acts: true, Help: "List the shells that agents started, and end some"}
-	keyYes    = Key{Default: "y Y", Acts: true}
+	KeySay    = Key{Name: "say", Default: "m", Acts: true, Help: "Send the session or the agent a message"}
+	KeyWrapUp = Key{
+		Name: "wrap-up", Default: "e", Acts: true,
+		Help: "Wrap up: each agent under the selection reports what it has, and ends",
+	}
+	keyYes = Key{Default: "y Y", Acts: true}
 )
 
 // ActionKeys lists them.
 func ActionKeys() KeyGroup {
 	return KeyGroup{Title: "Actions", Use: InEveryView, Keys: []Key{
-		KeyKill, KeyKillSession, KeyKillAll, KeyRelease, KeyHalt, KeyUnkill, KeyPause, KeyFreeze, KeyBudget,
-		KeySweep, KeyEnd, KeyShells, {Default: "y", Acts: true, Help: "Answer yes to a confirmation"},
+		KeyKill, KeyKillSession, KeyKillAll, KeyWrapUp, KeySay, KeyRelease, KeyHalt, KeyUnkill, KeyPause,
+		KeyFreeze, KeyBudget, KeySweep, KeyEnd, KeyShells, {Default: "y", Acts: true, Help: "Answer yes to a confirmation"},
 	}}
 }
 
@@ -48,6 +53,9 @@ var (
 	KeyShowSweeps   = Key{Name: "show-sweeps", Default: "2", Help: "Show Sweeps"}
 	KeyShowTimeline = Key{Name: "show-timeline", Default: "3", Help: "Show Timeline"}
 	KeyShowUsage    = Key{Name: "show-usage", Default: "4", Help: "Show Usage"}
+	KeyShowInbox    = Key{Name: "show-inbox", Default: "5", Help: "Show Inbox"}
+	KeyNextNeed     = Key{Name: "next-need", Default: "I", Help: "Go to the next thing that waits for you"}
+	KeySalvage      = Key{Name: "salvage", Default: "C", Help: "Collect what the selection and all under it have found"}
 	KeyCopy         = Key{
 		Name: "copy", Default: "c", Help: "Copy the id, or a command that resumes or forks the session",
 	}
@@ -63,8 +71,8 @@ var (
 // GlobalKeys lists them.
 func GlobalKeys() KeyGroup {
 	return KeyGroup{Title: "Everywhere", Use: InEveryView, Keys: []Key{
-		KeyNextView, KeyPreviousView, KeyShowFleet, KeyShowSweeps, KeyShowTimeline, KeyShowUsage,
-		KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeySuspend, KeyQuit, KeyHelp,
+		KeyNextView, KeyPreviousView, KeyShowFleet, KeyShowSweeps, KeyShowTimeline, KeyShowUsage, KeyShowInbox,
+		KeyNextNeed, KeySalvage, KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeySuspend, KeyQuit, KeyHelp,
 	}}
 }
 

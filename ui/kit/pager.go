@@ -8,7 +8,14 @@ import (
 )
 
 // Pager is a window on lines, with no cursor. Its zero value is ready.
-type Pager struct{ port viewport.Model }
+type Pager struct {
+	port    viewport.Model
+	content string // of the port, which measures every line that it is given
+	read    bool
+}
+
+// Read reports whether the last line has been drawn.
+func (p *Pager) Read() bool { return p.read }
 
 // Move scrolls.
 func (p *Pager) Move(by int) { p.port.SetYOffset(p.port.YOffset() + by) }
@@ -19,16 +26,20 @@ func (p *Pager) Page() int { return max(1, p.port.Height()-1) }
 // Draw returns as much of a block as the scene has room for. When there is more, the last line says so.
 func (p *Pager) Draw(s Scene, content string) string {
 	if HeightOf(content) <= s.Height {
-		p.port = viewport.Model{}
+		*p = Pager{read: true}
 		return content
 	}
 	p.port.SetWidth(s.Width)
 	p.port.SetHeight(max(1, s.Height-1))
-	p.port.SetContent(content)
+	if content != p.content {
+		p.content = content
+		p.port.SetContent(content)
+	}
 	p.Move(0)
 	more := "↓ more"
 	if p.port.AtBottom() {
 		more = "↑ more"
+		p.read = true
 	}
 	return Stack(p.port.View(), s.Rows(draw.Text(theme.Accent, more)))
 }

@@ -20,7 +20,7 @@ func (v *View) Draw(s kit.Scene) string {
 	if v.Reviewing() {
 		return v.review.draw(s)
 	}
-	top := kit.Stack(v.drawList(s), gauges.Box(s, fleet.Node{Sweep: v.sweep}))
+	top := kit.Stack(v.drawList(s), gauges.Box(s, fleet.Node{Sweep: v.sweep}, false))
 	v.gridTop = kit.HeightOf(top)
 	room := s.Below(top)
 	grid := v.grid.draw(s.Width, max(1, room.Height/2), v.inGrid)

@@ -31,7 +31,7 @@ func newTable(s kit.Scene, nameTitle string, nameWidth int) draw.Table[*Row] {
 		column{Title: "COST", Width: 7, Right: true, Drop: 5, Cell: ofNode(costCell)},
 		column{Title: "TREE", Width: 7, Right: true, Drop: 1, Cell: treeCell},
 		column{Title: "AGE", Width: 4, Right: true, Drop: 3, Cell: ofNode(age)},
-		column{Title: " NOW", Width: 15, Grow: 1, Drop: 2, Cell: now},
+		column{Title: " NOW", Width: 24, Grow: 1, Drop: 2, Cell: now},
 	)
 }
 
@@ -85,22 +85,29 @@ func nowCell(c *kit.Clock, row *Row, width int) draw.Line {
 		return nil
 	case node.Sweep != nil:
 		return describe.SweepProgress(node.Sweep, width)
+	case node.Run != nil && node.Run.Error != "":
+		return draw.Text(theme.Danger, node.Run.Error)
 	case node.Run != nil:
 		return describe.Phases(node.Run)
 	case agent == nil && !node.Session.Live() && !node.Session.TreeLastActive.IsZero():
 		return draw.Text(theme.Muted, c.Stamp(node.Session.TreeLastActive))
-	case agent == nil && node.Session.Status == fleet.SessionWaiting:
-		return draw.Text(theme.Warn, node.Session.Now)
+	case agent == nil && node.Session.Need() != nil:
+		need := node.Session.Need()
+		return describe.Doing(describe.NeedStyle(need.Kind), need.Text, width)
+	case agent == nil && node.Session.Now == "" && node.Session.LastActive.IsZero():
+		return draw.Text(theme.Muted, "no prompt yet")
+	case agent == nil && node.Session.TurnEnd != nil:
+		return draw.Text(theme.Muted, node.Session.Now)
 	case agent == nil:
-		return draw.Text(theme.Text, node.Session.Now)
+		return describe.Doing(theme.Text, node.Session.Now, width)
 	case agent.KillIgnored && !agent.Status.Ended():
 		return draw.Text(theme.Danger|theme.Bold, "kill did not take")
 	case agent.Error != "":
 		return draw.Text(theme.Danger, agent.Error)
 	case agent.Status == fleet.Waiting:
-		return draw.Text(theme.Warn, agent.Now)
+		return describe.Doing(theme.Warn, agent.Now, width)
 	case agent.Parked:
 		return draw.Text(theme.Muted, agent.Now)
 	}
-	return draw.Text(theme.Text, row.Agent.Now)
+	return describe.Doing(theme.Text, row.Agent.Now, width)
 }

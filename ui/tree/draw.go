@@ -2,6 +2,7 @@ package tree
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"fleettop/theme"
@@ -17,15 +18,11 @@ func (v *View) Draw(s kit.Scene) string { return v.draw(s, 26) }
 func (v *View) DrawBeside(s kit.Scene) string { return v.draw(s, s.Width/2) }
 
 func (v *View) draw(s kit.Scene, leastName int) string {
-	const gaugesFrom = 14 // lines; with fewer the tree needs them all
 	filter := s.Rows(v.drawFilter(s)...)
 	if len(v.rows) == 0 {
 		return kit.Stack(v.drawEmpty(s.Below(filter)), filter)
 	}
-	var box string
-	if s.Height >= gaugesFrom {
-		box = gauges.Box(s, v.row().Node)
-	}
+	box := v.drawGauges(s)
 	table := newTable(s, v.nameTitle(), leastName)
 	v.rowsTop = kit.HeightOf(box) + 1
 	v.nameWidth = table[0].Width
@@ -37,6 +34,20 @@ func (v *View) draw(s kit.Scene, leastName int) string {
 		return table.Row(v.rows[i])
 	})
 	return kit.Stack(box, room.Fill(rows), filter)
+}
+
+// drawGauges leaves to the tree the rows that would say nothing. While all of the tree fits, the box
+// keeps its place from one row to the next.
+func (v *View) drawGauges(s kit.Scene) string {
+	const gaugesFrom = 14 // lines; with fewer the tree needs them all
+	telling := func(r *Row) bool { return r.Parent == nil && gauges.Tell(s.Snapshot, r.Node) }
+	crowded := len(v.rows)+1+gauges.BoxHeight > s.Height
+	switch node := v.row().Node; {
+	case s.Height < gaugesFrom:
+	case gauges.Tell(s.Snapshot, node), !crowded && slices.ContainsFunc(v.rows, telling):
+		return gauges.Box(s, node, crowded)
+	}
+	return ""
 }
 
 func (v *View) nameTitle() string {

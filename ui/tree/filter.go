@@ -79,7 +79,7 @@ func parseCost(bound string) (func(*Row) bool, error) {
 func fieldNamed(name string) func(*Row) string {
 	switch name {
 	case "status":
-		return (*Row).Status
+		return statuses
 	case "model":
 		return func(r *Row) string { return r.Model() }
 	case "project":
@@ -139,4 +139,16 @@ func warningKinds(r *Row) string {
 		kinds.WriteString("any " + string(w.Kind) + " ")
 	}
 	return kinds.String()
+}
+
+// statuses is the word that a row shows and the status that this refines, such as "asks" and "idle".
+func statuses(r *Row) string {
+	switch {
+	case r.Agent != nil && r.Agent.CutOff():
+	case r.Agent != nil:
+		return r.Status() + " " + string(r.Agent.Status)
+	case r.IsSession():
+		return r.Status() + " " + string(r.Session.Status)
+	}
+	return r.Status()
 }

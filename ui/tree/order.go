@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"fleettop/fleet"
 )
 
 // Order is how siblings are sorted.
@@ -56,11 +58,17 @@ func (o Order) compare(a, b *Row) int {
 		return strings.Compare(a.Name(), b.Name())
 	}
 	// Agents come by start, so these are sessions and sweeps. The runaway that someone opens
-	// fleettop for belongs above sessions that sit idle.
-	if a.working() != b.working() {
-		return first(a.working())
+	// fleettop for belongs above sessions that sit idle, and below the single rows that wait for them.
+	return cmp.Or(cmp.Compare(a.rank(), b.rank()), b.Lifetime().Start.Compare(a.Lifetime().Start))
+}
+
+func (r *Row) rank() int {
+	var need *fleet.Need
+	if r.Sweep == nil && r.live {
+		need = r.Session.Need()
 	}
-	return b.Lifetime().Start.Compare(a.Lifetime().Start)
+	urgent := need != nil && need.Kind != fleet.NeedFinished
+	return slices.Index([]bool{urgent && !r.working(), urgent, r.working(), need != nil, true}, true)
 }
 
 func (r *Row) working() bool { return r.live && (r.Sweep != nil || r.Session.Active > 0) }

@@ -3,12 +3,11 @@ package tree
 import (
 	"slices"
 
-	"fleettop/ui/kit"
-
 	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
 	"fleettop/ui/draw"
+	"fleettop/ui/kit"
 )
 
 // View is the tree of sessions, agents and sweeps, under the gauges of the selection.
@@ -61,6 +60,7 @@ func (v *View) Sync(h kit.Host) tea.Cmd {
 	switch {
 	case !v.touched && (wasLoading || before.IsZero() || !before.Live()):
 		v.rebuild(rowKey{})
+		v.list.Cursor = max(0, slices.IndexFunc(v.rows, func(r *Row) bool { return r.Parent == nil && r.working() }))
 	case !v.rebuild(before.key()) && before.Group == nil && len(v.tree.Settings().Filter) == 0:
 		if node, err := v.snapshot.Find(before.Ref()); err == nil {
 			v.tree.Reveal(node)

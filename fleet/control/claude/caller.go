@@ -167,6 +167,32 @@ func FrozenText(reason string) string {
 		" Do not retry, and do not start or resume agents in any other way."
 }
 
+// WrapUpText is what an agent is told in place of going on.
+func WrapUpText(reason string) string {
+	return claudefs.WrapUpText + " " + reason + " Call no more tools and start no agents. " +
+		"If agents of yours are still at work, end your turn: their reports will come to you. " +
+		"Then reply with all that you and they have found so far, what was changed, and what is left undone."
+}
+
+// DenialText is what a thread is told of a denied call. It is empty if that call is how the thread reports.
+func DenialText(decision limit.Decision, tool, agentID string) string {
+	switch {
+	case !decision.WrapUp:
+		return FrozenText(decision.Reason)
+	case tool == "SendMessage" && IsTeammate(agentID):
+		return ""
+	}
+	return WrapUpText(decision.Reason)
+}
+
+// IsTeammate tells a teammate by its id, which has its name and a hyphen.
+func IsTeammate(agentID string) bool { return strings.Contains(agentID, "-") }
+
+// MessageText is how an agent is given the user's words.
+func MessageText(words string) string {
+	return "The user, who is watching through fleettop, sent you this message. Act on it:\n" + words
+}
+
 // CountSpawn says why a spawn is one too many for the rules, or "" if it is not.
 func (c Caller) CountSpawn(transcript string) string {
 	reason, refused := c.Store.CountSpawn(c.Process, func() int { return len(claudefs.ListAgents(transcript)) })
@@ -181,8 +207,10 @@ func ActOf(tool string) limit.Act {
 	switch tool {
 	case "Agent", "Task", "Workflow", "SendMessage": // a message revives an agent that has ended
 		return limit.Spawn
+	case "StructuredOutput", "SubagentHandback": // they hand in a result
+		return limit.Work
 	}
-	return limit.Work
+	return limit.Tool
 }
 
 // Sleep waits for a while, or until the context ends.

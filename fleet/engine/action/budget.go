@@ -97,7 +97,7 @@ func (b *budgeting) setTerms() error {
 	b.budget.USD = usd
 	b.budget.Then = cmp.Or(then, fleet.ThenKill)
 	if !slices.Contains(fleet.BudgetActions(), b.budget.Then) {
-		return fmt.Errorf("a budget cannot %q; use kill, pause, freeze or warn", b.budget.Then)
+		return fmt.Errorf("a budget cannot %q; use kill, pause, freeze, warn or wrap-up", b.budget.Then)
 	}
 	if amount.More && b.measured.Everything() && len(b.standing) > 0 { // tomorrow is held as it would have been
 		b.budget.Today = &fleet.Allowance{USD: usd, Until: fleet.Midnight(time.Now().AddDate(0, 0, 1)), Alone: true}
@@ -151,7 +151,7 @@ func (b *budgeting) setting() (step, error) {
 func (b *budgeting) besideRules() string {
 	var rules []string
 	for _, l := range b.standing {
-		if strings.HasPrefix(l.By, limit.RulePrefix) {
+		if strings.HasPrefix(l.By, fleet.RulePrefix) {
 			rules = lists.AddNew(rules, "the "+l.By)
 		}
 	}

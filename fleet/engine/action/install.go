@@ -11,15 +11,22 @@ import (
 	claudefs "fleettop/sessionfs/claude"
 )
 
-func (p planner) consent(root string) []string {
+func consent(root string) []string {
+	return []string{
+		"For this, Claude Code has to ask fleettop before its agents act. So fleettop first adds a hook to " +
+			install.SettingsPath(root) + ", and a small plugin beside it.",
+		"They approve nothing by themselves. `fleettop hooks uninstall` removes both.",
+	}
+}
+
+func (p planner) consentDetails(root string) []string {
 	var events []string
 	for _, hook := range p.installer.Hooks() {
 		events = append(events, hook.Event)
 	}
 	return []string{
-		fmt.Sprintf("Adds a hook to %s that runs a copy of fleettop at %s.",
-			install.SettingsPath(root), strings.Join(events, ", ")),
-		fmt.Sprintf("Adds the plugin %s. `fleettop hooks uninstall` removes both.", install.PluginPath(root)),
+		"The hook runs a copy of fleettop at these events: " + strings.Join(events, ", ") + ".",
+		"The plugin is " + install.PluginPath(root) + ".",
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 func liftedBy(kind fleet.ActionKind) []fleet.MarkKind {
 	switch kind {
 	case fleet.ActUnkill:
-		return []fleet.MarkKind{fleet.MarkKill}
+		return []fleet.MarkKind{fleet.MarkKill, fleet.MarkWrapUp}
 	case fleet.ActResume:
 		return []fleet.MarkKind{fleet.MarkPause, fleet.MarkHalt}
 	case fleet.ActUnfreeze:

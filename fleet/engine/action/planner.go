@@ -24,6 +24,8 @@ type step struct {
 	ask      bool     // it needs a yes even where the hook is installed
 	notes    []string // consequences
 	terms    []string // what must still be so when it is taken
+	need     string   // the item of the inbox that it answers
+	shown    string   // what is to be approved
 	spent    *float64 // what a budget of so much more starts from
 	roots    []string // the Claude folders in which it needs the hook
 	loosens  bool     // it lifts a mark or raises a limit
@@ -65,6 +67,11 @@ func (p planner) steps() ([]step, error) {
 		return p.endShellsSteps()
 	case kind == fleet.ActSetCap:
 		s, err := p.capStep()
+		return []step{s}, err
+	case kind == fleet.ActDismiss:
+		return p.dismissSteps()
+	case p.action.Need != "":
+		s, err := p.answerStep()
 		return []step{s}, err
 	case kind == fleet.ActKillAll:
 		return p.killAllSteps(), nil
@@ -124,6 +131,10 @@ func (p planner) stepOn(node fleet.Node) (step, error) {
 	switch {
 	case p.action.Kind == fleet.ActJump:
 		return jumpStep(node)
+	case (node.Sweep != nil || node.IsSession() && node.Session.SweepID != "") &&
+		(p.action.Kind == fleet.ActSay || p.action.Kind == fleet.ActWrapUp):
+		return step{}, fmt.Errorf("%s does not apply to a sweep or its worker, whose answer would count as the item's; "+
+			"`fleettop pause` lets the running items finish and starts no more", p.action.Kind)
 	case node.Sweep != nil:
 		return p.sweepStep(p.opts.Sweeps().Folder(node.Sweep.ID))
 	case node.IsSession() && node.Session.SweepID != "":
@@ -132,6 +143,10 @@ func (p planner) stepOn(node fleet.Node) (step, error) {
 	switch p.action.Kind {
 	case fleet.ActKill:
 		return p.killStep(node)
+	case fleet.ActWrapUp:
+		return p.wrapUpStep(node)
+	case fleet.ActSay:
+		return p.sayStep(node)
 	case fleet.ActHalt:
 		return p.haltStep(node)
 	case fleet.ActPause:
@@ -159,6 +174,8 @@ func (p planner) describe(steps []step) fleet.Plan {
 		plan.Ask = plan.Ask || s.ask
 		plan.Notes = lists.AddNew(plan.Notes, s.notes...)
 		plan.Terms = append(plan.Terms, s.terms...)
+		plan.Action.Need = cmp.Or(s.need, plan.Action.Need)
+		plan.Shown = cmp.Or(s.shown, plan.Shown)
 		plan.Action.Amount.Spent = cmp.Or(plan.Action.Amount.Spent, s.spent)
 		questions = lists.AddNew(questions, s.question)
 		targets = append(targets, s.target)
@@ -174,7 +191,8 @@ func (p planner) describe(steps []step) fleet.Plan {
 		// A step says by itself if broken settings keep it from working.
 		if status, _ := p.installer.Status(root); !status.Consented {
 			plan.Ask = true
-			plan.Consent = append(plan.Consent, p.consent(root)...)
+			plan.Consent = lists.AddNew(plan.Consent, consent(root)...)
+			plan.Details = append(plan.Details, p.consentDetails(root)...)
 		}
 	}
 	return plan

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control"
 	"fleettop/internal/humanize"
 	"fleettop/internal/proc"
 )
@@ -79,7 +80,7 @@ func (p planner) endProcess(ctx context.Context, node fleet.Node, process *fleet
 		return err
 	}
 	gone := func() bool { return proc.Check(process.ProcessID, process.Started) == proc.Gone }
-	if !awaitExit(ctx, exitPatience, gone) {
+	if !control.Await(ctx, exitPatience, gone) {
 		return fmt.Errorf("%s was told to end and is still running; `fleettop kill --process --force %s` sends SIGKILL",
 			node.Label(), fleet.ShortID(node.ID()))
 	}
@@ -113,18 +114,4 @@ func (p planner) stopJob(ctx context.Context, process *fleet.Process) error {
 			process.JobID, err, strings.TrimSpace(string(output)))
 	}
 	return nil
-}
-
-// awaitExit reports whether gone came to hold in time.
-func awaitExit(ctx context.Context, patience time.Duration, gone func() bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for !gone() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return true
 }

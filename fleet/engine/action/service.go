@@ -4,10 +4,13 @@ package action
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
+	"fleettop/internal/proc"
 )
 
 // Fleet is what a Service acts on.
@@ -17,6 +20,7 @@ type Fleet interface {
 	ReadNow(ctx context.Context, scope local.Scope) (*fleet.Snapshot, error)
 	// FollowStops has it log, beside an entry, how some stops turn out.
 	FollowStops(entry fleet.LogEntry, stopping []fleet.Ref)
+	Transcript(ctx context.Context, query fleet.TranscriptQuery) (fleet.TranscriptPage, error)
 	Refresh()
 }
 
@@ -35,6 +39,8 @@ var (
 	ErrReadOnly = fleet.Forbidden.With("fleettop was started with --read-only, which allows no action")
 	ErrByAgent  = fleet.Forbidden.With("this runs inside an agent's tool call, and an agent may not lift a mark " +
 		"or raise a limit; the user can, from a terminal of their own")
+	ErrNotTheUser = fleet.Forbidden.With("this runs inside an agent's tool call, and an agent may not approve, " +
+		"answer or speak for the user; they can, from a terminal of their own")
 )
 
 // permit is the one gate that every action passes, both when it is planned and when it is taken.
@@ -43,10 +49,36 @@ func (s *Service) permit(kind fleet.ActionKind, steps []step) error {
 	switch {
 	case s.opts.ReadOnly && kind != fleet.ActJump:
 		return ErrReadOnly
+	case (kind.SpeaksForTheUser() || kind == fleet.ActDismiss) && (s.opts.ByAgent || s.underASession()):
+		return ErrNotTheUser
 	case s.opts.ByAgent && loosens:
 		return ErrByAgent
 	}
 	return nil
+}
+
+// underASession reports whether a live session started this process, whatever became of its environment.
+func (s *Service) underASession() bool {
+	above := map[int]bool{}
+	for pid := os.Getppid(); pid > 1 && !above[pid]; {
+		above[pid] = true
+		process, _ := proc.Describe(pid)
+		pid = process.Parent
+	}
+	for session := range s.fleet.Snapshot().Live() {
+		if slices.ContainsFunc(session.Processes(), func(process *fleet.Process) bool { return above[process.PID] }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Attend is part of fleet.Source. A UI that cannot answer keeps no prompt waiting, and leaves no trace.
+func (s *Service) Attend(_ context.Context, longer time.Duration) error {
+	if s.opts.ReadOnly || s.opts.ByAgent {
+		return nil
+	}
+	return s.opts.Installer().Attend(longer)
 }
 
 // Plan is part of fleet.Source.

@@ -45,7 +45,7 @@ func Gaps(limits []limit.Limit) []Gap {
 }
 
 func limitName(l *limit.Limit) string {
-	if l.Target == fleet.BudgetDay && strings.HasPrefix(l.By, limit.BudgetPrefix) {
+	if l.Target == fleet.BudgetDay && strings.HasPrefix(l.By, fleet.BudgetPrefix) {
 		return "the day's " + l.By
 	}
 	return "the " + l.By

@@ -9,7 +9,6 @@ import (
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/claude/install"
 	"fleettop/fleet/engine/local"
-	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
 )
 
@@ -81,7 +80,7 @@ func controlFindings(opts local.Options, snapshot *fleet.Snapshot) []Finding {
 	}
 	store := opts.Installer().Store
 	for _, budget := range snapshot.Control.Budgets {
-		if strings.HasPrefix(budget.By, limit.BudgetPrefix) {
+		if strings.HasPrefix(budget.By, fleet.BudgetPrefix) {
 			findings = append(findings, fine("budget", fmt.Sprintf("%s: %s of %s spent, then %s",
 				fleet.ShortID(budget.Target), humanize.USD(budget.Used), humanize.USD(budget.Max), budget.Then)))
 		}

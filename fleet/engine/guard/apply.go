@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 	}
 	terms := g.state.Terms()
 	limits := g.measurer.Measure(snapshot, terms, time.Now())
+	before := g.memory
+	g.timeWrapUps(limits)
 	view := serverView{
 		measured: true, onSessions: terms.OnSessions(), diskFull: slices.ContainsFunc(g.roots, disk.Full),
 	}
@@ -45,18 +48,18 @@ func (g *guard) apply(ctx context.Context, snapshot *fleet.Snapshot) {
 
 	g.revokePasses(limits)
 
-	before := g.memory
 	g.mark(limits)
 	g.holdSweeps(ctx, snapshot, limits)
 	g.resumeSweeps(ctx)
-	if !slices.Equal(g.memory.Fired, before.Fired) || !slices.Equal(g.memory.Paused, before.Paused) {
+	for _, news := range g.news.News(snapshot) {
+		g.notify(news.Event, news.ID, news.Text)
+	}
+	g.memory.Told = g.news.Prompts()
+	if !reflect.DeepEqual(g.memory, before) {
 		g.installer.Fault("store the guard's memory", g.installer.SaveGuardMemory(g.memory))
 	}
 	g.noteClears(snapshot)
 	g.checkCoverage(snapshot, limits)
-	for _, news := range g.waiting.News(snapshot) {
-		g.notify("waiting", news.ID, news.Text)
-	}
 }
 
 // limitTerms is what a limit allows, and does past that.
@@ -183,6 +186,20 @@ func marksOf(l *limit.Limit) (marks []control.Mark, stopping []fleet.Ref) {
 			kill := control.PlanKill(node, order)
 			marks = append(marks, kill.Marks...)
 			stopping = append(stopping, kill.Stopping...)
+		case fleet.ThenWrapUp:
+			if isWorker(node) {
+				continue // an early answer would count as its item's
+			}
+			if node.IsSession() {
+				freeze := order
+				if l.Halts { // which tells the main thread that its own end is near
+					freeze.Until = l.Deadline.UnixMilli()
+				}
+				marks = append(marks, control.MarksOn(node, fleet.MarkFreeze, freeze)...)
+			}
+			plan := control.PlanWrapUp(node, order, l.Deadline)
+			marks = append(marks, plan.Marks...)
+			stopping = append(stopping, plan.Stopping...)
 		case fleet.ThenWarn:
 		}
 	}
@@ -203,6 +220,9 @@ func outcomeOf(l *limit.Limit, stopping int) string {
 		outcome = "pausing"
 	case fleet.ThenFreeze:
 		outcome = "spawning is frozen"
+	case fleet.ThenWrapUp:
+		outcome = fmt.Sprintf("wrapping up %s; what is left after %s is stopped",
+			humanize.Plural(stopping, "agent"), humanize.Duration(fleet.WrapUpTime))
 	case fleet.ThenWarn:
 		outcome = "warned"
 	}

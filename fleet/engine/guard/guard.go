@@ -30,6 +30,8 @@ const (
 	busyBeat = 500 * time.Millisecond
 	// linger keeps the guard through the moment at /clear when no session seems live.
 	linger = 3 * time.Second
+	// startLag is how long a turn can have ended before the guard that its prompt started is up.
+	startLag = 500 * time.Millisecond
 )
 
 // guard keeps the reservations and the marks in step with the limits. Only Run's goroutine uses it, apart from its
@@ -46,7 +48,7 @@ type guard struct {
 	state     control.State
 	applied   map[limitTerms]bool
 	prices    pricesInForce
-	waiting   engine.WaitWatcher
+	news      *engine.NewsWatcher
 	notifying sync.WaitGroup
 	sweeps    sweepWatch
 	repairs   repairs
@@ -58,6 +60,7 @@ func newGuard(e *engine.Engine, opts local.Options) *guard {
 	return &guard{
 		engine: e, roots: opts.Roots, installer: installer, reader: installer.Reader(opts.Dirs.Config),
 		server: newServer(rand.Text(), e), memory: installer.GuardMemory(),
+		news:    engine.NewNewsWatcher(time.Now().Add(-startLag), installer.GuardMemory().Told),
 		repairs: repairs{hooks: installer.HookReader(), ended: map[fleet.ProcessID]bool{}},
 	}
 }

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"time"
+
 	"fleettop/internal/xdg"
 )
 
@@ -20,6 +22,7 @@ type Options struct {
 	Roots    []string // Claude folders, absolute
 	Dirs     xdg.Dirs
 	Scope    Scope
+	Since    time.Time // unless it is zero, the projects written to since then are in scope too
 	ReadOnly bool
 	ByAgent  bool   // it runs inside an agent's tool call
 	Guard    bool   // this engine is the guard

@@ -67,7 +67,10 @@ func CheckSandbox(plan spec.Plan, tree string) error {
 
 // sandboxOf closes again what the user's settings open, since those add to any that a worker is given.
 func sandboxOf(plan spec.Plan, tree string, opened []string) (*worker.Sandbox, error) {
-	sandbox := &worker.Sandbox{Domains: plan.Spec.AllowDomains, AllowWrite: resolveAll(plan.Dir, plan.Spec.AllowWrite)}
+	sandbox := &worker.Sandbox{Domains: plan.Spec.AllowDomains}
+	for _, path := range resolveAll(plan.Dir, plan.Spec.AllowWrite) {
+		sandbox.AllowWrite = append(sandbox.AllowWrite, paths.Real(path)) // the sandbox opens nothing through a link
+	}
 	if history, err := worktree.GitDir(plan.Dir); err != nil {
 		return nil, fmt.Errorf("cannot keep workers' commands from the repository's history, since %w", err)
 	} else if history != "" {

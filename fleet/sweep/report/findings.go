@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fleettop/fleet/sweep/journal"
+	"fleettop/internal/safetext"
 )
 
 func elementsOf(list json.RawMessage) (elements []json.RawMessage) {
@@ -26,12 +27,12 @@ func (m *markdown) findings() {
 		fields := cmp.Or(list.Items, &property{}).shape().names()
 		header := []string{"Item"}
 		for _, name := range fields {
-			header = append(header, inline(name))
+			header = append(header, safetext.Inline(name))
 		}
 		if len(fields) == 0 {
-			header = append(header, inline(list.name))
+			header = append(header, safetext.Inline(list.name))
 		}
-		heading := "\n## All " + inline(list.name) + "\n\n" + tableHead(header)
+		heading := "\n## All " + safetext.Inline(list.name) + "\n\n" + tableHead(header)
 		m.each("", answered, func(item string, job *journal.Job) {
 			for _, element := range elementsOf(journal.Fields(m.result(job))[list.name]) {
 				m.printf("%s", heading)
@@ -113,8 +114,8 @@ func (m *markdown) tallies() {
 	for _, each := range tallies {
 		var parts []string
 		for _, value := range each.order {
-			parts = append(parts, fmt.Sprint(each.counts[journal.Text(value)], " ", inline(journal.Text(value))))
+			parts = append(parts, fmt.Sprint(each.counts[journal.Text(value)], " ", safetext.Inline(journal.Text(value))))
 		}
-		m.printf("- Tally of %s: %s\n", inline(each.label), strings.Join(parts, ", "))
+		m.printf("- Tally of %s: %s\n", safetext.Inline(each.label), strings.Join(parts, ", "))
 	}
 }

@@ -23,7 +23,7 @@ func Markdown(w io.Writer, j *journal.Reader) error {
 	m := &markdown{w: w, Reader: j}
 	m.head()
 	if summary := m.result(j.Summary()); summary != nil {
-		m.printf("\n## Summary\n\n%s", fenced(journal.Text(summary)))
+		m.printf("\n## Summary\n\n%s", safetext.Fenced(journal.Text(summary)))
 	}
 	m.failures()
 	m.flagged()
@@ -57,10 +57,10 @@ func (m *markdown) result(job *journal.Job) (result journal.Result) {
 }
 
 func (m *markdown) head() {
-	m.printf("# Sweep: %s\n\n", inline(m.Plan.Name))
+	m.printf("# Sweep: %s\n\n", safetext.Inline(m.Plan.Name))
 	totals := m.Totals().Numbers()
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
-		m.printf("- **Total %s: %s**\n", inline(name), totals[name])
+		m.printf("- **Total %s: %s**\n", safetext.Inline(name), totals[name])
 	}
 	succeeded := journal.CountWith(m.Items(), fleet.ItemSucceeded)
 	failed := journal.CountWith(m.Items(), fleet.ItemFailed)
@@ -81,7 +81,7 @@ func (m *markdown) head() {
 	m.verdicts()
 	m.printf("- Status: %s", strings.ReplaceAll(string(m.Status), "_", " "))
 	if m.Reason != "" {
-		m.printf(": %s", inline(m.Reason))
+		m.printf(": %s", safetext.Inline(m.Reason))
 	}
 	m.printf("\n- Cost: %s", m.Cost().Dollars())
 	if m.Limits.Budget > 0 {
@@ -91,7 +91,7 @@ func (m *markdown) head() {
 		m.printf("; a model has no known price")
 	}
 	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n",
-		inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), inline(m.Plan.Dir))
+		safetext.Inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), safetext.Inline(m.Plan.Dir))
 	if m.Plan.Repo != nil {
 		m.printf("- Changes are on branches from commit `%.10s`; "+
 			"`fleettop sweep apply %s` gathers the successful ones that are not rejected\n", m.Plan.Repo.Commit, m.ID)
@@ -104,7 +104,7 @@ func (m *markdown) each(heading string, keep func(*journal.Job) bool, write func
 		if job := &m.Jobs[i]; keep(job) {
 			m.printf("%s", heading)
 			heading = ""
-			write(inline(item), job)
+			write(safetext.Inline(item), job)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (m *markdown) failures() {
 	m.each("\n## Failures\n", func(job *journal.Job) bool {
 		return job.Status == fleet.ItemFailed
 	}, func(item string, job *journal.Job) {
-		m.printf("\n### %s\n\n%s", item, fenced(endOf(job.Error)))
+		m.printf("\n### %s\n\n%s", item, safetext.Fenced(endOf(job.Error)))
 		if job.Branch != "" {
 			m.printf("\nIts work so far is on %s.\n", change(job))
 		}
@@ -146,7 +146,7 @@ func (m *markdown) flagged() {
 	}, func(item string, job *journal.Job) {
 		m.printf("- Item %s\n", item)
 		for _, note := range job.Notes() {
-			m.printf("  - %s\n", inline(note))
+			m.printf("  - %s\n", safetext.Inline(note))
 		}
 	})
 }
@@ -155,7 +155,7 @@ func (m *markdown) unchanged() {
 	m.each("\n## Unchanged\n", func(job *journal.Job) bool {
 		return job.Status == fleet.ItemUnchanged
 	}, func(item string, job *journal.Job) {
-		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
+		m.printf("\n### %s\n\n%s", item, safetext.Fenced(journal.Readable(m.result(job))))
 	})
 }
 
@@ -164,7 +164,7 @@ func tableHead(header []string) string {
 }
 
 func tableCell(text string) string {
-	return strings.ReplaceAll(escape(safetext.Block(text)), "\n", "<br>")
+	return strings.ReplaceAll(safetext.Markdown(safetext.Block(text)), "\n", "<br>")
 }
 
 func (m *markdown) results() {
@@ -172,7 +172,7 @@ func (m *markdown) results() {
 	fields := shape.names()
 	header := []string{"Item"}
 	for _, name := range fields {
-		header = append(header, inline(name))
+		header = append(header, safetext.Inline(name))
 	}
 	if len(fields) == 0 {
 		header = append(header, "Result")
@@ -209,7 +209,7 @@ func (m *markdown) results() {
 	m.each("\n## Long results in full\n", func(job *journal.Job) bool {
 		return long[job]
 	}, func(item string, job *journal.Job) {
-		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(m.result(job))))
+		m.printf("\n### %s\n\n%s", item, safetext.Fenced(journal.Readable(m.result(job))))
 	})
 }
 
@@ -228,7 +228,7 @@ func (m *markdown) lastAnswers() {
 	m.each("\n## Last answers of items with no result\n", hasOne, func(item string, job *journal.Job) {
 		answer, err := m.LastAnswer(job)
 		m.err = errors.Join(m.err, err)
-		m.printf("\n### %s\n\n%s", item, fenced(journal.Readable(answer)))
+		m.printf("\n### %s\n\n%s", item, safetext.Fenced(journal.Readable(answer)))
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/output"
+	"fleettop/internal/safetext"
 )
 
 // Take plans an action, has approve look at the plan, and does that plan. One that the fleet has
@@ -42,16 +43,32 @@ func (a *App) Act(cmd *cobra.Command, source fleet.Source, action fleet.Action) 
 	var consent []string
 	outcome, err := Take(cmd.Context(), source, action, func(plan fleet.Plan) error {
 		consent = plan.Consent
+		if plan.Ask || action.Kind == fleet.ActApprove {
+			output.Say(cmd.ErrOrStderr(), safetext.Exact(plan.Shown))
+		}
 		if !plan.Ask {
 			return nil
 		}
-		return a.Confirm(strings.Join(slices.Concat(plan.Consent, plan.Notes, []string{plan.Question}), "\n"))
+		return a.confirmPlan(plan)
 	})
 	if a.Yes && (err == nil || outcome.Message != "") {
 		output.Say(cmd.ErrOrStderr(), consent...)
 	}
 	output.Say(cmd.ErrOrStderr(), outcome.Message, outcome.Hint)
 	return outcome, err
+}
+
+// confirmPlan keeps the details of a consent one answer away.
+func (a *App) confirmPlan(plan fleet.Plan) error {
+	question := strings.Join(slices.Concat(plan.Consent, plan.Notes, []string{plan.Question}), "\n")
+	if len(plan.Details) == 0 {
+		return a.Confirm(question)
+	}
+	answer, err := a.Ask(question, "y/N, or d for details")
+	if answer == "d" {
+		return a.Confirm(strings.Join(append(plan.Details, plan.Question), "\n"))
+	}
+	return agreed(answer, err)
 }
 
 // LoadAndAct is Act on as much of the fleet as a scope holds, or on all of it if a target is not there.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -28,6 +29,7 @@ type App struct {
 	ClaudeDirs []string
 	ReadOnly   bool
 	Yes        bool
+	Since      time.Time // if a command sets it, all that was written since then is read too
 }
 
 // Options turns the shared flags and the environment into an engine's options.
@@ -42,7 +44,7 @@ func (a *App) Options() (local.Options, error) {
 	} else if len(given) == 0 {
 		given = []string{filepath.Join(os.Getenv("HOME"), ".claude")}
 	}
-	opts := local.Options{Dirs: dirs, ReadOnly: a.ReadOnly, ByAgent: claude.ByAgent(os.Environ())}
+	opts := local.Options{Dirs: dirs, ReadOnly: a.ReadOnly, Since: a.Since, ByAgent: claude.ByAgent(os.Environ())}
 	for _, dir := range given {
 		root, err := filepath.Abs(dir)
 		if err != nil {

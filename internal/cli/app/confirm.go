@@ -13,8 +13,9 @@ import (
 )
 
 // Confirm asks a question on the terminal, unless --yes has answered it. Any answer but yes is an error.
-func (a *App) Confirm(question string) error {
-	answer, err := a.Ask(question, "y/N")
+func (a *App) Confirm(question string) error { return agreed(a.Ask(question, "y/N")) }
+
+func agreed(answer string, err error) error {
 	if err == nil && !IsYes(answer) {
 		return errors.New("cancelled; nothing was changed")
 	}

@@ -28,7 +28,7 @@ func budgetCommand(a *app.App) *cobra.Command {
 			action := fleet.ActBudget.On(fleet.ParseRef(args[0]))
 			action.Then = fleet.BudgetAction(strings.ToLower(then))
 			if cmd.Flags().Changed("then") && !slices.Contains(fleet.BudgetActions(), action.Then) {
-				return app.WrongUsage(fmt.Sprintf("--then is %q; use kill, pause, freeze or warn", then))
+				return app.WrongUsage(fmt.Sprintf("--then is %q; use kill, pause, freeze, warn or wrap-up", then))
 			}
 			amount, err := fleet.ParseAmount(args[1])
 			if err != nil {
@@ -42,8 +42,8 @@ func budgetCommand(a *app.App) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&then, "then", "",
-		"the `action` when it is spent: kill, pause, freeze or warn (default: kill, or with +USD what it was)")
+		"the `action` when it is spent: kill, pause, freeze, warn or wrap-up (default: kill, or with +USD what it was)")
 	_ = cmd.RegisterFlagCompletionFunc("then",
-		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn", "wrap-up"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

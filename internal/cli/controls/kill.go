@@ -73,6 +73,29 @@ func haltCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
+func wrapUpCommand(a *app.App) *cobra.Command {
+	action := fleet.Action{Kind: fleet.ActWrapUp}
+	var noWait bool
+	cmd := &cobra.Command{
+		Use:   "wrap-up ID...",
+		Short: "Have agents stop working and report what they have",
+		Long: "Have an agent, a workflow run or a session's agents, with all under them, start nothing more and report\n" +
+			"what they have, leaves first, so that it reaches the main thread. Whatever is left at the deadline is killed.",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.CompleteIDs,
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			if action.Within <= 0 {
+				return app.WrongUsage("--within takes a time above zero, such as 90s")
+			}
+			action.Targets = fleet.ParseRefs(ids)
+			return stop(a, cmd, action, !noWait)
+		},
+	}
+	cmd.Flags().DurationVar(&action.Within, "within", fleet.WrapUpTime, "the `time` that they have to report")
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return without waiting to see them end")
+	return cmd
+}
+
 // stop takes an action that stops things, and can wait to see that they do.
 func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error {
 	e, before, err := a.Load(cmd.Context(), local.LiveTrees, action.Targets...)
@@ -84,14 +107,17 @@ func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error 
 	}
 	outcome, err := a.Act(cmd, e, action)
 	if len(outcome.Stopping) > 0 && wait {
-		err = errors.Join(err, awaitStops(cmd, e, outcome))
+		err = errors.Join(err, awaitStops(cmd, e, outcome, action.Within+stopPatience))
+		if action.Kind == fleet.ActWrapUp {
+			mentionKilled(cmd, e.Snapshot(), outcome.Stopping)
+		}
 		mentionShells(cmd, e, before)
 	}
 	return err
 }
 
-func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) error {
-	ctx, cancel := context.WithTimeout(cmd.Context(), stopPatience)
+func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), patience)
 	defer cancel()
 	began := time.Now()
 	stops := fleet.NewStops(outcome.Stopping)
@@ -113,6 +139,18 @@ func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome) err
 				"`fleettop kill --process SESSION` a whole session. %s",
 				len(progress.Awaited), progress.Awaited[0].Label(), outcome.Hint)
 		}
+	}
+}
+
+// mentionKilled says how many agents did not report in time.
+func mentionKilled(cmd *cobra.Command, snapshot *fleet.Snapshot, wrapped []fleet.Ref) {
+	killed := slices.DeleteFunc(slices.Clone(wrapped), func(ref fleet.Ref) bool {
+		node, err := snapshot.Find(ref)
+		return err != nil || node.Status() != string(fleet.Killed)
+	})
+	if len(killed) > 0 {
+		output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d did not report and were killed; `fleettop salvage %s` has what they had",
+			len(killed), killed[0]))
 	}
 }
 

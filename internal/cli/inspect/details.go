@@ -40,6 +40,7 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		field("Phase", agent.Phase)
 	} else {
 		field("Status", node.Status())
+		field("Error", session.Error)
 		field("Folder", session.Cwd)
 		field("Version", session.Version)
 		field("Agents", gaugesText(session))

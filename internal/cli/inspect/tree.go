@@ -128,6 +128,8 @@ func nowText(node fleet.Node) string {
 	switch sweep, run, agent := node.Sweep, node.Run, node.Agent; {
 	case sweep != nil:
 		return fmt.Sprintf("%d/%d done, %d failed", sweep.Done(), len(sweep.Items), sweep.Failed)
+	case run != nil && run.Error != "":
+		return run.Error
 	case run != nil:
 		return "running " + againstCap(run.Running,
 			run.Concurrency) + " · spawned " + againstCap(run.Spawned, run.Total)

@@ -57,6 +57,8 @@ type Session struct {
 	Paused          bool         `json:"paused"`
 	Halted          bool         `json:"halted"`
 	Unreachable     *string      `json:"unreachable"`
+	Error           *string      `json:"error"`
+	LastReply       *string      `json:"last_reply"`
 }
 
 // Caps is Claude Code's limits on a session.
@@ -85,6 +87,7 @@ type Agent struct {
 	Phase       *string    `json:"phase"`
 	Parked      bool       `json:"parked"`
 	KillIgnored bool       `json:"kill_ignored"`
+	WrapUpBy    *time.Time `json:"wrap_up_by"`
 }
 
 // Workflow is a workflow run in a Listing.
@@ -95,6 +98,8 @@ type Workflow struct {
 	Status      fleet.Status `json:"status"`
 	Running     int          `json:"running"`
 	Spawned     int          `json:"spawned"`
+	Failed      int          `json:"failed"`
+	Error       *string      `json:"error"`
 	TreeCostUSD float64      `json:"tree_cost_usd"`
 	Phases      []Phase      `json:"phases"`
 	Caps        struct {
@@ -141,7 +146,8 @@ func NewSession(s *fleet.Session) Session {
 		RefusedSpawns: s.RefusedSpawns, Caps: NewCaps(s.Caps), ForkedFrom: OrNull(s.ForkedFrom),
 		SweepID: OrNull(s.SweepID),
 		Route:   OrNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
-		Halted: s.Halted, Unreachable: OrNull(s.Unreachable),
+		Halted: s.Halted, Unreachable: OrNull(s.Unreachable), Error: OrNull(s.Error),
+		LastReply: OrNull(s.LastReply),
 	}
 	if s.Process != nil {
 		session.PID = &s.Process.PID
@@ -155,7 +161,7 @@ func NewAgent(a *fleet.Agent) Agent {
 		ID: a.ID, SessionID: a.SessionID, ParentID: OrNull(a.ParentID), Depth: a.Depth, Kind: a.Kind, Type: a.Type,
 		Description: a.Description, Status: a.Status, Thread: newThread(&a.Thread), EndedAt: timeOrNull(a.Ended),
 		Error: OrNull(a.Error), WorkflowID: OrNull(a.RunID), Phase: OrNull(a.Phase), Parked: a.Parked,
-		KillIgnored: a.KillIgnored,
+		KillIgnored: a.KillIgnored, WrapUpBy: timeOrNull(a.WrapUpBy),
 	}
 }
 
@@ -163,6 +169,7 @@ func NewAgent(a *fleet.Agent) Agent {
 func NewWorkflow(r *fleet.Run) Workflow {
 	workflow := Workflow{
 		ID: r.ID, SessionID: r.SessionID, Name: r.Name, Status: r.Status, Running: r.Running, Spawned: r.Spawned,
+		Failed: r.Failed, Error: OrNull(r.Error),
 		TreeCostUSD: r.Tree.USD, Phases: each(r.Phases, func(p fleet.Phase) Phase { return Phase(p) }),
 	}
 	workflow.Caps.Concurrency = Cap(r.Concurrency)

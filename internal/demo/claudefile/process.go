@@ -40,9 +40,10 @@ func (s *Session) Register(pid int, started time.Time, status fleet.SessionStatu
 		UpdatedAt  int64               `json:"statusUpdatedAt"`
 		WaitingFor string              `json:"waitingFor,omitempty"`
 		Tmux       string              `json:"tmux,omitempty"`
+		Socket     string              `json:"messagingSocketPath,omitempty"`
 	}{
 		self.PID, s.ID, s.Cwd, started.UnixMilli(), self.Start, s.Version, "interactive",
-		self.Domain, status, s.Now().UnixMilli(), waitingFor, s.Tmux,
+		self.Domain, status, s.Now().UnixMilli(), waitingFor, s.Tmux, s.Socket,
 	})
 }
 

@@ -25,6 +25,7 @@ type Session struct {
 	Cwd     string
 	Version string
 	Tmux    string // its pane, if it runs in one
+	Socket  string // on which it takes messages
 	Main    *Thread
 	Now     func() time.Time // stamps each record
 

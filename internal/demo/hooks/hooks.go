@@ -29,8 +29,10 @@ type Reply struct {
 	Continue   *bool  `json:"continue"`
 	StopReason string `json:"stopReason"`
 	Specific   struct {
-		Decision string `json:"permissionDecision"`
-		Reason   string `json:"permissionDecisionReason"`
+		Decision string                             `json:"permissionDecision"`
+		Reason   string                             `json:"permissionDecisionReason"`
+		Context  string                             `json:"additionalContext"`
+		Verdict  struct{ Behavior, Message string } `json:"decision"` // on a permission prompt
 	} `json:"hookSpecificOutput"`
 	Stderr string `json:"-"`
 }

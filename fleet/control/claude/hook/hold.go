@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"fleettop/fleet"
@@ -64,7 +63,7 @@ func (h hook) await(ctx context.Context, request limit.Request, patience time.Du
 // spareMainThread keeps a teammate's word from a main thread that may not send, and reports whether it
 // waited until that could. No hook runs between such a message and the request that it leads to.
 func (h hook) spareMainThread(ctx context.Context) (waited bool) {
-	if h.pluginIsGate() || !strings.Contains(h.call.AgentID, "-") { // a teammate's id has its name and a hyphen
+	if h.pluginIsGate() || !claude.IsTeammate(h.call.AgentID) {
 		return false
 	}
 	own := h.request(limit.Work)
@@ -81,6 +80,14 @@ func (h hook) spareMainThread(ctx context.Context) (waited bool) {
 		}
 	}
 	return false
+}
+
+// keepFromStarting kills an agent that a workflow starts while it is wrapped up. Nothing else keeps it from that.
+func (h hook) keepFromStarting(request limit.Request) {
+	request.Act = limit.Spawn
+	if decision := h.gate.ByMarks(request); decision.WrapUp {
+		h.keepKilled(request, decision)
+	}
 }
 
 // keepKilled marks an agent that only its session's freeze or a limit stops, or it would start when that is lifted.

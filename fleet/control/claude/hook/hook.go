@@ -7,7 +7,6 @@ import (
 	"io"
 	"time"
 
-	"fleettop/fleet"
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/gate"
@@ -83,8 +82,7 @@ func answerHook(ctx context.Context, store control.Store, pid int, call Call) an
 	h.gate = gate.New(store, pid, limit.Asker{Process: h.Process}, nil)
 	switch call.Event {
 	case PermissionRequest:
-		store.Fault("note a permission prompt",
-			store.NoteQuestion(fleet.Question{ID: call.thread(), Tool: call.Tool, At: time.Now()}))
+		return h.atPermissionPrompt(ctx)
 	case SessionEnd:
 		store.Fault("note a /clear", store.BeginClear(h.Process, call.SessionID))
 	case SessionStart:
@@ -138,7 +136,7 @@ func (h hook) beforeTool(ctx context.Context) answer {
 	case limit.Refuse, limit.Hold:
 		return h.stop(ctx, request, decision)
 	case limit.Deny:
-		return answer{Deny: claude.FrozenText(decision.Reason)}
+		return answer{Deny: claude.DenialText(decision, h.call.Tool, h.call.AgentID)}
 	case limit.Go:
 	}
 	if h.call.Tool == "SendMessage" && !request.OnMain() && h.spareMainThread(ctx) {
@@ -164,6 +162,9 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 	}
 	if !request.OnMain() {
 		patience = stallLimit
+	}
+	if h.call.Event == SubagentStart && h.call.AgentType == "workflow-subagent" {
+		h.keepFromStarting(request)
 	}
 	switch decision := h.await(ctx, request, patience); {
 	case decision.Answer == limit.Refuse, decision.Answer == limit.Hold && request.OnMain():
@@ -191,7 +192,7 @@ func (h hook) atTurnEnd(ctx context.Context) answer {
 	if decision := h.await(ctx, request, patience); decision.Answer == limit.Refuse {
 		return answer{Stop: claude.StopText(decision.Reason)}
 	}
-	return answer{}
+	return answer{GoOn: h.messages()} // it would never read them otherwise
 }
 
 // beforeCompaction refuses the summary that a stopped thread would pay for. The user's own /compact lifts a halt,

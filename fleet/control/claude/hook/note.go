@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/limit"
+	"fleettop/internal/lists"
 	claudefs "fleettop/sessionfs/claude"
 )
 
@@ -25,13 +28,49 @@ func (h hook) stoppedAmong(ids []string) []stoppedTask {
 	return stopped
 }
 
-// note tells a thread that agents under it were killed on purpose, since Claude Code tells it
-// that they completed or can be resumed. A busy thread is told once, and any thread as it hears of their end.
+// note is all that a thread should know before its next request.
 func (h hook) note() string {
-	marks := h.Store.List(h.call.SessionID, h.Process.PID)
-	if marks.Empty() {
-		return ""
+	notes := lists.AddNew(nil, h.messages())
+	if marks := h.Store.List(h.call.SessionID, h.Process.PID); !marks.Empty() {
+		notes = lists.AddNew(notes, h.killNote(marks), h.wrapUpNote(marks))
 	}
+	return strings.Join(notes, "\n\n")
+}
+
+// messages takes what the user has sent the thread.
+func (h hook) messages() string {
+	var texts []string
+	for _, letter := range h.Store.Collect(h.call.thread()) {
+		texts = append(texts, claude.MessageText(letter.Text))
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// wrapUpNote tells an agent to report, or the thread above it why its report is short.
+func (h hook) wrapUpNote(marks control.Listing) string {
+	if own := h.gate.ByMarks(h.request(limit.Tool)); own.WrapUp {
+		return claude.WrapUpText(own.Reason)
+	}
+	for _, mark := range marks.Over(nil) {
+		at := slices.IndexFunc(mark.Orders, func(order control.Order) bool { return order.Until != 0 })
+		if at >= 0 && h.call.AgentID == "" && h.Sweep == "" && !h.Unattended() { // a script would take that for success
+			return "fleettop: " + mark.Orders[at].Reason + " This session is stopped within minutes. Start nothing new, " +
+				"and when your agents have reported, tell the user what was found and what is left undone."
+		}
+	}
+	for _, id := range endedTasks(h.call) {
+		request := limit.Request{Act: limit.Tool, Session: h.call.SessionID, Lineage: h.lineage(id)}
+		if decision := h.gate.ByMarks(request); decision.WrapUp {
+			return fmt.Sprintf("fleettop had %s report early. %s Its work may be unfinished. "+
+				"Do not restart, resume or replace it unless the user asks you to.", id, decision.Reason)
+		}
+	}
+	return ""
+}
+
+// killNote tells a thread that agents under it were killed on purpose, since Claude Code tells it
+// that they completed or can be resumed. A busy thread is told once, and any thread as it hears of their end.
+func (h hook) killNote(marks control.Listing) string {
 	ended := endedTasks(h.call)
 	woken := h.call.Event == SubagentStart
 	stopped := h.stoppedAmong(ended)

@@ -58,9 +58,8 @@ func (h hook) typedSince(ctx context.Context, since time.Time) bool {
 	if h.call.Source != "" { // only later versions say
 		return h.call.Source == "user" || h.call.Source == "sdk"
 	}
-	root := filepath.Join(h.call.Transcript, "..", "..", "..")
 	for began := time.Now(); ; claude.Sleep(ctx, 20*time.Millisecond) {
-		prompting := claudefs.ReadPrompting(root, h.Process.PID)
+		prompting := claudefs.ReadPrompting(h.root(), h.Process.PID)
 		scheduled := prompting.ScheduledAt > prompting.TypedAt &&
 			time.Since(time.UnixMilli(prompting.ScheduledAt)) < scheduleLag
 		switch {
@@ -73,6 +72,8 @@ func (h hook) typedSince(ctx context.Context, since time.Time) bool {
 		}
 	}
 }
+
+func (h hook) root() string { return filepath.Join(h.call.Transcript, "..", "..", "..") }
 
 // isWakeUp tells the prompts that Claude Code writes itself by how they begin.
 func isWakeUp(prompt string) bool {

@@ -52,7 +52,7 @@ func (i Installer) Hooks() []settingsfile.Hook {
 		{Event: hook.SubagentStop, Command: ifNeeded, Timeout: holding},
 		{Event: hook.TeammateIdle, Command: ifNeeded, Timeout: holding},
 		{Event: hook.PreCompact, Command: ifNeeded, Timeout: quick},
-		{Event: hook.PermissionRequest, Command: always, Timeout: quick},
+		{Event: hook.PermissionRequest, Command: always, Timeout: holding},
 		{Event: hook.SessionEnd, Matcher: "clear", Command: always, Timeout: quick},
 		{Event: hook.SessionStart, Matcher: "clear", Command: always, Timeout: quick},
 	}

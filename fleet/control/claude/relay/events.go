@@ -43,7 +43,8 @@ type event struct {
 	Input    json.RawMessage `json:"input"`
 	Origin   string          `json:"origin"`   // of a prompt or a compaction
 	Commands []string        `json:"commands"` // that the main thread is waiting for
-	Reason   string          `json:"reason"`   // of a session's end
+	Reason   string          `json:"reason"`   // of a session's end, or why a message was not delivered
+	Letter   string          `json:"letter"`
 }
 
 func (e event) thread() string {

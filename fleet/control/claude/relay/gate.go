@@ -150,7 +150,7 @@ func (r *relay) beforeSpawn(ctx context.Context, e event) pluginAnswer {
 	if e.Run != "" {
 		request.Lineage = append(slices.Clip(request.Lineage), e.Run)
 	}
-	if answer := r.refusal(ctx, request); answer.Refuse != "" {
+	if answer := r.refusal(ctx, request, e); answer.Refuse != "" {
 		return answer
 	}
 	if e.Resume != "" {
@@ -169,13 +169,13 @@ func (r *relay) beforeSpawn(ctx context.Context, e event) pluginAnswer {
 // beforeTool sees the few calls that the hook would refuse, in case the settings have lost it or its shell skips it.
 func (r *relay) beforeTool(ctx context.Context, e event) pluginAnswer {
 	if claude.ActOf(e.Tool) == limit.Spawn {
-		return r.refusal(ctx, r.request(limit.Spawn, e.Session, e.Agent))
+		return r.refusal(ctx, r.request(limit.Spawn, e.Session, e.Agent), e)
 	}
 	return pluginAnswer{Refuse: claude.Protect(r.Store, e.Tool, e.Input)}
 }
 
 // refusal lets what is only held go on: it is held at its first request.
-func (r *relay) refusal(ctx context.Context, request limit.Request) pluginAnswer {
+func (r *relay) refusal(ctx context.Context, request limit.Request, e event) pluginAnswer {
 	decision := r.gate.Ask(ctx, request, time.Now())
 	switch decision.Answer {
 	case limit.Refuse:
@@ -183,7 +183,7 @@ func (r *relay) refusal(ctx context.Context, request limit.Request) pluginAnswer
 		return pluginAnswer{Refuse: claude.StopText(decision.Reason)}
 	case limit.Deny:
 		r.LogDecision(fleet.RoutePlugin, request, decision)
-		return pluginAnswer{Refuse: claude.FrozenText(decision.Reason)}
+		return pluginAnswer{Refuse: claude.DenialText(decision, e.Tool, e.Agent)}
 	case limit.Go, limit.Hold:
 	}
 	return pluginAnswer{}

@@ -64,11 +64,12 @@ type thread struct {
 
 // instruction is one line of the relay's output.
 type instruction struct {
-	Socket string   `json:"socket,omitempty"`
-	Stop   []string `json:"stop,omitempty"`  // tasks, parents first
-	Abort  string   `json:"abort,omitempty"` // why the main thread's turn is to end
-	Report bool     `json:"report,omitempty"`
-	Revoke bool     `json:"revoke,omitempty"` // every pass
+	Socket string           `json:"socket,omitempty"`
+	Stop   []string         `json:"stop,omitempty"`  // tasks, parents first
+	Abort  string           `json:"abort,omitempty"` // why the main thread's turn is to end
+	Report bool             `json:"report,omitempty"`
+	Say    []control.Letter `json:"say,omitempty"`
+	Revoke bool             `json:"revoke,omitempty"` // every pass
 }
 
 func newRelay(store control.Store, root string, pid int) *relay {
@@ -105,6 +106,7 @@ func Serve(ctx context.Context, store control.Store, root string, out io.Writer)
 	for next := (instruction{Socket: listener.Addr().String(), Report: true}); os.Getppid() == parent &&
 		store.Has(control.BinaryFile); {
 		next.Stop, next.Abort = r.dueStops()
+		next.Say = r.dueMessages()
 		if err := instructions.Encode(next); err != nil {
 			return nil // Claude Code has let go of it
 		}
@@ -134,6 +136,7 @@ func (r *relay) routes() *http.ServeMux {
 		"/tool":     r.beforeTool,
 		"/searched": r.afterWebTool,
 		"/prompt":   r.atPrompt,
+		"/said":     r.afterMessage,
 		"/rest":     r.atTurnEnd,
 		"/report":   r.atReport,
 		"/end":      r.atSessionEnd,

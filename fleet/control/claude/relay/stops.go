@@ -33,6 +33,9 @@ func (r *relay) dueStops() (tasks []string, halt string) {
 	}
 	var latest time.Time
 	for _, mark := range marks {
+		if mark.KindNow() == fleet.MarkWrapUp { // its agents may still report
+			continue
+		}
 		for _, id := range mark.Stop {
 			if isNews(id, mark.Renewed) {
 				tasks = append(tasks, id)

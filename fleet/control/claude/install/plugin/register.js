@@ -3,7 +3,8 @@
 
 /** @typedef {import("claude-code").EngineInterface} Host */
 /** @typedef {{hold?: boolean, refuse?: string, notice?: string, pass?: number}} Answer */
-/** @typedef {{socket?: string, stop?: string[], abort?: string, report?: boolean, revoke?: boolean}} Order */
+/** @typedef {{id: string, text: string, agent?: string}} Letter */
+/** @typedef {{socket?: string, stop?: string[], abort?: string, say?: Letter[], report?: boolean, revoke?: boolean}} Order */
 /** @typedef {{socket: Promise<string>, end: () => void, starter?: AbortSignal}} Relay */
 
 /** @type {string[]} the binary, "relay", the state folder and the Claude folder */
@@ -13,6 +14,7 @@ const START_MS = 3000; // for the relay to say where it listens
 const ANSWER_MS = 12000; // longer than the relay ever takes, even to replace a hung guard
 const RETRY_MS = 5000; // before a relay that failed is tried again
 const REPLACE_MS = 500; // before a relay that was killed is replaced
+const TAKEN_MS = 400; // after which a message that is not refused is known to be waiting its turn
 const QUIET_MS = 10000; // between two showings of the same refusal
 
 /** @type {Relay | undefined} */
@@ -102,7 +104,39 @@ function obey($, order) {
   if (order.revoke) passes = new Map();
   if (order.abort && mainTurn) halt($, mainTurn, order.abort).catch(ignore);
   for (const id of order.stop ?? []) $.tool.call({ tool: "TaskStop", task_id: id }).catch(ignore);
+  for (const letter of order.say ?? []) say($, letter).catch(ignore);
   if (order.report) report($);
+}
+
+/**
+ * Passes on a message from the user, and tells the relay how that went.
+ * @param {Host} $
+ * @param {Letter} letter
+ * @returns {Promise<void>}
+ */
+async function say($, { id, text, agent }) {
+  const refusal = (agent ? tellAgent($, agent, text) : tellMainThread($, text)).catch(String);
+  await ask($, "/said", { letter: id, reason: await Promise.race([refusal, $.clock.sleep(TAKEN_MS)]) });
+}
+
+/**
+ * @param {Host} $
+ * @param {string} text
+ * @returns {Promise<string | undefined>} why it was refused
+ */
+async function tellMainThread($, text) {
+  return (await $.prompt.submit({ text, asUser: true, wait: !mainTurn })).drop;
+}
+
+/**
+ * @param {Host} $
+ * @param {string} agentId
+ * @param {string} text
+ * @returns {Promise<string | undefined>} why it was refused
+ */
+async function tellAgent($, agentId, text) {
+  // Only this reaches an agent that is in its last request, or waits for its children.
+  return (await $.session.send({ to: { agentId }, text })).reason;
 }
 
 /**

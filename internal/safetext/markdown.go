@@ -1,16 +1,15 @@
-package report
+package safetext
 
 import (
 	"strings"
 	"unicode"
-
-	"fleettop/internal/safetext"
 )
 
-// inline makes text stay text on one line of Markdown, anywhere but at its start.
-func inline(text string) string { return escape(safetext.Line(text)) }
+// Inline makes text stay text on one line of Markdown, anywhere but at its start.
+func Inline(text string) string { return Markdown(Line(text)) }
 
-func escape(text string) string {
+// Markdown escapes what Markdown would take for markup within a line.
+func Markdown(text string) string {
 	var out strings.Builder
 	runes := []rune(text)
 	inWord := func(i int) bool {
@@ -26,9 +25,9 @@ func escape(text string) string {
 	return out.String()
 }
 
-// fenced puts text in a code block that nothing in it can end.
-func fenced(text string) string {
-	text = strings.TrimRight(safetext.Block(text), "\n")
+// Fenced puts text in a code block that nothing in it can end.
+func Fenced(text string) string {
+	text = strings.TrimRight(Block(text), "\n")
 	longest, run := 2, 0
 	for _, r := range text {
 		run++
