@@ -40,6 +40,7 @@ func (r *controlRig) awaitItem(kind, text string) (found inboxItem) {
 // inboxStart starts a session that has to ask before any command, with the hook and, if the route has it, the plugin.
 func inboxStart(t *testing.T, route controlRoute, script scriptedapi.Script) *controlRig {
 	rig := &controlRig{Claude: testenv.NewClaude(t, route.version, script), t: t}
+	rig.Write(rig.Settings, "{}")
 	rig.do("hooks", "install")
 	if !route.plugin {
 		testenv.Check(t, os.RemoveAll(install.PluginPath(rig.ClaudeDir)))
@@ -100,10 +101,10 @@ func TestInboxPicksAnOption(t *testing.T) {
 	ui.WaitText("1 waiting on you")
 	ui.Press("I")
 	ui.WaitText("enter answer")
-	ui.Press("\r")
+	ui.Press("enter")
 	ui.WaitText("your own answer")
 	ui.Press("2")
-	ui.Press("\r")
+	ui.Press("enter")
 	rig.awaitTold(`Which cache?\"=\"Memory`)
 }
 
@@ -142,7 +143,7 @@ func TestInboxAPromptAnsweredInBothPlacesIsAnsweredOnce(t *testing.T) {
 	// At once, and at odds: fleettop says that it has denied only if the command has not run.
 	rig.session.WaitText(">> two")
 	deny := rig.Start("fleettop", "deny", "--yes", two.ID)
-	rig.session.Press("\r")
+	rig.session.Press("enter")
 	denied := deny.Wait()
 	testenv.WaitFor(t, "the third call", func() bool { return len(rig.API.Turns()) >= 3 })
 	if ran := controlExists(rig.Path("two")); ran && denied.Code == 0 || rig.Read("one") != "ran\n" {
@@ -153,7 +154,7 @@ func TestInboxAPromptAnsweredInBothPlacesIsAnsweredOnce(t *testing.T) {
 // inboxAllowInClaude presses enter until Claude Code, which ignores keys at first, has run the command.
 func inboxAllowInClaude(rig *controlRig, makes string) {
 	testenv.WaitFor(rig.t, "the command to run", func() bool {
-		rig.session.Press("\r")
+		rig.session.Press("enter")
 		return testenv.Eventually(5*time.Second, func() bool { return controlExists(rig.Path(makes)) })
 	})
 }
@@ -170,7 +171,7 @@ func TestInboxHoldsAnAgentsPromptOnlyWhileTheUserLooks(t *testing.T) {
 	})
 	ui := rig.Terminal(80, 24, "fleettop")
 	ui.WaitText("1 finished")
-	ui.Press("\x1b[O\x1b[I5")
+	ui.Type("\x1b[O\x1b[I5")
 	ui.WaitText("Noted.")
 	rig.session.Submit("spawn now")
 	if item := rig.awaitItem("permission", "touch one"); item.AgentID == "" {
@@ -184,7 +185,7 @@ func TestInboxHoldsAnAgentsPromptOnlyWhileTheUserLooks(t *testing.T) {
 	ui.Press("y")
 	rig.awaitItem("permission", "touch two")
 
-	ui.Press("\x1b[O") // the terminal loses the focus
+	ui.Type("\x1b[O") // the terminal loses the focus
 	rig.session.WaitText("Do you want to proceed?")
 	ui.WaitText("Answer this in Claude Code")
 	if !controlExists(rig.Path("one")) || controlExists(rig.Path("two")) {

@@ -15,7 +15,11 @@ import (
 
 // RecordClear notes that a process went on from one session to the next by /clear.
 func (s Store) RecordClear(clear fleet.Clear) error {
-	return s.createEmpty(clearsDir, record.FileName(clear.From)+","+record.FileName(clear.To))
+	return s.createEmpty(clearsDir, clearName(clear))
+}
+
+func clearName(clear fleet.Clear) string {
+	return record.FileName(clear.From) + "," + record.FileName(clear.To)
 }
 
 func (s Store) clears() []fleet.Clear {
@@ -53,4 +57,41 @@ func (s Store) EndClear(process fleet.ProcessID, to string) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// RecordMove is RecordClear for a session whose work has gone to another process, as /background sends it. Its
+// marks go along. Only the first call for a move does anything, so a mark that is lifted later stays lifted.
+func (s Store) RecordMove(from string, to fleet.Owner) error {
+	clear := fleet.Clear{From: from, To: to.Session}
+	if s.Has(clearsDir + "/" + clearName(clear)) {
+		return nil
+	}
+	defer s.WakeRelays()
+	return s.Locked(func() error {
+		chain := chainOf(s.clears())
+		var faults []error
+		for _, name := range record.Names(s.Path(MarksDir)) {
+			mark, err := record.Read[Mark](s.Path(MarksDir, name))
+			if err != nil || chain.Account(mark.Owner.Session) != chain.Account(from) {
+				continue
+			}
+			if mark.OnSession() {
+				mark.Target = to.Session
+			}
+			mark.Owner = to
+			if err = s.writeMark(mark); err == nil && mark.name() != name {
+				err = record.Remove(s.Path(MarksDir, name))
+			}
+			faults = append(faults, err)
+		}
+		return errors.Join(append(faults, s.RecordClear(clear), s.updateFlags())...)
+	})
+}
+
+func chainOf(clears []fleet.Clear) fleet.ClearChain {
+	chain := fleet.ClearChain{}
+	for _, clear := range clears {
+		chain[clear.To] = clear.From
+	}
+	return chain
 }

@@ -78,10 +78,7 @@ func ownerLongGone(owner fleet.Owner, since time.Time) bool {
 
 // budgetLongGone reports whether the budget's session is, and so are those that followed it by /clear.
 func budgetLongGone(b fleet.Budget, clears []fleet.Clear) bool {
-	chain := fleet.ClearChain{}
-	for _, clear := range clears {
-		chain[clear.To] = clear.From
-	}
+	chain := chainOf(clears)
 	for later := range chain {
 		transcript := filepath.Join(filepath.Dir(b.Owner.Transcript), later+".jsonl")
 		if chain.Account(later) == chain.Account(b.Owner.Session) && age(transcript) <= longGone {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control/claude"
@@ -77,7 +78,7 @@ func (e *Engine) started(ctx context.Context, node fleet.Node, shell fleet.Shell
 	}
 	for call, answered := range e.bashCallsSince(ctx, node.Ref(), earliest.Add(-allowTime)) {
 		if call.At.Before(latest) && (answered.IsZero() || answered.After(earliest)) &&
-			sameCommand(call, shell.Command) {
+			couldLeave(call, shell.Command) {
 			return true
 		}
 	}
@@ -122,10 +123,27 @@ func (e *Engine) guessOwners(ctx context.Context, session *fleet.Session, shells
 
 // sameCommand allows for a summary that is cut, and for a shell that has left only one of its programs running.
 func sameCommand(call fleet.Entry, command string) bool {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	called := squeeze(strings.TrimSuffix(call.Summary, "…"))
-	running := squeeze(command)
-	return called != "" && running != "" && (strings.HasPrefix(running, called) || strings.Contains(called, running))
+	summary, isCut := strings.CutSuffix(call.Summary, "…")
+	called := shellWords(summary)
+	running := shellWords(command)
+	if isCut {
+		called = strings.TrimSuffix(called, " ")
+	}
+	return len(called) > 1 && len(running) > 1 && (strings.HasPrefix(running, called) || strings.Contains(called, running))
+}
+
+// shellWords puts a space before and after each word, so that a match is of whole words.
+func shellWords(text string) string {
+	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()<>'"`, r) }
+	return strings.Join(slices.Concat([]string{""}, strings.FieldsFunc(text, between), []string{""}), " ")
+}
+
+// couldLeave is sameCommand for a process that has lost its parent. One part of a call does that only if the
+// call sends something to the background.
+func couldLeave(call fleet.Entry, command string) bool {
+	marks := strings.NewReplacer("&&", "", ">&", "", "&>", "").Replace(call.Summary)
+	detaches := strings.ContainsAny(marks, "&…") || strings.Contains(marks, "setsid")
+	return sameCommand(call, command) && (detaches || shellWords(call.Summary) == shellWords(command))
 }
 
 // bashCallsSince yields a thread's commands, each with the time of its result if that has come.

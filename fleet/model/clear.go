@@ -17,12 +17,19 @@ import (
 // moved on to another that holds the agent's meta file, the one in which it will write next.
 func (b *builder) homeOf(c conversation, sameAgent []*agentState) string {
 	last := b.sessions[c.sources[len(c.sources)-1].File.SessionID]
-	if len(sameAgent) > 1 && last.process == nil && c.latest.Phase <= digest.Replied {
-		for _, other := range sameAgent {
-			p := other.session.process
-			if p != nil && p.StartedAt <= c.latest.Last && b.unfinishedIn(last, other.id, c) {
-				return other.session.id
-			}
+	if len(sameAgent) <= 1 || last.process != nil {
+		return last.id
+	}
+	for _, other := range sameAgent {
+		p := other.session.process
+		if p == nil {
+			continue
+		}
+		wroteInIt := p.StartedAt <= c.latest.Last
+		// A session that was sent to the background writes on in the files of the one that it came from.
+		moved := p.JobID != "" && (wroteInIt || b.evidence.held[other.id])
+		if moved || wroteInIt && c.latest.Phase <= digest.Replied && b.unfinishedIn(last, other.id, c) {
+			return other.session.id
 		}
 	}
 	return last.id

@@ -113,7 +113,7 @@ func (b *builder) describe() {
 	if b.facts.Cleared {
 		opening = cmp.Or(opening, "(after /clear)")
 	}
-	s.Title = cmp.Or(b.facts.CustomTitle, b.facts.AITitle, opening, "(no prompt yet)")
+	s.Title = cmp.Or(b.facts.CustomTitle, b.facts.AITitle, opening, b.jobName(), "(no prompt yet)")
 	if p := b.state.process; p != nil && p.Liveness != proc.Gone {
 		s.Root = cmp.Or(s.Root, p.Root)
 		s.Cwd = cmp.Or(s.Cwd, p.Cwd)
@@ -160,6 +160,14 @@ func (b *builder) findStatus() {
 	if thread != nil && s.Status != fleet.SessionIdle {
 		s.Now = s.Relative(doing(thread))
 	}
+}
+
+// jobName names a session that was sent to the background, until it has lines of its own.
+func (b *builder) jobName() string {
+	if p := b.state.process; p != nil && p.JobID != "" && p.Name != p.JobID {
+		return p.Name
+	}
+	return ""
 }
 
 func (b *builder) process(p *claudefs.Registration) *fleet.Process {

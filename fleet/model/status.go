@@ -107,7 +107,8 @@ func (b *builder) endOf(n *node) ending {
 	case b.runEnd(n.RunID).Status == fleet.Killed && thread.Phase != digest.Replied:
 		return ending{Status: fleet.Killed, at: thread.Last}
 	}
-	orphaned := reported.Status == fleet.Orphaned || !b.session.Live() || b.predatesProcess(thread.Last) ||
+	orphaned := reported.Status == fleet.Orphaned || !b.session.Live() ||
+		b.predatesProcess(thread.Last) && !b.evidence.held[n.ID] ||
 		n.parent != nil && n.parent.end.Status == fleet.Orphaned && n.parent.end.at >= thread.ActiveAt ||
 		n.Kind == fleet.WorkflowAgent && b.runEnd(n.RunID).Status != ""
 	if orphaned {

@@ -86,7 +86,7 @@ func TestItsInboxCanBeAnsweredAndItsAgentsWrapUp(t *testing.T) {
 	screen.WaitText("2 waiting on you, 1 failed, 1 finished")
 	screen.Press("I")
 	screen.WaitText("install the hook")
-	screen.Press("\r")
+	screen.Press("enter")
 	screen.WaitText("settings.json")
 	screen.Press("y")
 	screen.WaitText("a approve")

@@ -31,6 +31,9 @@ type Registration struct {
 	Socket     string `json:"messagingSocketPath"`
 	JobID      string `json:"jobId"`
 	Entrypoint string `json:"entrypoint"`
+	Name       string `json:"name"`
+	ParkedJob  string `json:"parkedJobId"` // to which it has handed its session
+	Spare      bool   `json:"spare"`       // it waits to be given one
 
 	Root     string        `json:"-"`
 	Liveness proc.Liveness `json:"-"`
@@ -78,7 +81,8 @@ func (r *RegistryReader) Read(roots []string) Registry {
 			path := filepath.Join(dir, name)
 			entry := readRegistration(path, r.known[path])
 			entry.Root, current[path] = root, entry
-			if entry.SessionID != "" {
+			runsNone := (entry.ParkedJob != "" || entry.Spare) && entry.Status == string(fleet.SessionIdle)
+			if entry.SessionID != "" && !runsNone {
 				registry.Processes = append(registry.Processes, entry.Registration)
 			}
 		}
@@ -147,4 +151,14 @@ func ReadPrompting(root string, pid int) Prompting {
 		prompting.ScheduledAt = max(prompting.ScheduledAt, run.RanAt)
 	}
 	return prompting
+}
+
+// MovedFrom returns the session whose work /background or the ← key has handed to this one, or "".
+func MovedFrom(root, sessionID string) string {
+	var job struct{ SessionID, MovedFromSessionID string }
+	readRewritten(filepath.Join(root, "jobs", fleet.ShortID(sessionID), "state.json"), &job)
+	if job.SessionID != sessionID {
+		return ""
+	}
+	return job.MovedFromSessionID
 }

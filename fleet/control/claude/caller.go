@@ -104,6 +104,14 @@ func (c Caller) EndIfUnattended(request limit.Request, reason string) {
 // Gone reports whether the process is proved to have ended.
 func (c Caller) Gone() bool { return proc.Check(c.Process, time.Time{}) == proc.Gone }
 
+// FollowMove takes over the marks and the budget of the session that was sent to the background as this one.
+func (c Caller) FollowMove(root, sessionID string) {
+	if from := claudefs.MovedFrom(root, sessionID); from != "" {
+		owner := fleet.Owner{Session: sessionID, Transcript: claudefs.FindTranscript(root, sessionID), Process: c.Process}
+		c.Store.Fault("follow a session to the background", c.Store.RecordMove(from, owner))
+	}
+}
+
 // Halts returns the halts that a person has put on the session.
 func (c Caller) Halts(sessionID string) []control.Mark {
 	return slices.DeleteFunc(c.Store.List(sessionID, c.Process.PID).Over(nil), func(mark control.Mark) bool {

@@ -16,6 +16,7 @@ import (
 	"fleettop/fleet/limit"
 	"fleettop/internal/humanize"
 	"fleettop/internal/lists"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // budgeting is a change to the budget on one target.
@@ -137,7 +138,12 @@ func (b *budgeting) setting() (step, error) {
 			}
 		}
 		for _, root := range b.roots {
-			if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
+			if claudefs.IsDesktopRoot(root) { // its sessions are named above
+				continue
+			}
+			if err := barredByAdministrator(root); err != nil && l.Then != fleet.ThenWarn && l.Everything() {
+				faults = append(faults, fmt.Errorf("the budget does not hold, since %w", err))
+			} else if status, _ := b.installer.Status(root); !status.Hook && !status.Plugin {
 				faults = append(faults, fmt.Errorf("the budget does not hold in %s: %w",
 					root, cmp.Or(b.installFaults[root], install.ErrNotInstalled)))
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/fleet/control/claude"
 	"fleettop/fleet/control/claude/install"
 	claudefs "fleettop/sessionfs/claude"
 )
@@ -59,6 +60,16 @@ func (p planner) readableRoots() []string {
 	return roots
 }
 
+// barredByAdministrator says why no session of a Claude folder will run the hook, even one that is yet to start.
+func barredByAdministrator(root string) error {
+	cause := claude.HooksOffBySettings(claudefs.ReadManaged(root))
+	if cause == "" {
+		return nil
+	}
+	return fleet.Unreachable.With("no session of " + root + " can be reached: " + cause +
+		". Ask your administrator to allow users' hooks")
+}
+
 func (p planner) installSteps() ([]step, error) {
 	var steps []step
 	for _, root := range p.readableRoots() {
@@ -75,6 +86,9 @@ func (p planner) installSteps() ([]step, error) {
 					return fleet.Outcome{Message: "the plugin is installed in " + root + ", but the hook is not"}, fault
 				} else if fault != nil {
 					return fleet.Outcome{}, fault
+				}
+				if err := barredByAdministrator(root); err != nil {
+					return fleet.Outcome{Message: "installed in " + root}, err
 				}
 				message := "installed in " + root + ". Running sessions get the hook within seconds, " +
 					"and the plugin when they restart or on /reload-plugins"

@@ -40,6 +40,9 @@ func (p planner) killStep(node fleet.Node) (step, error) {
 	var question, frozen string
 	switch {
 	case idle && !freeze:
+		if err := unreachable(node.Session); err != nil {
+			return step{}, fmt.Errorf("%s has no running agent, and %w", node.Label(), err)
+		}
 		return step{take: says(node.Label() + " has no running agent; `fleettop halt` stops its main thread")}, nil
 	case node.IsSession():
 		question = fmt.Sprintf("Kill the %s of %s", sizeOf(kill), node.Label())

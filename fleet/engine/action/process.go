@@ -17,6 +17,7 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
+	"fleettop/fleet/control/claude"
 	"fleettop/internal/humanize"
 	"fleettop/internal/proc"
 )
@@ -32,6 +33,8 @@ func (p planner) endProcessStep(node fleet.Node) (step, error) {
 			node.Label(), fleet.ShortID(session.ID))
 	case !session.Live():
 		return step{}, fmt.Errorf("%s has already ended, so nothing was signalled", node.Label())
+	case session.Unreachable == claude.InDesktop && session.Process == nil:
+		return step{}, fmt.Errorf("%s was not signalled, since Claude Desktop runs it. Stop it there", node.Label())
 	}
 	processes := slices.DeleteFunc(session.Processes(), func(process *fleet.Process) bool {
 		return proc.Check(process.ProcessID, process.Started) != proc.Alive

@@ -145,8 +145,9 @@ func (s *Set) register(args ...string) error {
 func (s *Set) branch(name string) string { return "fleettop-" + s.id + "/" + name }
 
 func (s *Set) has(branch string) (bool, error) {
-	_, exists, err := git{dir: s.repo.Top}.ask("rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
-	return exists, err
+	// A command that says no by its exit status could not be told from a git that does not run.
+	found, err := git{dir: s.repo.Top}.run("for-each-ref", "--format=%(refname)", "refs/heads/"+branch)
+	return found == "refs/heads/"+branch, err
 }
 
 // changeBranch runs `git branch` on a branch that need not exist.

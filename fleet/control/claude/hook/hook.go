@@ -80,6 +80,7 @@ func Serve(ctx context.Context, store control.Store, pid int, in io.Reader, out 
 func answerHook(ctx context.Context, store control.Store, pid int, call Call) answer {
 	h := hook{Caller: claude.NewCaller(store, pid), call: call}
 	h.gate = gate.New(store, pid, limit.Asker{Process: h.Process}, nil)
+	h.FollowMove(h.root(), call.SessionID)
 	switch call.Event {
 	case PermissionRequest:
 		return h.atPermissionPrompt(ctx)

@@ -72,6 +72,10 @@ func (r *relay) noteSession(e event) {
 		r.Store.Fault("note a /clear", r.Store.RecordClear(fleet.Clear{From: r.leaving, To: e.Session}))
 		r.leaving = ""
 	}
+	if r.followed != e.Session {
+		r.FollowMove(r.root, e.Session)
+		r.followed = e.Session
+	}
 	if r.report.Session != e.Session || r.report.Resting != e.Resting {
 		r.report.Session = e.Session
 		r.report.Resting = e.Resting

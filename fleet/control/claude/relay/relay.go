@@ -44,6 +44,7 @@ type relay struct {
 	stopped  map[string]time.Time // when each task was last ordered to stop
 	sent     bool                 // a request has been let through
 	leaving  string               // the session that a /clear has just ended
+	followed string               // the session of which it is known whether it came from the foreground
 	report   control.Report
 	reported bool // the plugin has been heard from
 	metering

@@ -398,7 +398,7 @@ export function register(on) {
     }
   });
 
-  on("command.run", { command: ["btw", "recap"] }, async ($, event, next) => {
+  on("command.run", { command: ["btw", "recap", "fork", "insights"] }, async ($, event, next) => {
     const { refuse } = await ask($, "/aside", {}, next.signal);
     return refuse ? { text: refuse, isTextDisplayOnly: true } : next(event);
   });
