@@ -62,6 +62,10 @@ func (s *surveyed) look(want Want) {
 	for _, name := range names {
 		group, isTranscript := strings.CutSuffix(name, ".jsonl")
 		if !isTranscript {
+			// A session that was sent to the background has its agents before it has a transcript.
+			if want.Sessions[name] && !slices.Contains(names, name+".jsonl") {
+				s.live = append(s.live, name)
+			}
 			continue
 		}
 		stamp, _ := rawfile.StatAt(dir, name)

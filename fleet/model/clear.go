@@ -27,7 +27,7 @@ func (b *builder) homeOf(c conversation, sameAgent []*agentState) string {
 		}
 		wroteInIt := p.StartedAt <= c.latest.Last
 		// A session that was sent to the background writes on in the files of the one that it came from.
-		moved := p.JobID != "" && (wroteInIt || b.evidence.held[other.id])
+		moved := p.JobID != "" && (wroteInIt || b.evidence.before[other.session.id] == last.id)
 		if moved || wroteInIt && c.latest.Phase <= digest.Replied && b.unfinishedIn(last, other.id, c) {
 			return other.session.id
 		}

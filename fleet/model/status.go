@@ -95,7 +95,11 @@ func (b *builder) endOf(n *node) ending {
 	if n.waits = reported.Status == fleet.Running; n.waits {
 		reported = ending{}
 	}
+	// Sending a session to the background interrupts its agents, and one that is paused writes nothing after that.
+	inJob := b.state.process != nil && b.state.process.JobID != ""
 	switch {
+	case inJob && n.Pausing && !n.KillMarked && b.evidence.held[n.ID]:
+		return ending{}
 	case thread.Phase == digest.HookStopped, thread.Phase == digest.Interrupted:
 		return ending{Status: fleet.Killed, at: thread.PhaseAt}
 	case thread.Phase == digest.APIError && reported.Status != fleet.Killed:
@@ -107,8 +111,7 @@ func (b *builder) endOf(n *node) ending {
 	case b.runEnd(n.RunID).Status == fleet.Killed && thread.Phase != digest.Replied:
 		return ending{Status: fleet.Killed, at: thread.Last}
 	}
-	orphaned := reported.Status == fleet.Orphaned || !b.session.Live() ||
-		b.predatesProcess(thread.Last) && !b.evidence.held[n.ID] ||
+	orphaned := reported.Status == fleet.Orphaned || !b.session.Live() || b.predatesProcess(thread.Last) ||
 		n.parent != nil && n.parent.end.Status == fleet.Orphaned && n.parent.end.at >= thread.ActiveAt ||
 		n.Kind == fleet.WorkflowAgent && b.runEnd(n.RunID).Status != ""
 	if orphaned {
