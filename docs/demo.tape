@@ -17,12 +17,22 @@ Hide
 Type@1ms "fleettop demo"
 Enter
 Wait+Screen@60s /Running \S+ [5-6]\d/
-Type "/research providers"
+Sleep 500ms
+Show
+Sleep 3s
+
+# Who waits for you.
+Type "I"
+Sleep 2.5s
+Type "I"
+Sleep 1.5s
+Hide
+Type "1/research providers"
 Enter
 Escape
 Sleep 500ms
 Show
-Sleep 3s
+Sleep 1.5s
 
 # What is wrong.
 Type "w"

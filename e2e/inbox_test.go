@@ -61,7 +61,8 @@ func inboxCalls(calls ...scriptedapi.ToolCall) scriptedapi.Script {
 
 func TestInboxApprovesAndDeniesOneCallEach(t *testing.T) {
 	controlEachRoute(t, func(t *testing.T, route controlRoute) {
-		rig := inboxStart(t, route, inboxCalls(scriptedapi.Bash("touch one\ntouch two"), scriptedapi.Bash("touch three")))
+		rig := inboxStart(t, route,
+			inboxCalls(scriptedapi.Bash("touch one\ntouch two"), scriptedapi.Bash("touch three")))
 		first := rig.awaitItem("permission", "touch one")
 		rig.session.WaitText("Do you want to proceed?")
 		if !strings.Contains(first.Call, "touch two") || controlExists(rig.Path("one")) {
@@ -215,7 +216,8 @@ func TestInboxRefusesAnAgentThatAnswersForTheUser(t *testing.T) {
 
 func TestInboxNotifiesOfAnEndOnce(t *testing.T) {
 	rig := controlNew(t, controlByPlugin, inboxCalls(scriptedapi.Bash("sleep 2")))
-	rig.Write(rig.Config, fmt.Sprintf("[notify]\ncommand = 'echo \"$FLEETTOP_EVENT $FLEETTOP_MESSAGE\" >> %s'", rig.Path("told")))
+	rig.Write(rig.Config,
+		fmt.Sprintf("[notify]\ncommand = 'echo \"$FLEETTOP_EVENT $FLEETTOP_MESSAGE\" >> %s'", rig.Path("told")))
 	for range 2 {
 		rig.Terminal(80, 24, "fleettop").WaitText("Fleet")
 	}

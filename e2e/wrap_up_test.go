@@ -28,7 +28,8 @@ func wrapUpTree(r scriptedapi.Request) scriptedapi.Reply {
 	case r.Prompt == "bystander":
 		return controlWork(r)
 	case depth < 3 && r.Turn == 0:
-		return scriptedapi.Use(scriptedapi.Spawn(r.Prompt+".a", r.Prompt+".a"), scriptedapi.Spawn(r.Prompt+".b", r.Prompt+".b"))
+		return scriptedapi.Use(scriptedapi.Spawn(r.Prompt+".a", r.Prompt+".a"),
+			scriptedapi.Spawn(r.Prompt+".b", r.Prompt+".b"))
 	case depth < 3:
 		return scriptedapi.Say("I have: " + strings.Join(slices.Compact(findings), " "))
 	case bytes.Contains(r.Body, []byte(claudefs.WrapUpText)):

@@ -93,7 +93,8 @@ func (i InboxItem) WhyClosed() string {
 	case session.Route == RouteNone:
 		return "the hook is not installed; with it, the next prompt can be answered here"
 	case i.AgentID != "":
-		return "an agent's prompt waits in fleettop only while you are looking at it, and Claude Code now shows this one"
+		return "an agent's prompt waits in fleettop only while you are looking at it, " +
+			"and Claude Code now shows this one"
 	}
 	return "Claude Code has this prompt to itself, as it does one that came before the hook"
 }
@@ -179,7 +180,8 @@ func (s *Snapshot) FindNeed(id string) (InboxItem, error) {
 	})
 	switch len(items) {
 	case 0:
-		const format = "nothing with the id %q waits for you; it may have been answered, and `fleettop inbox` lists the rest"
+		const format = "nothing with the id %q waits for you; it may have been answered, " +
+			"and `fleettop inbox` lists the rest"
 		return InboxItem{}, NotFound.With(fmt.Sprintf(format, id))
 	case 1:
 		return items[0], nil

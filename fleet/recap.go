@@ -69,7 +69,9 @@ func (s *Snapshot) Recap(since time.Time) Recap {
 		}
 		for _, agent := range session.Agents {
 			if agent.RunID == "" && (agent.Status == Failed || agent.CutOff()) {
-				add(Event{Kind: EventFailed, At: agent.Ended, Node: Node{Session: session, Agent: agent}, Text: agent.Error})
+				add(Event{
+					Kind: EventFailed, At: agent.Ended, Node: Node{Session: session, Agent: agent}, Text: agent.Error,
+				})
 			}
 		}
 	}

@@ -36,7 +36,9 @@ func needySource() *fakeFleet {
 		needy("admin", turnEnd("i-failed", fleet.NeedFailed, "API Error: 529 Overloaded")),
 		needy("api", prompting("i-ask", "", fleet.Prompt{
 			Tool: "AskUserQuestion", Request: "r2", Body: "Which cache?",
-			Questions: []fleet.Question{{Text: "Which cache?", Options: options}, {Text: "For?", Options: options, Multiple: true}},
+			Questions: []fleet.Question{
+				{Text: "Which cache?", Options: options}, {Text: "For?", Options: options, Multiple: true},
+			},
 		})),
 		needy("shop", prompting("i-run", "", fleet.Prompt{
 			Tool: "Edit", Request: "r1", Summary: strings.Repeat("deep/", 20) + "cart.ts", Body: "- old\n+ new",
@@ -84,7 +86,9 @@ func TestEachAnswerReachesItsOwnItem(t *testing.T) {
 
 func TestAnApprovalTakesOnlyAYesGivenAfterAllOfItWasShown(t *testing.T) {
 	source := needySource()
-	source.ask = fleet.Plan{Ask: true, Question: "Approve?", Shown: "$ ls" + strings.Repeat("\n", 60) + "rm -r \x1b[8m~"}
+	source.ask = fleet.Plan{
+		Ask: true, Question: "Approve?", Shown: "$ ls" + strings.Repeat("\n", 60) + "rm -r \x1b[8m~",
+	}
 	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
 		s.press("5")
 		for _, key := range []string{"a", "G", "y"} { // typed ahead
@@ -104,7 +108,8 @@ func TestAKeyMeantForAPromptThatWasAnsweredElsewhereFallsOnNoOther(t *testing.T)
 	onScreen(t, 80, 24, needySource(), Options{}, func(s *screen) {
 		s.press("5")
 		next := needySource().snapshot
-		next.Sessions[3] = needy("shop", prompting("i-next", "", fleet.Prompt{Tool: "Bash", Request: "r3", Body: "$ rm"}))
+		next.Sessions[3] = needy("shop",
+			prompting("i-next", "", fleet.Prompt{Tool: "Bash", Request: "r3", Body: "$ rm"}))
 		s.publish(next)
 		s.press("a y d enter")
 		s.shows("no longer waits")
@@ -177,7 +182,9 @@ func TestKillOnASessionWithNoAgentsOffersWhatCanBeDone(t *testing.T) {
 
 func TestConsentHasItsDetailsOneKeyAwayAndSalvageIsReadable(t *testing.T) {
 	source := needySource()
-	source.ask = fleet.Plan{Ask: true, Question: "Pause?", Consent: []string{"A hook."}, Details: []string{"PreToolUse"}}
+	source.ask = fleet.Plan{
+		Ask: true, Question: "Pause?", Consent: []string{"A hook."}, Details: []string{"PreToolUse"},
+	}
 	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
 		s.press("G p")
 		s.lacks("PreToolUse")

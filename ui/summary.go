@@ -38,7 +38,9 @@ func (sum *summary) update(snapshot *fleet.Snapshot, now time.Time) {
 	}
 	*sum = summary{of: snapshot.Revision, second: now.Unix()}
 	sum.needs = snapshot.Inbox()
-	sum.hidesPrompt = slices.ContainsFunc(sum.needs, func(i fleet.InboxItem) bool { return i.Blocks() && i.Prompt.Hidden })
+	sum.hidesPrompt = slices.ContainsFunc(sum.needs, func(i fleet.InboxItem) bool {
+		return i.Blocks() && i.Prompt.Hidden
+	})
 	for session := range snapshot.Live() {
 		sum.count(session)
 		sum.busy = sum.busy || session.Status == fleet.SessionBusy

@@ -46,7 +46,9 @@ func (r *Reader) prompts() (prompts []fleet.Prompt) {
 	slices.SortFunc(prompts, func(a, b fleet.Prompt) int { return b.At.Compare(a.At) })
 	noted, _ := r.asking.Read(r.store.Path(askingDir))
 	isOpen := func(noted fleet.Prompt) bool {
-		return slices.ContainsFunc(prompts, func(p fleet.Prompt) bool { return p.Thread == noted.Thread && p.At.Equal(noted.At) })
+		return slices.ContainsFunc(prompts, func(p fleet.Prompt) bool {
+			return p.Thread == noted.Thread && p.At.Equal(noted.At)
+		})
 	}
 	return append(prompts, slices.DeleteFunc(noted, isOpen)...)
 }

@@ -73,7 +73,8 @@ func (w *NewsWatcher) News(snapshot *fleet.Snapshot) (news []News) {
 		}
 		news = append(news, newsOf(item))
 	}
-	// A prompt leaves the inbox for a moment when it passes from fleettop to Claude Code, so some are kept past their end.
+	// A prompt leaves the inbox for a moment when it passes from fleettop to Claude Code, so some are kept past
+	// their end.
 	const mostKept = 256
 	maps.DeleteFunc(w.told, func(_ string, at time.Time) bool {
 		if at.IsZero() {
@@ -98,7 +99,8 @@ func (w *NewsWatcher) candidates(snapshot *fleet.Snapshot) []fleet.InboxItem {
 func newsOf(item fleet.InboxItem) News {
 	event, verb := "waiting", "needs you"
 	if item.Kind == fleet.NeedFailed || item.Kind == fleet.NeedFinished {
-		event, verb = string(item.Kind), string(item.Kind)
+		event = string(item.Kind)
+		verb = string(item.Kind)
 	}
 	const longest = 200
 	text := fmt.Sprintf("%s %s: %.*s", item.Node.Label(), verb, longest, item.Text)

@@ -129,7 +129,8 @@ func sameCommand(call fleet.Entry, command string) bool {
 	if isCut {
 		called = strings.TrimSuffix(called, " ")
 	}
-	return len(called) > 1 && len(running) > 1 && (strings.HasPrefix(running, called) || strings.Contains(called, running))
+	return len(called) > 1 && len(running) > 1 &&
+		(strings.HasPrefix(running, called) || strings.Contains(called, running))
 }
 
 // shellWords puts a space before and after each word, so that a match is of whole words.

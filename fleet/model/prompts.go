@@ -67,9 +67,12 @@ func (b *builder) findPrompts() {
 // callOf finds the call that a prompt is for. Another hook may have changed its arguments.
 func callOf(prompt fleet.Prompt, calls []pendingCall) int {
 	mayBe := func(call pendingCall) bool {
-		return call.thread == prompt.Thread && call.Tool == prompt.Tool && call.At <= prompt.At.Add(callSlack).UnixMilli()
+		return call.thread == prompt.Thread && call.Tool == prompt.Tool &&
+			call.At <= prompt.At.Add(callSlack).UnixMilli()
 	}
-	at := slices.IndexFunc(calls, func(call pendingCall) bool { return mayBe(call) && call.Summary() == prompt.Summary })
+	at := slices.IndexFunc(calls, func(call pendingCall) bool {
+		return mayBe(call) && call.Summary() == prompt.Summary
+	})
 	if at < 0 && (prompt.Open() || prompt.Summary == "") {
 		return slices.IndexFunc(calls, mayBe)
 	}

@@ -129,7 +129,8 @@ func (c *check) warnOfLoop(thread *digest.Thread, culprit []string) {
 		if failure.Count >= editedRepeats || failure.Count >= loopRepeats && !failure.Edited {
 			c.addWarning(fleet.Warning{
 				Kind: fleet.WarnLoop, AgentIDs: culprit, Advice: loopAdvice,
-				Seen: fmt.Sprintf("has failed %d times at much the same command: %s", failure.Count, failure.Last.Text()),
+				Seen: fmt.Sprintf("has failed %d times at much the same command: %s",
+					failure.Count, failure.Last.Text()),
 			})
 			return
 		}

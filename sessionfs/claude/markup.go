@@ -14,7 +14,9 @@ import (
 
 // asides are the tags around what it tells the model beside a prompt or a result.
 func asides() [5]string {
-	return [...]string{"system-reminder", "ide_opened_file", "ide_selection", "local-command-caveat", "fork-boilerplate"}
+	return [...]string{
+		"system-reminder", "ide_opened_file", "ide_selection", "local-command-caveat", "fork-boilerplate",
+	}
 }
 
 // ownWords strips what Claude Code puts before a prompt.

@@ -52,9 +52,11 @@ func (v *View) table(s kit.Scene) draw.Table[fleet.InboxItem] {
 		column{Title: "WHO", Width: 20, Grow: 1, Drop: 2, Cell: func(item fleet.InboxItem, _ int) draw.Line {
 			return draw.Text(theme.Bold, item.Node.Name())
 		}},
-		column{Title: "WHAT", Width: min(50, s.Width/3), Grow: 3, Cell: func(item fleet.InboxItem, width int) draw.Line {
-			return describe.Doing(theme.Text, item.Text, width)
-		}},
+		column{
+			Title: "WHAT", Width: min(50, s.Width/3), Grow: 3, Cell: func(item fleet.InboxItem, width int) draw.Line {
+				return describe.Doing(theme.Text, item.Text, width)
+			},
+		},
 	)
 }
 

@@ -15,7 +15,9 @@ var (
 		Name: "answer", Default: "enter", Acts: true, Help: "Answer: approve, pick an option, or type the next prompt",
 	}
 	keyApprove = kit.Key{Name: "approve", Default: "a", Acts: true, Help: "Approve the call, once"}
-	keyDeny    = kit.Key{Name: "deny", Default: "d", Acts: true, Help: "Deny the call or decline the question, with a reason"}
+	keyDeny    = kit.Key{
+		Name: "deny", Default: "d", Acts: true, Help: "Deny the call or decline the question, with a reason",
+	}
 	keyDismiss = kit.Key{Name: "dismiss", Default: "z", Acts: true, Help: "Take it out of the inbox"}
 	keyOpen    = kit.Key{Name: "open-need", Default: "o right l", Help: "Open its transcript, or its sweep"}
 	keyRecap   = kit.Key{Name: "recap", Default: "r", Help: "List all that happened while you were away"}

@@ -69,9 +69,11 @@ func (r Request) question(h Host, plan fleet.Plan) Dialog {
 	if len(plan.Details) > 0 {
 		d.Keys = slices.Insert(d.Keys, 1, Fixed("d").Does(func() {
 			h.Open(d)
-			h.Open(&TextDialog{Title: "Details", Style: theme.Accent, Width: DialogWidth, Content: func(s Scene) string {
-				return s.Rows(draw.Wrap(theme.Text, strings.Join(plan.Details, "\n"), s.Width)...)
-			}})
+			h.Open(&TextDialog{
+				Title: "Details", Style: theme.Accent, Width: DialogWidth, Content: func(s Scene) string {
+					return s.Rows(draw.Wrap(theme.Text, strings.Join(plan.Details, "\n"), s.Width)...)
+				},
+			})
 		}).As("details"))
 	}
 	var shown draw.Kept

@@ -41,7 +41,8 @@ var (
 func ActionKeys() KeyGroup {
 	return KeyGroup{Title: "Actions", Use: InEveryView, Keys: []Key{
 		KeyKill, KeyKillSession, KeyKillAll, KeyWrapUp, KeySay, KeyRelease, KeyHalt, KeyUnkill, KeyPause,
-		KeyFreeze, KeyBudget, KeySweep, KeyEnd, KeyShells, {Default: "y", Acts: true, Help: "Answer yes to a confirmation"},
+		KeyFreeze, KeyBudget, KeySweep, KeyEnd, KeyShells,
+		{Default: "y", Acts: true, Help: "Answer yes to a confirmation"},
 	}}
 }
 

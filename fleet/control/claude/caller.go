@@ -107,7 +107,9 @@ func (c Caller) Gone() bool { return proc.Check(c.Process, time.Time{}) == proc.
 // FollowMove takes over the marks and the budget of the session that was sent to the background as this one.
 func (c Caller) FollowMove(root, sessionID string) {
 	if from := claudefs.MovedFrom(root, sessionID); from != "" {
-		owner := fleet.Owner{Session: sessionID, Transcript: claudefs.FindTranscript(root, sessionID), Process: c.Process}
+		owner := fleet.Owner{
+			Session: sessionID, Transcript: claudefs.FindTranscript(root, sessionID), Process: c.Process,
+		}
 		c.Store.Fault("follow a session to the background", c.Store.RecordMove(from, owner))
 	}
 }

@@ -40,7 +40,8 @@ func (p planner) answerStep() (s step, err error) {
 	}
 	s.target = item.Node.Ref()
 	s.need = item.ID
-	if item.Blocks() && !strings.EqualFold(p.action.Need, item.ID) { // it was named by its session, and may be a new one
+	// it was named by its session, and may be a new one
+	if item.Blocks() && !strings.EqualFold(p.action.Need, item.ID) {
 		s.ask = true
 	}
 	return s, err
@@ -99,7 +100,9 @@ func chosen(questions []fleet.Question, words []string) ([]string, error) {
 	if len(questions) == 1 {
 		words = []string{strings.Join(words, " ")}
 	}
-	if len(words) != len(questions) || slices.ContainsFunc(words, func(w string) bool { return strings.TrimSpace(w) == "" }) {
+	if len(words) != len(questions) || slices.ContainsFunc(words, func(w string) bool {
+		return strings.TrimSpace(w) == ""
+	}) {
 		return nil, fleet.Invalid.With(fmt.Sprintf("it asks %s; give one answer for each, in order",
 			humanize.Plural(len(questions), "question")))
 	}

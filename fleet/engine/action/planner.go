@@ -133,8 +133,9 @@ func (p planner) stepOn(node fleet.Node) (step, error) {
 		return jumpStep(node)
 	case (node.Sweep != nil || node.IsSession() && node.Session.SweepID != "") &&
 		(p.action.Kind == fleet.ActSay || p.action.Kind == fleet.ActWrapUp):
-		return step{}, fmt.Errorf("%s does not apply to a sweep or its worker, whose answer would count as the item's; "+
-			"`fleettop pause` lets the running items finish and starts no more", p.action.Kind)
+		return step{}, fmt.Errorf(
+			"%s does not apply to a sweep or its worker, whose answer would count as the item's; "+
+				"`fleettop pause` lets the running items finish and starts no more", p.action.Kind)
 	case node.Sweep != nil:
 		return p.sweepStep(p.opts.Sweeps().Folder(node.Sweep.ID))
 	case node.IsSession() && node.Session.SweepID != "":

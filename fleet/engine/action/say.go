@@ -27,7 +27,8 @@ func (p planner) sayStep(node fleet.Node) (step, error) {
 	case text == "":
 		return step{}, fleet.Invalid.With("the message is empty")
 	case len(text) > longestMessage:
-		return step{}, fleet.Invalid.With(fmt.Sprintf("the message is over %d KB; name a file in it", longestMessage>>10))
+		return step{}, fleet.Invalid.With(fmt.Sprintf("the message is over %d KB; name a file in it",
+			longestMessage>>10))
 	case node.Run != nil:
 		return step{}, errors.New("a workflow run is a script, and reads no message; its agents do")
 	case !session.Live():

@@ -54,7 +54,8 @@ func (p planner) wrapUpStep(node fleet.Node) (step, error) {
 		}
 		const format = "%s: wrapping up %s; what has not reported in %s is killed"
 		return fleet.Outcome{
-			Message: fmt.Sprintf(format, node.Label(), sizeOf(plan), humanize.Duration(within)), Stopping: plan.Stopping,
+			Message:  fmt.Sprintf(format, node.Label(), sizeOf(plan), humanize.Duration(within)),
+			Stopping: plan.Stopping,
 		}, nil
 	}
 	return s, nil

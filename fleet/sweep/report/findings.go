@@ -114,7 +114,8 @@ func (m *markdown) tallies() {
 	for _, each := range tallies {
 		var parts []string
 		for _, value := range each.order {
-			parts = append(parts, fmt.Sprint(each.counts[journal.Text(value)], " ", safetext.Inline(journal.Text(value))))
+			parts = append(parts,
+				fmt.Sprint(each.counts[journal.Text(value)], " ", safetext.Inline(journal.Text(value))))
 		}
 		m.printf("- Tally of %s: %s\n", safetext.Inline(each.label), strings.Join(parts, ", "))
 	}

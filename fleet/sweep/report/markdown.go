@@ -91,7 +91,8 @@ func (m *markdown) head() {
 		m.printf("; a model has no known price")
 	}
 	m.printf("\n- Model: %s\n- Sweep `%s`, started %s in %s\n",
-		safetext.Inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"), safetext.Inline(m.Plan.Dir))
+		safetext.Inline(m.Plan.Models()), m.ID, m.Started.Local().Format("2006-01-02 15:04 MST"),
+		safetext.Inline(m.Plan.Dir))
 	if m.Plan.Repo != nil {
 		m.printf("- Changes are on branches from commit `%.10s`; "+
 			"`fleettop sweep apply %s` gathers the successful ones that are not rejected\n", m.Plan.Repo.Commit, m.ID)

@@ -66,6 +66,7 @@ func (tmux) Copy(ctx context.Context, text string) error {
 // Showing counts a session that no terminal was ever attached to, since a program drives that.
 func (tmux) Showing(ctx context.Context) (bool, error) {
 	const format = "#{pane_active}#{window_active}#{?session_attached,1,#{?session_last_attached,0,1}}"
-	answer, err := exec.CommandContext(ctx, "tmux", "display-message", "-p", "-t", os.Getenv("TMUX_PANE"), format).Output()
+	answer, err := exec.CommandContext(ctx, "tmux", "display-message", "-p", "-t", os.Getenv("TMUX_PANE"),
+		format).Output()
 	return strings.TrimSpace(string(answer)) == "111", err
 }

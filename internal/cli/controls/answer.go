@@ -16,7 +16,8 @@ func answering(a *app.App, kind fleet.ActionKind, cmd *cobra.Command) *cobra.Com
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.LoadAndAct(cmd, local.LiveTrees, kind.For(args[0], args[1:]...))
 	}
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) (ids []string,
+		_ cobra.ShellCompDirective) {
 		if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil && len(args) == 0 {
 			for _, item := range snapshot.Inbox() {
 				ids = append(ids, cobra.CompletionWithDesc(item.ID, output.Shorten(item.Text, 60)))
@@ -51,7 +52,8 @@ func answerCommand(a *app.App) *cobra.Command {
 		Use:   "answer ID TEXT...",
 		Short: "Answer a question in the inbox, or give a session its next prompt",
 		Long: "Answer a question with an option's number or label, several between commas where it allows that, or\n" +
-			"your own words. Several questions take one argument each. On a turn that has ended, TEXT is the next prompt.",
+			"your own words. Several questions take one argument each. On a turn that has ended, " +
+			"TEXT is the next prompt.",
 		Args: cobra.MinimumNArgs(2),
 	})
 }

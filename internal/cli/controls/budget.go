@@ -44,6 +44,7 @@ func budgetCommand(a *app.App) *cobra.Command {
 	cmd.Flags().StringVar(&then, "then", "",
 		"the `action` when it is spent: kill, pause, freeze, warn or wrap-up (default: kill, or with +USD what it was)")
 	_ = cmd.RegisterFlagCompletionFunc("then",
-		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn", "wrap-up"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn", "wrap-up"},
+			cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

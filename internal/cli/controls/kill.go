@@ -79,8 +79,10 @@ func wrapUpCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wrap-up ID...",
 		Short: "Have agents stop working and report what they have",
-		Long: "Have an agent, a workflow run or a session's agents, with all under them, start nothing more and report\n" +
-			"what they have, leaves first, so that it reaches the main thread. Whatever is left at the deadline is killed.",
+		Long: "Have an agent, a workflow run or a session's agents, with all under them, " +
+			"start nothing more and report\n" +
+			"what they have, leaves first, so that it reaches the main thread. " +
+			"Whatever is left at the deadline is killed.",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
@@ -149,8 +151,9 @@ func mentionKilled(cmd *cobra.Command, snapshot *fleet.Snapshot, wrapped []fleet
 		return err != nil || node.Status() != string(fleet.Killed)
 	})
 	if len(killed) > 0 {
-		output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d did not report and were killed; `fleettop salvage %s` has what they had",
-			len(killed), killed[0]))
+		output.Say(cmd.ErrOrStderr(),
+			fmt.Sprintf("%d did not report and were killed; `fleettop salvage %s` has what they had",
+				len(killed), killed[0]))
 	}
 }
 

@@ -96,9 +96,11 @@ func SalvageCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "salvage ID",
 		Short: "Print what a subtree was asked, found and changed, as Markdown",
-		Long: "Print one Markdown digest of what a session, a workflow run or an agent, with all under it, was asked,\n" +
+		Long: "Print one Markdown digest of what a session, a workflow run or an agent, with all under it, " +
+			"was asked,\n" +
 			"found and changed. It works on those that were killed too.",
-		Example:           "  fleettop salvage a1b2 > findings.md\n  fleettop salvage a1b2 | claude 'Finish this work.'",
+		Example: "  fleettop salvage a1b2 > findings.md\n" +
+			"  fleettop salvage a1b2 | claude 'Finish this work.'",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -54,7 +54,8 @@ func (h hook) wrapUpNote(marks control.Listing) string {
 	for _, mark := range marks.Over(nil) {
 		at := slices.IndexFunc(mark.Orders, func(order control.Order) bool { return order.Until != 0 })
 		if at >= 0 && h.call.AgentID == "" && h.Sweep == "" && !h.Unattended() { // a script would take that for success
-			return "fleettop: " + mark.Orders[at].Reason + " This session is stopped within minutes. Start nothing new, " +
+			return "fleettop: " + mark.Orders[at].Reason +
+				" This session is stopped within minutes. Start nothing new, " +
 				"and when your agents have reported, tell the user what was found and what is left undone."
 		}
 	}
