@@ -77,7 +77,7 @@ func (m *Model) notify() tea.Cmd {
 			}
 			sequences += sequence
 			if m.message.Style != theme.Danger && m.message.progress == "" {
-				m.mention(kit.Capitalized(n.Text))
+				m.mention(n.Text)
 			}
 		}
 	}

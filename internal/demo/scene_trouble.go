@@ -47,22 +47,39 @@ func askPermission(a *agent) {
 	a.browse("db", 3)
 	call := claudefile.NewCall("Bash", claudefile.Input{Command: "dropdb shop_test && createdb shop_test"})
 	a.reply("", call)
-	a.asking = true
-	a.setStatus(fleet.SessionWaiting)
+	a.showPrompt(true)
 	// Unlike Claude Code it asks the hook again and again, since the demo has no dialog of its own.
 	var reply hooks.Reply
 	for a.working() && reply.Specific.Verdict.Behavior == "" && !a.hook("PreToolUse", call).Denies() {
 		a.sleep(time.Second)
-		reply = a.hook("PermissionRequest", call)
+		reply = a.askHook(call)
 	}
-	a.asking = false
-	a.setStatus(fleet.SessionIdle)
+	a.showPrompt(false)
 	if verdict := reply.Specific.Verdict; verdict.Behavior == "allow" {
 		a.file.Result(call, "CREATE DATABASE")
 	} else {
 		a.file.Failure(call, cmp.Or(verdict.Message, "Not run."))
 	}
 	a.browse("db", 2)
+}
+
+// askHook shows no prompt for as long as the hook waits for an answer.
+func (a *agent) askHook(call claudefile.Call) hooks.Reply {
+	waiting := true
+	a.session.clock.start(func(t *task) {
+		if t.sleep(300 * time.Millisecond); waiting {
+			a.showPrompt(false)
+		}
+	})
+	reply := a.hook("PermissionRequest", call)
+	waiting = false
+	a.showPrompt(reply.Specific.Verdict.Behavior == "")
+	return reply
+}
+
+func (s *session) showPrompt(shown bool) {
+	s.asking = shown
+	s.setStatus(fleet.SessionIdle)
 }
 
 func abandonChild(a *agent) {

@@ -60,7 +60,7 @@ func (v *View) Sync(h kit.Host) tea.Cmd {
 	switch {
 	case !v.touched && (wasLoading || before.IsZero() || !before.Live()):
 		v.rebuild(rowKey{})
-		v.list.Cursor = max(0, slices.IndexFunc(v.rows, func(r *Row) bool { return r.Parent == nil && r.working() }))
+		v.list.Cursor = busiest(v.rows)
 	case !v.rebuild(before.key()) && before.Group == nil && len(v.tree.Settings().Filter) == 0:
 		if node, err := v.snapshot.Find(before.Ref()); err == nil {
 			v.tree.Reveal(node)
@@ -72,6 +72,17 @@ func (v *View) Sync(h kit.Host) tea.Cmd {
 	}
 	v.Expect(v.wanted)
 	return nil
+}
+
+// busiest finds the session with the most agents at work, which is the one that a first kill is meant for.
+func busiest(rows []*Row) (at int) {
+	most := 0
+	for i, row := range rows {
+		if row.Parent == nil && row.Sweep == nil && row.live && row.Session.Active > most {
+			at, most = i, row.Session.Active
+		}
+	}
+	return at
 }
 
 // Expect selects a node now or, if it is too new for the snapshot, when it comes.
