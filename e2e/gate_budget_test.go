@@ -291,8 +291,15 @@ func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
 	sent := len(rig.API.Turns())
 	rig.session.Submit("/btw how is it going")
 	rig.session.WaitText("Stopped by fleettop")
+	for _, command := range []string{"/fork carry on", "/insights"} {
+		rig.session.Submit(command)
+		rig.session.WaitScreen("a refusal of "+command, func(screen string) bool {
+			_, after, _ := strings.Cut(screen, command)
+			return strings.Contains(after, "Stopped by fleettop")
+		})
+	}
 	if now := len(rig.API.Turns()); now != sent {
-		t.Errorf("a side question sent %d requests under a spent budget", now-sent)
+		t.Errorf("typed commands sent %d requests under a spent budget", now-sent)
 	}
 
 	// Agents that are killed while they are held hang up on the relay.
@@ -301,5 +308,16 @@ func TestGateCountsRequestsUnderWayOnceWhenThePluginLoads(t *testing.T) {
 	rig.awaitStatus("killed", workers...)
 	if now := startedAs(rig.Env, control.RelayCommand); !slices.Equal(now, relay) || len(now) != 1 {
 		t.Errorf("the relay %v was replaced by %v", relay, now)
+	}
+}
+
+func TestGateSaysAtOnceThatAnAdministratorHasBarredHooks(t *testing.T) {
+	e := testenv.New(t)
+	e.Write(e.ClaudeDir+"/projects/.keep", "")
+	e.Write(e.ClaudeDir+"/remote-settings.json", `{"allowManagedHooksOnly": true}`)
+	for _, args := range [][]string{{"hooks", "install", "--yes"}, {"budget", "day", "5", "--yes"}} {
+		if got := e.Run("fleettop", args...); got.Code != 1 || !strings.Contains(got.Stderr, "allowManagedHooksOnly") {
+			t.Errorf("%v: %v", args, got)
+		}
 	}
 }

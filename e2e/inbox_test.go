@@ -235,3 +235,19 @@ func TestInboxNotifiesOfAnEndOnce(t *testing.T) {
 		t.Errorf("two turns, seen by two UIs, were told as:\n%s", told)
 	}
 }
+
+func TestInboxSumsUpARunWhoseAgentsMostlyFailed(t *testing.T) {
+	run := controlWorkflow(`await parallel(["good", "bad", "bad too"].map((name) => () => agent(name)))`)
+	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		switch {
+		case r.AgentID == "":
+			return inboxCalls(run)(r)
+		case strings.HasSuffix(strings.TrimSpace(r.Prompt), "good"):
+			return scriptedapi.Say("Fine.")
+		}
+		return scriptedapi.Fail(400, "invalid_request_error", "no")
+	})
+	testenv.WaitFor(t, "the run to be called failed", func() bool {
+		return strings.Contains(rig.MustRun("fleettop", "inbox"), "2 of 3 agents failed")
+	})
+}
