@@ -40,12 +40,13 @@ func (v *View) draw(s kit.Scene, leastName int) string {
 // keeps its place from one row to the next.
 func (v *View) drawGauges(s kit.Scene) string {
 	const gaugesFrom = 14 // lines; with fewer the tree needs them all
+	const roomyFrom = 30
 	telling := func(r *Row) bool { return r.Parent == nil && gauges.Tell(s.Snapshot, r.Node) }
 	crowded := len(v.rows)+1+gauges.BoxHeight > s.Height
 	switch node := v.row().Node; {
 	case s.Height < gaugesFrom:
 	case gauges.Tell(s.Snapshot, node), !crowded && slices.ContainsFunc(v.rows, telling):
-		return gauges.Box(s, node, crowded)
+		return gauges.Box(s, node, crowded && s.Height < roomyFrom)
 	}
 	return ""
 }

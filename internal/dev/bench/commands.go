@@ -58,7 +58,8 @@ func (h *home) commandsIn(past history, in project) ([]row, error) {
 // everyCommand is run in this order in each round, so that each undoes or builds on the one before.
 func everyCommand() []string {
 	return []string{
-		"--version", "ls --all", "ls --all --json", "show AGENT", "caps", "caps set depth 2",
+		"--version", "ls --all", "ls --all --json", "show AGENT", "inbox", "salvage SESSION",
+		"caps", "caps set depth 2",
 		"usage --by day", "usage --by project", "usage --by model --csv", "usage --by agent-type --json",
 		"hooks install", "hooks status", "doctor", "pause AGENT", "resume AGENT", "freeze SESSION", "unfreeze SESSION",
 		"kill --no-wait AGENT", "unkill AGENT", "budget SESSION 1000", "budget SESSION off", "hooks uninstall",
@@ -73,7 +74,7 @@ type view struct{ name, key, text string }
 func everyView() []view {
 	return []view{
 		{"Sweeps", "2", " SWEEP "}, {"Timeline", "3", "Agents at once"}, {"Usage", "4", "CACHE READ"},
-		{"Fleet", "1", " TREE "},
+		{"Inbox", "5", "Since "}, {"Fleet", "1", " TREE "},
 	}
 }
 
