@@ -162,9 +162,12 @@ func TestPromptsWaitForTheUIOnlyWhileItIsLookedAt(t *testing.T) {
 func TestOpeningAfterAWhileSumsUpWhatHappened(t *testing.T) {
 	source := needySource()
 	source.snapshot.Control.LastVisit = noon.Add(-time.Hour)
+	source.details.Result = "The middle of a long reply."
 	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
 		s.shows("While you were away: 1 failed, 1 finished")
-		s.press("5 r")
+		s.press("5 G")
+		s.shows("The middle of a long reply.")
+		s.press("r")
 		s.shows("admin · Work on admin", "Rewrote the manual")
 	})
 }

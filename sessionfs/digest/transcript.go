@@ -51,7 +51,6 @@ type SessionFacts struct {
 type Thread struct {
 	InlineID    string
 	First, Last int64
-	Provisional bool   // its Opening is a command, which names it only if the model answers it
 	Opening     string // the start of its first prompt
 	PromptHash  uint64
 	Responses   []Response
@@ -74,7 +73,8 @@ type Thread struct {
 	OpenIndex int32 // of that response, plus one
 	OpenStale bool  // tool results have come since
 
-	Phase Phase
+	Phase       Phase
+	Provisional bool // its Opening is a command, which names it only if the model answers it
 }
 
 // Turn is the tool calls of a turn.

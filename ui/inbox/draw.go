@@ -79,9 +79,10 @@ func (v *View) drawItem(s kit.Scene, item fleet.InboxItem) string {
 }
 
 func (v *View) textOf(item fleet.InboxItem) (text string, layOut func(string, int) []draw.Line) {
+	whole := kit.If(v.whole.need == item.ID, v.whole.text)
 	switch {
 	case item.Blocks():
-		call := cmp.Or(item.Prompt.Body, kit.If(v.pending.need == item.ID, v.pending.call), item.Text)
+		call := cmp.Or(item.Prompt.Body, whole, item.Text)
 		if item.Kind == fleet.NeedQuestion {
 			return call, func(text string, width int) []draw.Line { return draw.Wrap(theme.Text, text, width) }
 		}
@@ -89,9 +90,9 @@ func (v *View) textOf(item fleet.InboxItem) (text string, layOut func(string, in
 	case item.Node.Sweep != nil || item.Kind == fleet.NeedFailed:
 		return kit.Capitalized(item.Text), draw.Reply
 	}
-	reply := item.Node.Session.LastReply
+	reply := cmp.Or(whole, item.Node.Session.LastReply)
 	if item.Kind == fleet.NeedQuestion && strings.Count(reply, "\n")+len(reply)/80 > 4 { // it stands at the end
-		reply = item.Text + "\n\n# The whole reply\n" + reply
+		reply = item.Text + "\n\n# Its reply\n" + reply
 	}
 	return reply, draw.Reply
 }

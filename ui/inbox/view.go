@@ -2,6 +2,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -25,7 +26,7 @@ type View struct {
 	gone  string   // the item under the cursor, if it was answered elsewhere
 	own   string   // the item that was last answered here
 
-	pending struct{ need, call string } // a call that only its transcript tells of
+	whole   struct{ need, text string } // a call or a reply, of which only its transcript has all
 	pane    kit.Pager
 	body    draw.Kept
 	rowsTop int // of the last frame, for the mouse
@@ -52,7 +53,7 @@ func (v *View) Sync(h kit.Host) tea.Cmd {
 		v.recap = snapshot.Recap(v.AwaySince)
 		v.relist(snapshot)
 	}
-	return v.readPending(h)
+	return v.readWhole(h)
 }
 
 // relist keeps the cursor on its item. A prompt that was answered elsewhere keeps its row, so that a key
@@ -80,17 +81,17 @@ func (v *View) relist(snapshot *fleet.Snapshot) {
 	v.list.SetCount(len(v.items))
 }
 
-func (v *View) readPending(h kit.Host) tea.Cmd {
+func (v *View) readWhole(h kit.Host) tea.Cmd {
 	item := v.item()
-	if !item.Blocks() || item.Prompt.Open() || v.pending.need == item.ID {
+	if item.Node.Session == nil || item.Blocks() && item.Prompt.Open() || v.whole.need == item.ID {
 		return nil
 	}
-	v.pending.need = item.ID
-	v.pending.call = ""
+	v.whole.need = item.ID
+	v.whole.text = ""
 	read := func(ctx context.Context) (fleet.Details, error) { return h.Source().Details(ctx, item.Node.Ref()) }
 	return kit.Call(h.Tasks().Context(), read, func(details fleet.Details, _ error) tea.Cmd {
-		if v.pending.need == item.ID { // without it, the item's own words are shown
-			v.pending.call = details.Pending
+		if v.whole.need == item.ID { // without it, the item's own words are shown
+			v.whole.text = cmp.Or(kit.If(item.Blocks(), details.Pending), kit.If(!item.Blocks(), details.Result))
 		}
 		return nil
 	})
