@@ -122,7 +122,9 @@ func TestInboxGivesASessionAtRestItsNextPrompt(t *testing.T) {
 				return scriptedapi.Say("I have looked. Redis or memory?")
 			})
 			rig.do("answer", rig.awaitItem("question", "Redis or memory?").ID, "take Redis")
-			rig.do("answer", rig.awaitItem("failed", "the account is closed").ID, "try once more")
+			failed := rig.awaitItem("failed", "the account is closed").ID
+			sweepWantText(t, rig.Run("fleettop", "answer", "--yes", failed, "/compact").Stderr, "is a command")
+			rig.do("answer", failed, "/var/log has the cause; try once more")
 			rig.awaitItem("finished", "Used Redis.")
 		})
 	}
@@ -250,4 +252,5 @@ func TestInboxSumsUpARunWhoseAgentsMostlyFailed(t *testing.T) {
 	testenv.WaitFor(t, "the run to be called failed", func() bool {
 		return strings.Contains(rig.MustRun("fleettop", "inbox"), "2 of 3 agents failed")
 	})
+	rig.awaitItem("failed", "2 of 3 agents failed")
 }

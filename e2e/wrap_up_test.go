@@ -108,3 +108,91 @@ func TestSaySteersOneRunningAgent(t *testing.T) {
 		}
 	})
 }
+
+// wrapUpLeaf works until it is told to wrap up.
+func wrapUpLeaf(r scriptedapi.Request) scriptedapi.Reply {
+	if words := strings.Fields(r.Prompt); bytes.Contains(r.Body, []byte(claudefs.WrapUpText)) {
+		return scriptedapi.Say("FOUND-" + words[len(words)-1])
+	}
+	return controlWork(r)
+}
+
+func TestWrapUpBringsAWorkflowsFindingsToTheMainThread(t *testing.T) {
+	run := controlWorkflow(`await parallel(["leaf a", "leaf b", "leaf c"].map((name) => () => agent(name)))
+		await agent("leaf sum")`)
+	for _, route := range []controlRoute{controlByPlugin, controlByHook} {
+		t.Run(route.name, func(t *testing.T) {
+			rig := controlStart(t, route, func(r scriptedapi.Request) scriptedapi.Reply {
+				if r.AgentID != "" {
+					return wrapUpLeaf(r)
+				}
+				return inboxCalls(run)(r)
+			})
+			rig.agents("leaf", 2)
+			rig.awaitHook()
+			rig.do("wrap-up", "--no-wait", rig.sessionID())
+			rig.awaitTold("FOUND-a")
+			rig.awaitTold("FOUND-b")
+			if started := len(rig.calls("leaf").Agents()); started != 2 {
+				t.Errorf("%d agents have sent requests", started)
+			}
+		})
+	}
+}
+
+func TestWrapUpLosesNoFindingWithAParentThatIsKilled(t *testing.T) {
+	rig := controlNew(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		foreground := func(name string) scriptedapi.ToolCall { return scriptedapi.SpawnForeground(name, name) }
+		switch r.Prompt {
+		case "go":
+			return inboxCalls(foreground("parent"))(r)
+		case "parent":
+			return scriptedapi.Use(foreground("leaf slow"), foreground("leaf quick"))
+		case "leaf slow":
+			return scriptedapi.Use(scriptedapi.Bash("tail -f /dev/null"))
+		}
+		return wrapUpLeaf(r)
+	})
+	rig.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1")
+	rig.begin()
+	rig.agents("leaf", 2)
+	rig.do("wrap-up", "--within=6s", rig.sessionID())
+	rig.awaitTold("FOUND-quick")
+	sweepWantText(t, rig.MustRun("fleettop", "inbox"), "did not report in time")
+}
+
+func TestWrapUpLetsAPausedAgentReport(t *testing.T) {
+	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		if r.AgentID != "" {
+			return wrapUpLeaf(r)
+		}
+		return inboxCalls(scriptedapi.Spawn("leaf", "leaf a"))(r)
+	})
+	leaf := rig.agents("leaf", 1)[0]
+	rig.do("pause", rig.sessionID())
+	rig.awaitStatus("paused", leaf)
+	if part := rig.Run("fleettop", "wrap-up", "--yes", leaf); part.Code == 0 {
+		t.Errorf("one agent was wrapped up under its session's pause: %v", part)
+	}
+	rig.do("wrap-up", rig.sessionID())
+	rig.awaitTold("FOUND-a")
+}
+
+func TestWrapUpEndsAsSoonAsTeammatesHaveReported(t *testing.T) {
+	mate := scriptedapi.Tool("Agent", map[string]string{
+		"description": "mate", "prompt": "mate", "name": "mate", "team_name": "t", "subagent_type": "general-purpose",
+	})
+	rig := controlNew(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		if r.AgentID != "" {
+			return wrapUpLeaf(r)
+		}
+		return inboxCalls(mate)(r)
+	})
+	rig.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+	rig.begin()
+	testenv.WaitFor(t, "the teammate", func() bool { return len(rig.listing().Agents) == 1 })
+	if said := rig.do("wrap-up", "--within=30s", rig.sessionID()); strings.Contains(said, "did not report") {
+		t.Error(said)
+	}
+	rig.awaitStatus("completed", rig.listing().Agents[0].ID)
+}

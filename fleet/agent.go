@@ -64,6 +64,9 @@ type Agent struct {
 	Pausing     bool // a pause mark covers it; its Status is Paused once it is seen to be held
 }
 
+// TooLateToReport is the error of an agent that was killed at the deadline of a wrap-up.
+const TooLateToReport = "did not report in time"
+
 // CutOff reports whether Claude Code calls the agent completed, though it stopped it before its work was done.
 func (a *Agent) CutOff() bool { return a.Status == Completed && a.Error != "" }
 

@@ -96,7 +96,7 @@ func (i InboxItem) WhyClosed() string {
 		return "an agent's prompt waits in fleettop only while you are looking at it, " +
 			"and Claude Code now shows this one"
 	}
-	return "Claude Code has this prompt to itself, as it does one that came before the hook"
+	return "it did not pass this prompt to the hook, or did so before fleettop could wait for it"
 }
 
 // sweepsWait is how long the end of a sweep stays in the inbox.

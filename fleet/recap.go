@@ -68,7 +68,10 @@ func (s *Snapshot) Recap(since time.Time) Recap {
 			}
 		}
 		for _, agent := range session.Agents {
-			if agent.RunID == "" && (agent.Status == Failed || agent.CutOff()) {
+			if agent.Error == TooLateToReport {
+				node := Node{Session: session, Agent: agent}
+				add(Event{Kind: EventStopped, At: agent.Ended, Node: node, By: "wrap-up", Text: agent.Error})
+			} else if agent.RunID == "" && (agent.Status == Failed || agent.CutOff()) {
 				add(Event{
 					Kind: EventFailed, At: agent.Ended, Node: Node{Session: session, Agent: agent}, Text: agent.Error,
 				})

@@ -104,6 +104,15 @@ func TestAnApprovalTakesOnlyAYesGivenAfterAllOfItWasShown(t *testing.T) {
 	})
 }
 
+func TestAShortApprovalOffersYesInItsFirstFrame(t *testing.T) {
+	source := needySource()
+	source.ask = fleet.Plan{Ask: true, Question: "Approve?", Shown: "$ ls"}
+	onScreen(t, 80, 24, source, Options{}, func(s *screen) {
+		s.press("5 a")
+		s.shows("y approve")
+	})
+}
+
 func TestAKeyMeantForAPromptThatWasAnsweredElsewhereFallsOnNoOther(t *testing.T) {
 	onScreen(t, 80, 24, needySource(), Options{}, func(s *screen) {
 		s.press("5")

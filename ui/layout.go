@@ -63,8 +63,9 @@ func (m *Model) drawDialogOver(s kit.Scene, behind string) string {
 	frame := dialog.Frame()
 	room := s.Sized(min(frame.Width+kit.BoxMargin, s.Width-sideGaps), s.Height)
 	box := kit.Box{Style: frame.Style, Title: draw.Text(frame.Style|theme.Bold, frame.Title)}
+	content := dialog.Draw(room.Inside()) // first, since its keys can depend on what it has shown
 	box.Foot = s.Hints(m.bindings(), room.Inside().Width-1)
-	front := box.Around(room, dialog.Draw(room.Inside()))
+	front := box.Around(room, content)
 	front = " " + strings.ReplaceAll(front, "\n", " \n ") + " "
 
 	faded := lipgloss.NewLayer(s.Theme.Faded(behind))

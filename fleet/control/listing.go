@@ -120,6 +120,28 @@ func (l Listing) KillsUnder(agentID string, all bool) []Kill {
 	return kills
 }
 
+// WrapUpsUnder returns the wrap-ups of a thread's children, of whose findings fleettop has not told it.
+func (l Listing) WrapUpsUnder(agentID string) (marks []Mark) {
+	for _, entry := range l.entries {
+		if entry.kind != fleet.MarkWrapUp || l.store.Has(toldDir+"/"+entry.name) {
+			continue
+		}
+		if mark, ok := l.open(entry); ok && len(mark.Stop) > 0 && mark.Parent == agentID && l.ours(mark) {
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
+// FirstToTell reports whether a mark's parent is yet to be told of it, and notes that the caller does.
+func (s Store) FirstToTell(mark Mark) (first bool) {
+	s.Fault("note that a parent was told", s.Locked(func() error {
+		first = !s.Has(toldDir + "/" + mark.name())
+		return s.createEmpty(toldDir, mark.name())
+	}))
+	return first
+}
+
 // NoteTold records that a kill's parent has been told of it.
 func (s Store) NoteTold(kill Kill) error { return s.createEmpty(toldDir, kill.name()) }
 

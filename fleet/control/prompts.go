@@ -24,6 +24,11 @@ func (s Store) NotePrompt(prompt fleet.Prompt) error {
 	return record.Write(s.Path(askingDir, record.FileName(prompt.Thread)), prompt)
 }
 
+// ForgetPrompt records that a thread's prompt was answered through the hook.
+func (s Store) ForgetPrompt(thread string) error {
+	return record.Remove(s.Path(askingDir, record.FileName(thread)))
+}
+
 // OpenPrompt shows that this process awaits an answer to a prompt, as a letter to the request that it returns.
 func (s Store) OpenPrompt(prompt fleet.Prompt) (request string, close func(), err error) {
 	prompt.Request = rand.Text()

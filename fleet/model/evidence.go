@@ -79,6 +79,7 @@ type marked struct {
 	killedAt, haltedAt int64 // the earliest
 	paused, frozen     bool
 	wrapUpBy           time.Time
+	wrappedUp          bool // also once its deadline has passed
 }
 
 func (e *evidenceIndex) over(node fleet.Node) (sum marked) {
@@ -91,12 +92,14 @@ func (e *evidenceIndex) over(node fleet.Node) (sum marked) {
 			switch mark.Kind {
 			case fleet.MarkKill:
 				sum.killedAt = min(cmp.Or(sum.killedAt, at), at)
+				sum.wrappedUp = sum.wrappedUp || !mark.Until.IsZero()
 			case fleet.MarkHalt:
 				sum.haltedAt = min(cmp.Or(sum.haltedAt, at), at)
 			case fleet.MarkPause:
 				sum.paused = true
 			case fleet.MarkWrapUp:
 				sum.wrapUpBy = cmp.Or(sum.wrapUpBy, mark.Until)
+				sum.wrappedUp = true
 			case fleet.MarkFreeze:
 				sum.frozen = true
 			}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/dev/fixture"
@@ -31,6 +32,17 @@ func TestASessionAtRestSaysHowItsTurnEnded(t *testing.T) {
 			t.Error("the next turn's end counts as seen")
 		}
 	}
+}
+
+func TestAPromptThatWasAnsweredDoesNotComeBackWithAnother(t *testing.T) {
+	s := newScene(t)
+	for _, id := range []string{"first", "second"} {
+		s.Now = s.Now.Add(time.Minute)
+		s.Spawn(id, "Check the "+id).Call("Bash", "command", "make")
+		s.evidence.Prompts = append(s.evidence.Prompts, fleet.Prompt{Thread: id, Tool: "Bash", At: s.Now})
+	}
+	s.Register(os.Getpid(), "waiting")
+	s.expect("first=running second=waiting", 2)
 }
 
 func TestATurnHasNotFinishedWhileItsAgentWorks(t *testing.T) {

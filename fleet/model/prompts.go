@@ -50,7 +50,7 @@ func (b *builder) findPrompts() {
 		return
 	}
 	calls := b.pendingCalls()
-	for _, prompt := range b.evidence.Prompts { // the open ones come first
+	for _, prompt := range b.unanswered(calls) { // the open ones come first
 		if at := callOf(prompt, calls); at >= 0 && (shown || prompt.Hidden) {
 			b.addPrompt(calls[at], prompt)
 			calls = slices.Delete(calls, at, at+1)
@@ -62,6 +62,21 @@ func (b *builder) findPrompts() {
 	if len(s.Needs) > 0 {
 		s.Status = fleet.SessionWaiting
 	}
+}
+
+// unanswered leaves out the prompts from before Claude Code last began to wait, if a later one explains that.
+// Their calls may still run, and nothing else shows that they were allowed.
+func (b *builder) unanswered(calls []pendingCall) []fleet.Prompt {
+	const showLag = 3 * time.Second
+	if b.state.process == nil {
+		return b.evidence.Prompts
+	}
+	isEarlier := func(p fleet.Prompt) bool { return p.At.Add(showLag).UnixMilli() < b.state.process.StatusAt }
+	explains := func(p fleet.Prompt) bool { return !isEarlier(p) && !p.Hidden && callOf(p, calls) >= 0 }
+	if !slices.ContainsFunc(b.evidence.Prompts, explains) {
+		return b.evidence.Prompts
+	}
+	return slices.DeleteFunc(slices.Clone(b.evidence.Prompts), func(p fleet.Prompt) bool { return isEarlier(p) && !p.Open() })
 }
 
 // callOf finds the call that a prompt is for. Another hook may have changed its arguments.

@@ -184,6 +184,10 @@ func (b *builder) judgeRun(run *fleet.Run) {
 			end.Status = fleet.Failed
 		}
 	}
+	if marked.wrappedUp && end.Status == fleet.Failed { // its script was refused an agent
+		end.Status = fleet.Killed
+		run.Error = "wrapped up before its script ended"
+	}
 	switch {
 	case end.Status != "":
 		run.Status = end.Status

@@ -39,6 +39,7 @@ func (b *builder) judgeAgents() {
 		n.KillMarked = marked.killedAt != 0
 		n.Pausing = marked.paused
 		n.WrapUpBy = marked.wrapUpBy
+		n.wrappedUp = marked.wrappedUp
 		n.end = b.endOf(n)
 	}
 	for _, n := range slices.Backward(b.nodes) {
@@ -154,6 +155,9 @@ func (b *builder) judge(n *node) {
 		sleeps := n.waits || n.Kind == fleet.Teammate
 		n.Parked = working > 0 || waking || n.waits
 		switch {
+		// a teammate does not end by itself
+		case n.wrappedUp && n.Kind == fleet.Teammate && !n.Parked && (!n.KillMarked || n.latest.PhaseAt < n.killedAt):
+			n.end = ending{Status: fleet.Completed, at: n.latest.PhaseAt}
 		// the gate lets nothing wake it
 		case sleeps && working == 0 && n.KillMarked && b.session.Route != fleet.RouteNone:
 			n.Parked = false
@@ -174,6 +178,9 @@ func (b *builder) judge(n *node) {
 		n.WrapUpBy = time.Time{}
 		if n.KillMarked && n.end.at >= n.killedAt && n.Status != fleet.Orphaned {
 			n.Status = fleet.Killed
+			if n.wrappedUp {
+				n.Error = fleet.TooLateToReport
+			}
 		}
 		n.Ended = cmp.Or(n.LastActive, timeOf(n.end.at))
 		if n.Status == fleet.Killed || len(n.children) > 0 && n.Status == fleet.Completed {

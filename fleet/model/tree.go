@@ -23,10 +23,11 @@ type node struct {
 	parent   *node
 	children []*node
 
-	killedAt int64 // of the earliest kill mark that covers it
-	end      ending
-	waits    bool // on a background command of its own
-	visited  bool
+	killedAt  int64 // of the earliest kill mark that covers it
+	end       ending
+	waits     bool // on a background command of its own
+	wrappedUp bool
+	visited   bool
 }
 
 // gatherAgents finds the agents that belong to the session. One that went on in a second

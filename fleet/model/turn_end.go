@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/sessionfs/digest"
@@ -32,6 +33,9 @@ func (b *builder) findTurnEnd() {
 		end.Text = questionIn(s.LastReply)
 	case b.awaitsMore():
 		return
+	case b.heardOfFailure() != "":
+		end.Kind = fleet.NeedFailed
+		end.Text = b.heardOfFailure() + ". " + fleet.Gist(s.LastReply)
 	default:
 		end.Kind = fleet.NeedFinished
 		end.Text = fleet.Gist(s.LastReply)
@@ -41,6 +45,17 @@ func (b *builder) findTurnEnd() {
 	// Whoever resumed it has seen how it ended.
 	end.Seen = slices.Contains(b.evidence.Seen, end.ID) || b.predatesProcess(main.PhaseAt)
 	s.TurnEnd = &end
+}
+
+// heardOfFailure names a workflow run whose failure is what the last reply answers.
+func (b *builder) heardOfFailure() string {
+	const notifyLag = 10 * time.Second
+	for _, run := range b.session.Runs {
+		if run.Status == fleet.Failed && run.Ended.Add(notifyLag).UnixMilli() >= b.main.latest.HeardAt {
+			return "workflow " + run.Name + ": " + cmp.Or(run.Error, "it failed")
+		}
+	}
+	return ""
 }
 
 // awaitsMore reports whether work that the main thread started goes on, or has ended without its hearing of it.

@@ -118,7 +118,7 @@ func (v *View) act(h kit.Host, item fleet.InboxItem, request kit.Request) tea.Cm
 
 // letGo lets the cursor leave an item that was dealt with here.
 func (v *View) letGo(item fleet.InboxItem) {
-	v.own = item.ID
+	v.own = item.Topic
 	v.read = slices.DeleteFunc(v.read, func(id string) bool { return id == item.ID })
 	v.of = 0
 }

@@ -24,7 +24,7 @@ type View struct {
 	list  draw.List
 	read  []string // finished turns that were seen here, and stay listed until the view is left
 	gone  string   // the item under the cursor, if it was answered elsewhere
-	own   string   // the item that was last answered here
+	own   string   // the topic of the item that was last answered here
 
 	whole   struct{ need, text string } // a call or a reply, of which only its transcript has all
 	pane    kit.Pager
@@ -71,7 +71,7 @@ func (v *View) relist(snapshot *fleet.Snapshot) {
 	switch {
 	case at >= 0:
 		v.list.Cursor = at
-	case before.Blocks() && before.ID != v.own:
+	case before.Blocks() && before.Topic != v.own:
 		v.gone = before.ID
 		v.list.Cursor = min(v.list.Cursor, len(v.items))
 		v.items = slices.Insert(v.items, v.list.Cursor, before)

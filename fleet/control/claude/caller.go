@@ -160,9 +160,12 @@ func LineageOf(transcript, agentID string, matters func(id string) bool) []strin
 	return lineage.Agents
 }
 
+// IsRun tells a workflow run by its id.
+func IsRun(id string) bool { return strings.HasPrefix(id, "wf_") }
+
 // RunOf returns the workflow run that ends a lineage, if one does.
 func RunOf(lineage []string) string {
-	if last := len(lineage) - 1; last > 0 && strings.HasPrefix(lineage[last], "wf_") {
+	if last := len(lineage) - 1; last > 0 && IsRun(lineage[last]) {
 		return lineage[last]
 	}
 	return ""

@@ -22,5 +22,5 @@ func SendAsPeer(ctx context.Context, socket, text string) error {
 	return json.NewEncoder(connection).Encode(struct {
 		Type    string  `json:"type"`
 		Message message `json:"message"`
-	}{"user", message{"user", "The user typed this in fleettop:\n" + text}})
+	}{"user", message{"user", text}})
 }

@@ -23,12 +23,15 @@ const (
 func (p planner) sayStep(node fleet.Node) (step, error) {
 	session := node.Session
 	text := strings.TrimSpace(strings.Join(p.action.Words, " "))
+	firstWord, _, _ := strings.Cut(text, " ")
 	switch {
 	case text == "":
 		return step{}, fleet.Invalid.With("the message is empty")
 	case len(text) > longestMessage:
 		return step{}, fleet.Invalid.With(fmt.Sprintf("the message is over %d KB; name a file in it",
 			longestMessage>>10))
+	case strings.LastIndex(firstWord, "/") == 0 && node.IsSession():
+		return step{}, undeliverable(node, firstWord+" is a command of Claude Code's, which takes those only from its keyboard")
 	case node.Run != nil:
 		return step{}, errors.New("a workflow run is a script, and reads no message; its agents do")
 	case !session.Live():
@@ -63,17 +66,21 @@ func (p planner) routeFor(node fleet.Node, text string) (step, error) {
 	case session.Route == fleet.RoutePlugin && process != nil:
 		return step{take: func(ctx context.Context) (fleet.Outcome, error) {
 			letter := control.Letter{Text: text}
+			sent := "sent to " + node.Label()
 			if node.Agent != nil {
 				letter.Agent = node.ID()
+				sent += ", which reads it at its next request"
+			} else if strings.HasPrefix(text, "/") { // a path there would be taken for a command
+				letter.Text = "Note: " + text
 			}
 			if err := p.sayByPlugin(ctx, session, letter); err != nil {
 				return fleet.Outcome{}, undeliverable(node, err.Error())
 			}
-			return fleet.Outcome{Message: "sent to " + node.Label()}, nil
+			return fleet.Outcome{Message: sent}, nil
 		}}, nil
 	case hasSocket && (!session.MainAtWork || session.Route == fleet.RouteNone):
 		return step{take: func(ctx context.Context) (fleet.Outcome, error) {
-			if err := claude.SendAsPeer(ctx, process.Socket, text); err != nil {
+			if err := claude.SendAsPeer(ctx, process.Socket, "The user typed this in fleettop:\n"+text); err != nil {
 				return fleet.Outcome{}, undeliverable(node, err.Error())
 			}
 			return fleet.Outcome{

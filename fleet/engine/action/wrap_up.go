@@ -40,9 +40,19 @@ func (p planner) wrapUpStep(node fleet.Node) (step, error) {
 		plan.Marks = slices.Concat(control.MarksOn(node, fleet.MarkFreeze, frozenByUser(session.ID)), plan.Marks)
 		s.notes = append(s.notes, "The session is frozen, and its main thread goes on.")
 	}
+	pauses, err := p.pausesToLift(node)
+	if err != nil {
+		return step{}, err
+	} else if s.loosens = len(pauses) > 0; s.loosens {
+		s.notes = append(s.notes, "Your pause is lifted, so that they can.")
+	}
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
 		if err := errors.Join(p.installer.Place(plan.Marks...), p.unreached(session)); err != nil {
 			return fleet.Outcome{}, fmt.Errorf("the wrap-up did not take: %w", err)
+		}
+		isPause := func(mark control.Mark, _ control.Order) bool { return slices.ContainsFunc(pauses, mark.Same) }
+		if err := p.installer.Lift(isPause); err != nil {
+			return fleet.Outcome{}, fmt.Errorf("the pause was not lifted, so they cannot report: %w", err)
 		}
 		if p.installFaults[session.Root] != nil { // there is no hook to tell them
 			for _, agent := range node.Agents() {
@@ -59,4 +69,27 @@ func (p planner) wrapUpStep(node fleet.Node) (step, error) {
 		}, nil
 	}
 	return s, nil
+}
+
+// pausesToLift returns the pauses within a node. One that is a limit's, or covers more, would keep its agents
+// from reporting, and is not a wrap-up's to lift.
+func (p planner) pausesToLift(node fleet.Node) (pauses []control.Mark, err error) {
+	for _, mark := range p.installer.Marks() {
+		isTarget := func(agent *fleet.Agent) bool { return agent.ID == mark.Target || agent.RunID == mark.Target }
+		covers := mark.Plain().Covers(node.Position())
+		within := mark.Target == node.ID() || node.IsSession() && covers ||
+			!covers && slices.ContainsFunc(node.Agents(), isTarget)
+		byLimit := slices.IndexFunc(mark.Orders, func(order control.Order) bool { return !order.ByPerson() })
+		switch {
+		case mark.Kind != fleet.MarkPause || !within && !covers:
+		case byLimit >= 0:
+			return nil, errors.New("its agents cannot report while a limit holds them. " + mark.Orders[byLimit].Reason)
+		case !within:
+			return nil, fmt.Errorf("its agents cannot report while %s is paused; resume that, or wrap it up whole",
+				fleet.ShortID(mark.Target))
+		default:
+			pauses = append(pauses, mark)
+		}
+	}
+	return pauses, nil
 }

@@ -83,10 +83,13 @@ func (h hook) spareMainThread(ctx context.Context) (waited bool) {
 }
 
 // keepFromStarting kills an agent that a workflow starts while it is wrapped up. Nothing else keeps it from that.
-func (h hook) keepFromStarting(request limit.Request) {
+func (h hook) keepFromStarting(ctx context.Context, request limit.Request) {
 	request.Act = limit.Spawn
 	if decision := h.gate.ByMarks(request); decision.WrapUp {
 		h.keepKilled(request, decision)
+		release := h.Store.Hold(request.Thread(), claude.RunOf(request.Lineage))
+		defer release()
+		h.passOnFindings(ctx, claude.RunOf(request.Lineage))
 	}
 }
 

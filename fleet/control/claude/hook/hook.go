@@ -104,7 +104,7 @@ func answerHook(ctx context.Context, store control.Store, pid int, call Call) an
 	case PreCompact:
 		return h.beforeCompaction(ctx)
 	case PostToolUse:
-		return answer{Note: h.note()}
+		return answer{Note: h.note(ctx)}
 	}
 	return answer{}
 }
@@ -152,7 +152,7 @@ func (h hook) beforeTool(ctx context.Context) answer {
 // beforeRequest stands before the request that follows a batch of tool calls, or an agent's start or waking.
 func (h hook) beforeRequest(ctx context.Context) answer {
 	if h.pluginIsGate() || !h.Store.Has(control.ArmedFlag) {
-		return answer{Note: h.note()}
+		return answer{Note: h.note(ctx)}
 	}
 	request := h.request(limit.Send)
 	patience := holdLimit
@@ -165,7 +165,7 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 		patience = stallLimit
 	}
 	if h.call.Event == SubagentStart && h.call.AgentType == "workflow-subagent" {
-		h.keepFromStarting(request)
+		h.keepFromStarting(ctx, request)
 	}
 	switch decision := h.await(ctx, request, patience); {
 	case decision.Answer == limit.Refuse, decision.Answer == limit.Hold && request.OnMain():
@@ -174,7 +174,7 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 		h.Store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread",
 			request.Thread())
 	}
-	return answer{Note: h.note()}
+	return answer{Note: h.note(ctx)}
 }
 
 // atTurnEnd keeps another hook from making a stopped or paused thread go on.

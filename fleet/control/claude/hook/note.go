@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -29,10 +30,10 @@ func (h hook) stoppedAmong(ids []string) []stoppedTask {
 }
 
 // note is all that a thread should know before its next request.
-func (h hook) note() string {
+func (h hook) note(ctx context.Context) string {
 	notes := lists.AddNew(nil, h.messages())
 	if marks := h.Store.List(h.call.SessionID, h.Process.PID); !marks.Empty() {
-		notes = lists.AddNew(notes, h.killNote(marks), h.wrapUpNote(marks))
+		notes = lists.AddNew(notes, h.killNote(marks), h.wrapUpNote(marks), h.findingsNote(ctx, marks))
 	}
 	return strings.Join(notes, "\n\n")
 }

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"fleettop/fleet/control"
 	"fleettop/fleet/control/claude"
 	"fleettop/fleet/limit"
+	"fleettop/internal/rawfile"
 	claudefs "fleettop/sessionfs/claude"
 )
 
@@ -25,6 +27,9 @@ func (h hook) atPermissionPrompt(ctx context.Context) answer {
 	prompt.Thread = h.call.thread()
 	prompt.At = time.Now()
 	h.Store.Fault("note a permission prompt", h.Store.NotePrompt(prompt))
+	if h.overwrites() && prompt.Body != "" {
+		prompt.Body = "This replaces all of a file that exists.\n" + prompt.Body
+	}
 	prompt.Hidden = !h.showsDialogMeanwhile()
 	if prompt.Body == "" || h.Sweep != "" || h.Unattended() || prompt.Hidden && !h.Store.Attended() {
 		return answer{}
@@ -38,6 +43,7 @@ func (h hook) atPermissionPrompt(ctx context.Context) answer {
 	stillAsks := h.stillAsks(prompt)
 	for shell := os.Getppid(); ctx.Err() == nil && os.Getppid() == shell && !h.Gone() && stillAsks(); {
 		for _, letter := range h.Store.Collect(request) {
+			h.Store.Fault("note an answer", h.Store.ForgetPrompt(prompt.Thread))
 			return h.verdictIn(letter)
 		}
 		switch decision := h.gate.ByMarks(h.request(limit.Tool)); {
@@ -48,7 +54,19 @@ func (h hook) atPermissionPrompt(ctx context.Context) answer {
 		}
 		claude.Sleep(ctx, answerPoll)
 	}
+	if prompt.Hidden { // only now does Claude Code ask
+		prompt.Hidden = false
+		prompt.At = time.Now()
+		h.Store.Fault("note a permission prompt", h.Store.NotePrompt(prompt))
+	}
 	return answer{}
+}
+
+func (h hook) overwrites() bool {
+	var write struct {
+		Path string `json:"file_path"`
+	}
+	return h.call.Tool == "Write" && json.Unmarshal(h.call.Input, &write) == nil && rawfile.Exists(write.Path)
 }
 
 // showsDialogMeanwhile reports whether Claude Code is known to ask its user while the hook waits.

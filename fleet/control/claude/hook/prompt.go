@@ -38,7 +38,7 @@ func (h hook) beforePrompt(ctx context.Context) answer {
 	if missed != "" {
 		missed = "These notifications came while fleettop had this session stopped:\n" + missed
 	}
-	return answer{Note: strings.TrimSpace(missed + h.note())}
+	return answer{Note: strings.TrimSpace(missed + h.note(ctx))}
 }
 
 // keepResult saves an agent's answer from being lost with the wake-up that carries it.
