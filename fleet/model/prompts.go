@@ -76,7 +76,9 @@ func (b *builder) unanswered(calls []pendingCall) []fleet.Prompt {
 	if !slices.ContainsFunc(b.evidence.Prompts, explains) {
 		return b.evidence.Prompts
 	}
-	return slices.DeleteFunc(slices.Clone(b.evidence.Prompts), func(p fleet.Prompt) bool { return isEarlier(p) && !p.Open() })
+	return slices.DeleteFunc(slices.Clone(b.evidence.Prompts), func(p fleet.Prompt) bool {
+		return isEarlier(p) && !p.Open()
+	})
 }
 
 // callOf finds the call that a prompt is for. Another hook may have changed its arguments.

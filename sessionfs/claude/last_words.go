@@ -40,7 +40,8 @@ func lastWordsIn(ctx context.Context, path, id string) LastWords {
 	}
 	defer conversation.Close()
 	// What cannot be read is taken not to have been said.
-	page, _ := conversation.Read(ctx, fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true, Limit: lookBack})
+	page, _ := conversation.Read(ctx,
+		fleet.TranscriptQuery{Cursor: fleet.TranscriptEnd, Backward: true, Limit: lookBack})
 	for _, entry := range slices.Backward(page.Entries) {
 		handsIn := entry.Tool == "StructuredOutput" || entry.Tool == "SubagentHandback"
 		switch {

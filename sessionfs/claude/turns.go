@@ -123,7 +123,8 @@ func (g *digester) addPrompt(thread *digest.Thread, r *record, prompt jsontext.S
 	g.addNotification(prompt, at, true)
 	thread.OpenIndex = 0
 	thread.ActiveAt = max(thread.ActiveAt, at)
-	if !r.meta {
+	// In 2.1.219 a quick first reply can be written before its prompt.
+	if writtenLate := len(r.parentUUID) == 0 && at != 0 && at < thread.PhaseAt; !r.meta && !writtenLate {
 		thread.Turn = nil
 	}
 	if len(thread.Pending()) == 0 {

@@ -79,7 +79,8 @@ func busiest(rows []*Row) (at int) {
 	most := 0
 	for i, row := range rows {
 		if row.Parent == nil && row.Sweep == nil && row.live && row.Session.Active > most {
-			at, most = i, row.Session.Active
+			at = i
+			most = row.Session.Active
 		}
 	}
 	return at

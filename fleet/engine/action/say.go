@@ -31,7 +31,8 @@ func (p planner) sayStep(node fleet.Node) (step, error) {
 		return step{}, fleet.Invalid.With(fmt.Sprintf("the message is over %d KB; name a file in it",
 			longestMessage>>10))
 	case strings.LastIndex(firstWord, "/") == 0 && node.IsSession():
-		return step{}, undeliverable(node, firstWord+" is a command of Claude Code's, which takes those only from its keyboard")
+		return step{}, undeliverable(node,
+			firstWord+" is a command of Claude Code's, which takes those only from its keyboard")
 	case node.Run != nil:
 		return step{}, errors.New("a workflow run is a script, and reads no message; its agents do")
 	case !session.Live():

@@ -64,7 +64,7 @@ func (a *App) confirmPlan(plan fleet.Plan) error {
 	if len(plan.Details) == 0 {
 		return a.Confirm(question)
 	}
-	answer, err := a.Ask(question, "y/N, or d for details")
+	answer, err := a.Ask(question+" (d for details)", "y/N")
 	if answer == "d" {
 		return a.Confirm(strings.Join(append(plan.Details, plan.Question), "\n"))
 	}
