@@ -8,6 +8,7 @@ type Details struct {
 	DefinitionFile string   // the file that defines the agent's type; empty for a built-in type
 	ToolsAllowed   []string // empty when the files do not say
 	ToolsUsed      []ToolCount
+	FilesChanged   []string // by its file tools, from its session's folder
 	Commands       SessionCommands
 }
 

@@ -11,6 +11,7 @@ const TranscriptEnd int64 = -1
 type TranscriptQuery struct {
 	Thread   Ref    // a session or an agent
 	Cursor   int64  // 0, TranscriptEnd, or the Start or End of an earlier page
+	From     Place  // if set, it stands for the cursor
 	Backward bool   // the entries before the cursor, not after it
 	Limit    int    // about this many entries
 	Search   string // if set, the page begins (Backward: ends) at the nearest entry that holds it, in any letter case

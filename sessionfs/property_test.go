@@ -106,7 +106,7 @@ func describe(t rapid.TB, snapshot *fleet.Snapshot) string {
 	must(t, err)
 	text = regexp.MustCompile(`"Revision": \d+`).ReplaceAll(text, nil)
 	return strings.ReplaceAll(string(text), "[]",
-		"null") + fmt.Sprint(snapshot.Usage(fleet.ByModel, time.Time{}, time.UTC))
+		"null") + fmt.Sprint(snapshot.Usage(fleet.UsageQuery{By: fleet.ByModel}))
 }
 
 func load(t rapid.TB, e *engine.Engine) *fleet.Snapshot {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -83,6 +84,23 @@ func (e *fakeFleet) Salvage(context.Context, fleet.Ref) (string, error) {
 	return "# Salvage\n\n- found **the leak**\n", nil
 }
 
+// Search gives one hit on each page.
+func (e *fakeFleet) Search(_ context.Context, query fleet.SearchQuery) (page fleet.SearchPage, _ error) {
+	from, _ := strconv.Atoi(query.After)
+	for i := from; i < len(e.entries); i++ {
+		if entry := e.entries[i]; strings.Contains(strings.ToLower(entry.Text), strings.ToLower(query.Text)) {
+			session := e.snapshot.Sessions[0]
+			page.Next = strconv.Itoa(i + 1)
+			page.Hits = []fleet.Hit{{
+				Thread: session.Ref(), SessionID: session.ID, Folder: session.Cwd, At: entry.At, Kind: entry.Kind,
+				Tool: entry.Tool, Text: entry.Text, Entry: page.Next, Place: fleet.Place{File: "it", Offset: int64(i)},
+			}}
+			break
+		}
+	}
+	return page, nil
+}
+
 func (e *fakeFleet) Attend(_ context.Context, longer time.Duration) error {
 	e.attended = append(e.attended, longer)
 	return nil
@@ -93,7 +111,7 @@ func (e *fakeFleet) ItemWork(context.Context, fleet.Ref, int) (fleet.ItemWork, e
 }
 
 func (e *fakeFleet) Transcript(_ context.Context, q fleet.TranscriptQuery) (fleet.TranscriptPage, error) {
-	at := int(q.Cursor)
+	at := int(q.Cursor + q.From.Offset)
 	if q.Cursor == fleet.TranscriptEnd {
 		at = len(e.entries)
 	}

@@ -58,7 +58,10 @@ var tours = []struct{ name, keys string }{
 	{"timeline-sweep", "3 [ [ o"},
 	{"inbox", "5"},
 	{"inbox-deny", "5 d 'not_now'"},
+	{"search", "F 'wise'"},
 	{"usage", "4"},
+	{"usage-sessions", "4 enter"},
+	{"usage-agents", "4 enter enter"},
 	{"usage-projects", "4 o a"},
 }
 

@@ -66,6 +66,7 @@ func (m *Model) globalBindings() []kit.Binding {
 	inTmux := node.Session != nil && node.Session.InTmux()
 	return append(bindings,
 		kit.KeyNextNeed.Does(m.showNextNeed),
+		kit.KeySearch.Does(func() { h.Open(m.search) }),
 		kit.KeySalvage.Runs(func() tea.Cmd { return dialogs.Salvage(h, node, m.copy) }).
 			Needs(node.Session != nil, "Select a session, a workflow run or an agent first."),
 		kit.KeyCopy.Runs(func() tea.Cmd { return dialogs.Copy(h, node, m.copy) }).As(kit.If(inDetails, "copy")).

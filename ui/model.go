@@ -17,6 +17,7 @@ import (
 	"fleettop/ui/form"
 	"fleettop/ui/inbox"
 	"fleettop/ui/kit"
+	"fleettop/ui/search"
 	"fleettop/ui/sweeps"
 	"fleettop/ui/timeline"
 	"fleettop/ui/tree"
@@ -76,6 +77,7 @@ type Model struct {
 	details  *details.Pane // nil while closed
 	dialogs  []kit.Dialog  // the last is on top
 	draft    form.Draft
+	search   *search.Dialog
 }
 
 // New returns the UI for a fleet. Work that it starts ends with ctx.
@@ -90,6 +92,7 @@ func New(ctx context.Context, source fleet.Source, launcher spec.Launcher, opts 
 	}
 	m.tasks = kit.NewTasks(ctx, func(key tea.Msg) tea.Cmd { return tea.Batch(m.input(key), m.sync()) })
 	m.sweeps = sweeps.New(&m.draft)
+	m.search = &search.Dialog{Open: m.openHit}
 	m.view = m.tree
 	m.clock.Start(opts.Now())
 	if opts.Review.ID != "" {

@@ -79,6 +79,22 @@ func (m *Model) openDetails(node fleet.Node) {
 	}
 }
 
+// openHit shows a transcript at a hit of a search for a text.
+func (m *Model) openHit(hit fleet.Hit, text string) {
+	node, err := m.snapshot.Find(hit.Thread)
+	switch {
+	case err != nil && m.snapshot.Loading:
+		m.say(kit.Note("Its session is still being read; try again in a moment."))
+	case err != nil:
+		m.say(kit.Fault(err.Error()))
+	default:
+		m.openDetails(node)
+		m.details.ShowAt(hit.Place, text)
+		return
+	}
+	host{m}.Open(m.search)
+}
+
 func (m *Model) closeDetails() {
 	if m.details != nil {
 		m.details.Close()

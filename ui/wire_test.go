@@ -77,6 +77,10 @@ func (w wire) Salvage(ctx context.Context, ref fleet.Ref) (string, error) {
 	return across(ctx, w, ref, w.far.Salvage)
 }
 
+func (w wire) Search(ctx context.Context, query fleet.SearchQuery) (fleet.SearchPage, error) {
+	return across(ctx, w, query, w.far.Search)
+}
+
 func (w wire) Attend(ctx context.Context, longer time.Duration) error {
 	return w.far.Attend(ctx, longer)
 }

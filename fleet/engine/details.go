@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine/salvage"
@@ -66,7 +67,13 @@ func (e *Engine) Details(ctx context.Context, ref fleet.Ref) (fleet.Details, err
 		}
 	}
 	details.Commands = e.commandsOf(node.Session)
-	return details, errors.Join(headErr, tailErr)
+	var changesErr error
+	if slices.ContainsFunc(details.ToolsUsed, func(tool fleet.ToolCount) bool {
+		return claudefs.ChangesAFile(tool.Name)
+	}) {
+		details.FilesChanged, changesErr = conversation.FilesChanged(ctx)
+	}
+	return details, errors.Join(headErr, tailErr, changesErr)
 }
 
 func (e *Engine) commandsOf(session *fleet.Session) fleet.SessionCommands {
@@ -115,4 +122,15 @@ func lastWords(entries []fleet.Entry) string {
 		}
 	}
 	return ""
+}
+
+// Search is part of fleet.Source. It needs nothing to have been loaded.
+func (e *Engine) Search(ctx context.Context, query fleet.SearchQuery) (fleet.SearchPage, error) {
+	switch {
+	case strings.TrimSpace(query.Text+query.File) == "":
+		return fleet.SearchPage{}, fleet.Invalid.With("there is nothing to search for")
+	case max(len(query.Text), len(query.File)) > fleet.LongestSearch:
+		return fleet.SearchPage{}, fleet.Invalid.With(fmt.Sprintf("search for at most %d bytes", fleet.LongestSearch))
+	}
+	return e.search.Page(ctx, slices.Concat(e.opts.Roots, claudefs.DesktopRoots(e.opts.Roots)), query)
 }

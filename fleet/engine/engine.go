@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine/action"
 	"fleettop/fleet/engine/local"
+	"fleettop/sessionfs"
 )
 
 // Engine is a fleet.Source and a spec.Launcher. Load and Run must not overlap; the other methods are
@@ -23,6 +24,7 @@ type Engine struct {
 	latest   atomic.Pointer[publication]
 	refresh  chan struct{}
 	metered  chan struct{}
+	search   sessionfs.Search
 }
 
 // publication is a snapshot, with a channel that closes when there is a later one.

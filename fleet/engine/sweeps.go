@@ -9,6 +9,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
 	"fleettop/fleet/sweep"
+	"fleettop/fleet/sweep/journal"
 )
 
 // resultPreviewBytes is how much of each item's result a snapshot holds.
@@ -21,6 +22,7 @@ type sweepTracker struct {
 	active  []string
 
 	recentOnly bool // leave unread the sweeps that have been over for a day
+	openOnly   bool // and all others that are over
 }
 
 type trackedSweep struct {
@@ -33,6 +35,7 @@ func newSweepTracker(opts local.Options) *sweepTracker {
 		store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{},
 		recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard &&
 			(opts.Since.IsZero() || time.Since(opts.Since) < 24*time.Hour),
+		openOnly: opts.Scope >= local.LiveProjects && !opts.Guard && opts.Since.IsZero(),
 	}
 }
 
@@ -58,8 +61,7 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 	var sweeps []*fleet.Sweep
 	for _, id := range ids {
 		tracked := t.tracked[id]
-		if tracked == nil && t.recentOnly && !slices.Contains(t.active, id) &&
-			time.Since(t.store.Folder(id).Written()) > 24*time.Hour {
+		if tracked == nil && t.leavesUnread(id) {
 			continue
 		} else if tracked == nil {
 			tracked = &trackedSweep{view: t.store.Folder(id).View()}
@@ -78,4 +80,10 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 		return cmp.Compare(b.Started.UnixNano(), a.Started.UnixNano())
 	})
 	return sweeps
+}
+
+func (t *sweepTracker) leavesUnread(id string) bool {
+	folder := t.store.Folder(id)
+	return t.recentOnly && !slices.Contains(t.active, id) &&
+		(time.Since(folder.Written()) > 24*time.Hour || t.openOnly && journal.SeemsOver(folder.JournalPath()))
 }

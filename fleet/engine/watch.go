@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/local"
 	"fleettop/internal/paths"
 	"fleettop/sessionfs"
 )
@@ -36,6 +37,8 @@ func (f *follower) run(ctx context.Context) {
 	// Old sweeps are history too, and wait until the transcripts are in.
 	recentOnly := f.sweeps.recentOnly
 	f.sweeps.recentOnly = recentOnly || !f.begun
+	// To any watcher but one that waits for a stop, a sweep that ends between two looks is news.
+	f.sweeps.openOnly = f.sweeps.openOnly && f.scope == local.LiveTrees
 	f.store.PollRoots(true)
 	f.readRoots()
 	f.watchState()

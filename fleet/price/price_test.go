@@ -13,6 +13,8 @@ func TestShortModel(t *testing.T) {
 		"claude-opus-5[1m]":                             "opus-5",
 		"claude-opus-4-20250514":                        "opus-4",
 		"claude-opus-4-0":                               "opus-4",
+		"anthropic/claude-4-6-sonnet":                   "sonnet-4-6",
+		"claude-4.5-opus-thinking":                      "opus-4-5",
 		"claude-3-7-sonnet-latest":                      "3-7-sonnet",
 		"us.anthropic.claude-opus-4-1-20250805-v1:0":    "opus-4-1",
 		"anthropic.claude-opus-4-6-v1":                  "opus-4-6",

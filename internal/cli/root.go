@@ -90,7 +90,8 @@ func NewRoot() *cobra.Command {
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 
 	root.AddCommand(inspect.ListCommand(a), inspect.ShowCommand(a), inspect.UsageCommand(a), inspect.CapsCommand(a),
-		inspect.InboxCommand(a), inspect.SalvageCommand(a), inspect.EventsCommand(a), inspect.DoctorCommand(a))
+		inspect.SearchCommand(a), inspect.InboxCommand(a), inspect.SalvageCommand(a), inspect.EventsCommand(a),
+		inspect.DoctorCommand(a))
 	root.AddCommand(controls.Commands(a)...)
 	root.AddCommand(sweeps.Commands(a)...)
 	root.AddCommand(demoCommands(a)...)

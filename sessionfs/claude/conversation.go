@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +23,7 @@ type Conversation struct {
 
 // part is one file of a conversation. Cursors run on from one part into the next.
 type part struct {
+	path       string
 	fd         rawfile.Descriptor
 	base, size int64
 	owns       func(*record) bool
@@ -40,7 +40,9 @@ func OpenConversation(paths []string, id string, isAgent bool) (*Conversation, e
 		}
 		// A line still being written is not yet part of it.
 		size, _ := rawfile.LineStartBefore(fd, stamp.Size)
-		p := part{fd: fd, base: c.size, size: size, owns: func(r *record) bool { return isAgent || !r.sidechain }}
+		p := part{path: path, fd: fd, base: c.size, size: size, owns: func(r *record) bool {
+			return isAgent || !r.sidechain
+		}}
 		if isAgent && !strings.HasSuffix(path, "/agent-"+id+".jsonl") {
 			p.owns = inlineRecords(fd, stamp, id)
 		}
@@ -70,6 +72,9 @@ func (c *Conversation) Close() {
 // Read returns the page that a query asks for. A search that finds nothing gives no entries.
 func (c *Conversation) Read(ctx context.Context, query fleet.TranscriptQuery) (fleet.TranscriptPage, error) {
 	cursor := query.Cursor
+	if at := slices.IndexFunc(c.parts, func(p part) bool { return p.path == query.From.File }); at >= 0 {
+		cursor = c.parts[at].base + query.From.Offset
+	}
 	if cursor < 0 || cursor > c.size {
 		cursor = c.size
 	}
@@ -126,10 +131,8 @@ func (c *Conversation) visit(cursor int64, backward bool, keep func([]byte) bool
 // search returns the cursor from which a page begins with the nearest match, or -1.
 func (c *Conversation) search(ctx context.Context, cursor int64, query fleet.TranscriptQuery) (int64, error) {
 	needle := strings.ToLower(query.Search)
-	var encoder jx.Encoder
-	encoder.Str(needle)
-	written := encoder.Bytes()[1 : len(encoder.Bytes())-1]
-	mayHold := func(line []byte) bool { return ctx.Err() != nil || bytes.Contains(bytes.ToLower(line), written) }
+	written := jsontext.NewNeedle(query.Search)
+	mayHold := func(line []byte) bool { return ctx.Err() != nil || written.MayBeIn(line) }
 	holds := func(entry fleet.Entry) bool {
 		return strings.Contains(strings.ToLower(entry.Tool+" "+entry.Text), needle)
 	}

@@ -49,6 +49,7 @@ func (p *Pane) facts(s kit.Scene, mostLines int) []draw.Line {
 	p.writeOrigin(s, &f)
 	writeSpend(s, node, &f)
 	long("Tools", theme.Text, toolsUsed(p.details.ToolsUsed))
+	long("Changed", theme.Text, strings.Join(p.details.FilesChanged, ", "))
 	long("Prompt", theme.Text, p.details.Prompt)
 	if whole {
 		f.Block("Result", draw.Markdown(theme.Good, p.details.Result, f.Room()))

@@ -3,6 +3,7 @@ package details
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -66,6 +67,18 @@ func Open(h kit.Host, node fleet.Node, before *Pane) *Pane {
 	}
 	p.transcript.open(h.Tasks().Context(), h.Source(), node.Ref())
 	return p
+}
+
+// ShowAt turns the transcript to a line, and marks a text in it.
+func (p *Pane) ShowAt(place fleet.Place, text string) {
+	t := &p.transcript
+	t.jumpTo(false)
+	t.jump.From = place
+	t.search.input.Set(text)
+	t.search.text = strings.ToLower(text)
+	if p.layout == factsOnly {
+		p.layout = factsAndTranscript
+	}
 }
 
 // Close ends the pane's reading.

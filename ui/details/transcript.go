@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"fleettop/theme"
-	"fleettop/ui/kit"
-
 	tea "charm.land/bubbletea/v2"
 
 	"fleettop/fleet"
+	"fleettop/theme"
 	"fleettop/ui/draw"
+	"fleettop/ui/kit"
 )
 
 const (
@@ -108,6 +107,9 @@ func (t *transcript) sync(now progress) tea.Cmd {
 		case err != nil:
 		case replace:
 			t.replace(read, query.Cursor == fleet.TranscriptEnd)
+			if query.From.File != "" && len(t.lines) > 0 && t.search.matches(t.lines[0].block) {
+				t.showMatch(0)
+			}
 		case query.Backward:
 			t.prepend(read)
 		default:

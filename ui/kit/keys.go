@@ -56,6 +56,7 @@ var (
 	KeyShowUsage    = Key{Name: "show-usage", Default: "4", Help: "Show Usage"}
 	KeyShowInbox    = Key{Name: "show-inbox", Default: "5", Help: "Show Inbox"}
 	KeyNextNeed     = Key{Name: "next-need", Default: "I", Help: "Go to the next thing that waits for you"}
+	KeySearch       = Key{Name: "search-all", Default: "F ctrl+f", Help: "Search the transcripts of all sessions"}
 	KeySalvage      = Key{Name: "salvage", Default: "C", Help: "Collect what the selection and all under it have found"}
 	KeyCopy         = Key{
 		Name: "copy", Default: "c", Help: "Copy the id, or a command that resumes or forks the session",
@@ -73,7 +74,8 @@ var (
 func GlobalKeys() KeyGroup {
 	return KeyGroup{Title: "Everywhere", Use: InEveryView, Keys: []Key{
 		KeyNextView, KeyPreviousView, KeyShowFleet, KeyShowSweeps, KeyShowTimeline, KeyShowUsage, KeyShowInbox,
-		KeyNextNeed, KeySalvage, KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeySuspend, KeyQuit, KeyHelp,
+		KeyNextNeed, KeySearch, KeySalvage, KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeySuspend, KeyQuit,
+		KeyHelp,
 	}}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/humanize"
@@ -38,8 +39,31 @@ func (v *View) drawChoices(width int) draw.Line {
 	for _, period := range periods() {
 		names = append(names, period.name)
 	}
-	by := draw.Text(theme.Muted, " By ").Then(draw.Choices(fleet.Groupings(), v.query.grouping()))
-	return draw.Spread(by, draw.Choices(names, names[v.query.period]), width)
+	by := draw.Text(theme.Muted, " By ").Then(draw.Choices(fleet.Groupings(), v.query.top()))
+	if len(v.above) > 0 {
+		by = nil
+		for _, level := range v.above {
+			by = draw.Join(" ›", by, draw.Text(theme.Bold, " "+level.name).Clip(width/3))
+		}
+	}
+	chosen := names[v.query.period]
+	periods := draw.Choices(names, chosen)
+	if by.Width()+periods.Width() >= width {
+		periods = draw.Choices([]string{chosen}, chosen)
+	}
+	return draw.Spread(by, periods, width)
+}
+
+func (r *report) nameOf(row fleet.UsageRow) string {
+	switch {
+	case row.Node.IsZero():
+		return row.Key
+	case r.query.grouping() == fleet.BySession:
+		return row.Node.Project() + " · " + row.Node.Name()
+	case row.Node.IsSession():
+		return "main thread"
+	}
+	return row.Node.Name()
 }
 
 func (r *report) drawTotal() draw.Line {
@@ -97,9 +121,16 @@ func (r *report) table(width int) draw.Table[fleet.UsageRow] {
 		return column{Title: title, Width: len(title) + 1, Right: true, Drop: drop, Cell: cell}
 	}
 	name := column{Title: strings.ToUpper(string(r.query.grouping())), Width: 24, Grow: 1}
-	name.Cell = func(row fleet.UsageRow, width int) draw.Line { return draw.Text(theme.Text, row.Key).ClipLeft(width) }
-	if r.query.grouping() == fleet.ByDay {
-		name.Width = 11
+	name.Cell = func(row fleet.UsageRow, width int) draw.Line {
+		if row.Node.IsZero() {
+			return draw.Text(theme.Text, row.Key).ClipLeft(width)
+		}
+		return draw.Text(theme.Text, r.nameOf(row))
+	}
+	if by := r.query.grouping(); by == fleet.BySession || by == fleet.ByThread {
+		name.Width = min(40, width/2)
+	} else if by.OfTime() {
+		name.Width = max(len(r.rows[0].Key), len(time.DateOnly)) + 1
 		name.Grow = 0
 	}
 	cost := func(row fleet.UsageRow, _ int) draw.Line { return draw.Text(theme.Bold, humanize.Spend(row.Spend)) }

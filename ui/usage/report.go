@@ -1,15 +1,39 @@
 package usage
 
 import (
+	"slices"
 	"time"
 
 	"fleettop/fleet"
 )
 
 // query picks one of fleet.Groupings and one of periods.
-type query struct{ by, period int }
+type query struct {
+	by, period     int
+	group, session string // the keys of the rows that the user has gone into; empty above that
+}
 
-func (q query) grouping() fleet.Grouping { return fleet.Groupings()[q.by] }
+func (q query) top() fleet.Grouping { return fleet.Groupings()[q.by] }
+
+func (q query) grouping() fleet.Grouping {
+	switch {
+	case q.session != "":
+		return fleet.ByThread
+	case q.group != "":
+		return fleet.BySession
+	}
+	return q.top()
+}
+
+func (q query) within() (groups []fleet.UsageGroup) {
+	if q.group != "" {
+		groups = append(groups, fleet.UsageGroup{By: q.top(), Keys: []string{q.group}})
+	}
+	if q.session != "" {
+		groups = append(groups, fleet.UsageGroup{By: fleet.BySession, Keys: []string{q.session}})
+	}
+	return groups
+}
 
 type period struct {
 	name string
@@ -43,17 +67,19 @@ func newReport(snapshot *fleet.Snapshot, query query, now time.Time) *report {
 	if span > 0 {
 		since = fleet.Midnight(noonOf(now, span-1))
 	}
-	days := snapshot.Usage(fleet.ByDay, since, now.Location())
-	if query.grouping() != fleet.ByDay {
-		r.rows = snapshot.Usage(query.grouping(), since, now.Location())
+	asked := fleet.UsageQuery{By: fleet.ByDay, Since: since, Zone: now.Location(), Within: query.within()}
+	days := snapshot.Usage(asked)
+	r.rows = slices.Clone(days)
+	if asked.By = query.grouping(); asked.By != fleet.ByDay {
+		r.rows = snapshot.Usage(asked)
+	}
+	if asked.By.OfTime() {
+		slices.Reverse(r.rows)
 	}
 	cost := map[string]float64{}
-	for i, day := range days {
+	for _, day := range days {
 		cost[day.Key] = day.USD
 		r.total.Add(day.Spend)
-		if query.grouping() == fleet.ByDay {
-			r.rows = append(r.rows, days[len(days)-1-i])
-		}
 	}
 	for _, row := range r.rows {
 		r.most = max(r.most, row.USD)

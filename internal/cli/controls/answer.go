@@ -2,6 +2,7 @@ package controls
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -70,6 +71,7 @@ func dismissCommand(a *app.App) *cobra.Command {
 			return app.WrongUsage("give either the id to dismiss or --all")
 		}
 		action.Need = cmp.Or(args...)
+		a.Since = time.Now() // so that the sweeps which have ended are read
 		return a.LoadAndAct(cmd, local.LiveTrees, action)
 	}
 	cmd.Flags().BoolVar(&action.All, "all", false, "dismiss all but the prompts that wait for an answer")

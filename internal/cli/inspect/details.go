@@ -67,6 +67,7 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		used = append(used, fmt.Sprintf("%s ×%d", tool.Name, tool.Calls))
 	}
 	field("Tools used", strings.Join(used, ", "))
+	field("Changed", strings.Join(details.FilesChanged, ", "))
 	for _, warning := range (selection{node}).warnings() {
 		field("Warning", warning.Seen+". "+warning.Advice)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,12 +19,13 @@ import (
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
 	"fleettop/internal/humanize"
+	"fleettop/internal/paths"
 	"fleettop/internal/safetext"
 )
 
 // UsageCommand is `fleettop usage`.
 func UsageCommand(a *app.App) *cobra.Command {
-	var by, since string
+	var by, since, until, project string
 	var asJSON, asCSV bool
 	var groupings []string
 	for _, grouping := range fleet.Groupings() {
@@ -31,17 +33,20 @@ func UsageCommand(a *app.App) *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "usage",
-		Short: "Report tokens and cost by day, project, model or agent type",
+		Short: "Report tokens and cost by period, project, session, model or agent type",
 		Long: "Report the tokens and cost of all sessions. Days are in local time. Costs are list prices: " +
 			"on a subscription they are not a bill.",
-		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv",
-		Args:    cobra.NoArgs,
+		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv\n" +
+			"  fleettop usage --by session --since yesterday --until yesterday --project shop",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			by = strings.ToLower(by)
 			if !slices.Contains(groupings, by) {
 				return app.WrongUsage(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
 			}
-			from, err := parseSince(since, time.Now())
+			query := fleet.UsageQuery{By: fleet.Grouping(by), Zone: time.Local}
+			var err error
+			query.Since, query.Until, err = parseDates(since, until, time.Now())
 			if err != nil {
 				return app.UsageError{Cause: err}
 			}
@@ -49,7 +54,10 @@ func UsageCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := schema.NewUsageReport(snapshot, fleet.Grouping(by), from)
+			if query.Within, err = onlyProject(snapshot, project); err != nil {
+				return err
+			}
+			report := schema.NewUsageReport(snapshot, query)
 			if asJSON {
 				return output.JSON(os.Stdout, report, app.IsTerminal(os.Stdout))
 			}
@@ -63,6 +71,8 @@ func UsageCommand(a *app.App) *cobra.Command {
 	cmd.Flags().StringVar(&by, "by", string(fleet.ByDay), "group by `what`: "+strings.Join(groupings, ", "))
 	cmd.Flags().StringVar(&since, "since", "",
 		"leave out what came before a `date` (2027-01-31), today, or a time back (7d, 12h)")
+	cmd.Flags().StringVar(&until, "until", "", "leave out what came after a `date`, which itself is counted, or a time")
+	cmd.Flags().StringVar(&project, "project", "", "count only one project, by its `folder` or that folder's name")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
@@ -70,32 +80,22 @@ func UsageCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
-// parseSince reads a start in local time. A number of days means whole days, today among them.
-func parseSince(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	switch strings.ToLower(text) {
-	case "":
-		return time.Time{}, nil
-	case "today":
-		text = "1d"
-	case "yesterday":
-		text = "2d"
+func onlyProject(snapshot *fleet.Snapshot, typed string) ([]fleet.UsageGroup, error) {
+	if typed == "" {
+		return nil, nil
 	}
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, err := strconv.Atoi(number); err == nil && days > 0 {
-			return fleet.Midnight(now.AddDate(0, 0, 1-days)), nil
-		}
+	path, _ := filepath.Abs(paths.Resolve(".", typed)) // without it, the name still counts
+	projects := snapshot.ProjectsNamed(path, strings.TrimSuffix(typed, "/"))
+	if len(projects) == 0 { // Claude Code records a folder with its links resolved
+		projects = snapshot.ProjectsNamed(paths.Real(path), "")
 	}
-	if back, err := time.ParseDuration(text); err == nil && back > 0 {
-		return now.Add(-back), nil
+	switch len(projects) {
+	case 0:
+		return nil, fmt.Errorf("no project is called %q; `fleettop usage --by project` lists them", typed)
+	case 1:
+		return []fleet.UsageGroup{{By: fleet.ByProject, Keys: projects}}, nil
 	}
-	for _, layout := range []string{time.DateOnly, "20060102", time.RFC3339} {
-		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf(
-		"--since takes a date such as 2027-01-31, today, or a time back such as 7d or 12h, not %q", text)
+	return nil, fmt.Errorf("%q names several projects; give one of %s", typed, strings.Join(projects, ", "))
 }
 
 func writeUsageCSV(r *schema.UsageReport, w io.Writer) error {
@@ -139,7 +139,11 @@ func printUsage(r *schema.UsageReport, w io.Writer) error {
 		if bar == "" && row.CostUSD > 0 {
 			bar = "▏"
 		}
-		add(row.Key, row.Spend, bar)
+		name := row.Key
+		if r.By == fleet.BySession {
+			name = fleet.ShortID(row.Key) + " " + output.Shorten(filepath.Base(row.Project)+" · "+row.Title, nameWidth)
+		}
+		add(name, row.Spend, bar)
 	}
 	add("total", r.Spend, "")
 	return t.Print(w)

@@ -20,6 +20,7 @@ type Shown struct {
 	DefinitionFile *string     `json:"definition_file"`
 	ToolsAllowed   []string    `json:"tools_allowed"`
 	ToolsUsed      []ToolCount `json:"tools_used"`
+	FilesChanged   []string    `json:"files_changed"`
 	ContextUsed    int64       `json:"context_used"`
 	ContextWindow  int64       `json:"context_window"`
 	ResumeCommand  string      `json:"resume_command"`
@@ -34,8 +35,9 @@ func NewShown(node fleet.Node, details fleet.Details, page fleet.TranscriptPage)
 	shown := Shown{
 		Schema: Version, Session: NewSession(node.Session), Prompt: details.Prompt, Result: details.Result,
 		DefinitionFile: OrNull(details.DefinitionFile), ToolsAllowed: NeverNull(details.ToolsAllowed),
-		ToolsUsed:   each(details.ToolsUsed, func(c fleet.ToolCount) ToolCount { return ToolCount(c) }),
-		ContextUsed: thread.ContextUsed, ContextWindow: thread.ContextWindow, ResumeCommand: details.Commands.Resume,
+		FilesChanged: NeverNull(details.FilesChanged),
+		ToolsUsed:    each(details.ToolsUsed, func(c fleet.ToolCount) ToolCount { return ToolCount(c) }),
+		ContextUsed:  thread.ContextUsed, ContextWindow: thread.ContextWindow, ResumeCommand: details.Commands.Resume,
 		ForkCommand: details.Commands.Fork, Files: NeverNull(thread.Files),
 		Transcript: each(page.Entries, func(e fleet.Entry) Entry { return Entry(e) }),
 	}

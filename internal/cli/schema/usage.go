@@ -11,6 +11,7 @@ type UsageReport struct {
 	Schema int            `json:"schema"`
 	By     fleet.Grouping `json:"by"`
 	Since  *time.Time     `json:"since"`
+	Until  *time.Time     `json:"until"`
 	Spend
 	DamagedLines   int        `json:"damaged_lines"`
 	UnpricedModels []string   `json:"unpriced_models"`
@@ -18,7 +19,9 @@ type UsageReport struct {
 }
 
 type usageRow struct {
-	Key string `json:"key"`
+	Key     string `json:"key"`
+	Title   string `json:"title,omitempty"` // of a session
+	Project string `json:"project,omitempty"`
 	Spend
 }
 
@@ -36,15 +39,20 @@ func NewSpend(s fleet.Spend) Spend {
 	return Spend{s.USD, Tokens(s.Tokens), s.Responses, s.AtLeast, s.Unpriced}
 }
 
-// NewUsageReport adds up the spend since a time.
-func NewUsageReport(snapshot *fleet.Snapshot, by fleet.Grouping, since time.Time) UsageReport {
+// NewUsageReport adds up the spend that a query asks for.
+func NewUsageReport(snapshot *fleet.Snapshot, query fleet.UsageQuery) UsageReport {
 	report := UsageReport{
-		Schema: Version, By: by, Since: OrNull(since), Rows: []usageRow{},
+		Schema: Version, By: query.By, Since: OrNull(query.Since), Until: OrNull(query.Until), Rows: []usageRow{},
 		DamagedLines: snapshot.DamagedLines(), UnpricedModels: NeverNull(snapshot.Unpriced),
 	}
 	var total fleet.Spend
-	for _, row := range snapshot.Usage(by, since, time.Local) {
-		report.Rows = append(report.Rows, usageRow{row.Key, NewSpend(row.Spend)})
+	for _, row := range snapshot.Usage(query) {
+		shown := usageRow{Key: row.Key, Spend: NewSpend(row.Spend)}
+		if session := row.Node.Session; session != nil {
+			shown.Title = session.Title
+			shown.Project = snapshot.ProjectOf(session)
+		}
+		report.Rows = append(report.Rows, shown)
 		total.Add(row.Spend)
 	}
 	report.Spend = NewSpend(total)

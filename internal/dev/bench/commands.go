@@ -59,6 +59,7 @@ func (h *home) commandsIn(past history, in project) ([]row, error) {
 func everyCommand() []string {
 	return []string{
 		"--version", "ls --all", "ls --all --json", "show AGENT", "inbox", "salvage SESSION",
+		"search qzxj", "search the", "search --file README.md",
 		"caps", "caps set depth 2",
 		"usage --by day", "usage --by project", "usage --by model --csv", "usage --by agent-type --json",
 		"hooks install", "hooks status", "doctor", "pause AGENT", "resume AGENT", "freeze SESSION", "unfreeze SESSION",

@@ -1,0 +1,122 @@
+package jsontext
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Needle tells quickly whether some JSON may hold a text, in any letter case and with any escapes.
+// One goroutine at a time may use it.
+type Needle struct {
+	plain  []byte   // the text's longest run of characters that no writer needs to escape, folded
+	rarest int      // the index in plain of the byte to look for first
+	others [][]byte // the spellings of one character that is not ASCII, if it has any
+	folded []byte
+}
+
+// caseBit is set in every byte before two are compared. That also makes some unlike bytes alike.
+const caseBit = 0x20
+
+// NewNeedle returns the needle for a text.
+func NewNeedle(text string) *Needle {
+	needle := &Needle{}
+	isEscapable := func(r rune) bool { return r < ' ' || r >= utf8.RuneSelf || strings.ContainsRune(`"\/`, r) }
+	for run := range strings.FieldsFuncSeq(text, isEscapable) {
+		if len(run) > len(needle.plain) {
+			needle.plain = fold(nil, []byte(run))
+		}
+	}
+	const commonestFirst = "\x7f\" etaoisrn:,l0dc1u2pm-.3f45h6g789b}{|ywvkxjqz" // as folded, which makes _ the first
+	rarity := func(b byte) uint { return uint(strings.IndexByte(commonestFirst, b)) }
+	for i, b := range needle.plain {
+		if rarity(b) > rarity(needle.plain[needle.rarest]) {
+			needle.rarest = i
+		}
+	}
+	if at := strings.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }); at >= 0 {
+		first, _ := utf8.DecodeRuneInString(text[at:])
+		needle.others = spellingsOf(first)
+		for r := unicode.SimpleFold(first); r != first; r = unicode.SimpleFold(r) {
+			needle.others = append(needle.others, spellingsOf(r)...)
+		}
+	}
+	return needle
+}
+
+func spellingsOf(r rune) [][]byte {
+	unit := utf16.Encode([]rune{r})[0]
+	return [][]byte{[]byte(string(r)), fmt.Appendf(nil, `\u%04x`, unit), fmt.Appendf(nil, `\u%04X`, unit)}
+}
+
+// MayBeIn is false only if no string in data holds the text.
+func (n *Needle) MayBeIn(data []byte) bool {
+	isIn := func(spelling []byte) bool { return bytes.Contains(data, spelling) }
+	return n.plainMayBeIn(data) && (n.others == nil || slices.ContainsFunc(n.others, isIn))
+}
+
+func (n *Needle) plainMayBeIn(data []byte) bool {
+	if len(n.plain) == 0 {
+		return true
+	}
+	const piece = 16 << 10 // so that the folded copy stays in the processor's cache
+	for start := 0; start < len(data); start += piece {
+		part := data[start:min(len(data), start+piece+len(n.plain)+len(`\u0000`))]
+		n.folded = fold(n.folded, part)
+		if n.isInFolded() || n.isEscapedIn(part) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *Needle) isInFolded() bool {
+	for rest := n.folded; len(rest) >= len(n.plain); rest = rest[1:] {
+		at := bytes.IndexByte(rest[n.rarest:], n.plain[n.rarest])
+		if at < 0 {
+			break
+		}
+		if rest = rest[at:]; rest[0] == n.plain[0] && bytes.HasPrefix(rest, n.plain) {
+			return true
+		}
+	}
+	return false
+}
+
+// isEscapedIn reports whether a character of the plain run is written as an escape, as Go writes < and >.
+func (n *Needle) isEscapedIn(data []byte) bool {
+	const digits = "0123456789abcdef"
+	for {
+		at := bytes.Index(data, []byte(`\u00`))
+		if at < 0 || at+len(`\u0000`) > len(data) {
+			return false
+		}
+		data = data[at+len(`\u00`):]
+		code := strings.IndexByte(digits, data[0]|caseBit)<<4 | strings.IndexByte(digits, data[1]|caseBit)
+		if code >= ' ' && bytes.IndexByte(n.plain, byte(code)|caseBit) >= 0 {
+			return true
+		}
+	}
+}
+
+func fold(into, data []byte) []byte {
+	const everyCaseBit = caseBit * 0x0101010101010101
+	into = append(into[:0], data...)
+	rest := into
+	for ; len(rest) >= 32; rest = rest[32:] {
+		words := (*[32]byte)(rest)
+		binary.LittleEndian.PutUint64(words[0:], binary.LittleEndian.Uint64(words[0:])|everyCaseBit)
+		binary.LittleEndian.PutUint64(words[8:], binary.LittleEndian.Uint64(words[8:])|everyCaseBit)
+		binary.LittleEndian.PutUint64(words[16:], binary.LittleEndian.Uint64(words[16:])|everyCaseBit)
+		binary.LittleEndian.PutUint64(words[24:], binary.LittleEndian.Uint64(words[24:])|everyCaseBit)
+	}
+	for i := range rest {
+		rest[i] |= caseBit
+	}
+	return into
+}
