@@ -250,7 +250,7 @@ func TestControlNotifiesWhenAnAgentNeedsTheUser(t *testing.T) {
 	notified := filepath.Join(rig.Home, "notified")
 	testenv.WaitFor(t, "the notify command", func() bool {
 		return controlExists(notified) && slices.Contains(strings.Split(rig.Read(notified), "\n"),
-			`waiting agent "asker $(touch injected)" needs you`)
+			`waiting project: agent "asker $(touch injected)" needs you: Bash touch needs-permission`)
 	})
 	if controlExists(filepath.Join(rig.Home, "injected")) || controlExists(rig.Path("needs-permission")) {
 		t.Error("a command ran that nobody allowed")

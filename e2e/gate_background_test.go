@@ -67,3 +67,24 @@ func TestGateAPauseFollowsASessionToTheBackground(t *testing.T) {
 	rig.do("resume", "--all")
 	rig.awaitMore("worker", 2)
 }
+
+func TestGateKillsASessionThatWentToTheBackgroundInMidTurnByItsOldID(t *testing.T) {
+	rig := controlStart(t, controlByPlugin, func(r scriptedapi.Request) scriptedapi.Reply {
+		if r.AgentID == "" && r.Turn == 0 {
+			return scriptedapi.Use(controlSpawn("worker", 2)...)
+		}
+		return controlWork(r)
+	})
+	workers := rig.agents("worker", 2)
+	first := rig.sessionID()
+	rig.session.Type("\x1b[D")
+	testenv.WaitFor(t, "one session, with both agents at work in it", func() bool {
+		listed := rig.List()
+		moved := rig.calls("worker").Where(func(c scriptedapi.Call) bool { return c.SessionID != first })
+		return len(moved.Agents()) == 2 && len(listed.Sessions) == 1 && len(listed.Agents) == 2 &&
+			listed.Agents[0].Status == fleet.Running && listed.Agents[1].Status == fleet.Running
+	})
+	rig.do("kill", first)
+	rig.awaitStatus("killed", workers...)
+	rig.do("kill", "--all")
+}

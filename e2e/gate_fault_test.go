@@ -166,7 +166,8 @@ func TestGateSaysWhichLimitsMissASessionThatCannotBeReached(t *testing.T) {
 			start(rig)
 			notified := filepath.Join(rig.Home, "notified")
 			testenv.WaitFor(t, "the notification", func() bool {
-				return controlExists(notified) && len(rig.API.All()) > 0
+				return controlExists(notified) && strings.Contains(rig.Read(notified), "cannot hold") &&
+					len(rig.API.All()) > 0
 			})
 			ui := rig.Terminal(200, 40, "fleettop")
 			ui.WaitText("the day's budget $50.00 and the rule cap cannot hold")

@@ -132,7 +132,7 @@ func (s *Snapshot) ProjectOf(session *Session) string {
 func (s *Snapshot) ProjectsNamed(path, name string) (projects []string) {
 	for _, session := range s.Sessions {
 		switch project := s.ProjectOf(session); {
-		case project == path:
+		case project == path, project == name:
 			return []string{project}
 		case strings.EqualFold(filepath.Base(project), name) && !slices.Contains(projects, project):
 			projects = append(projects, project)

@@ -81,8 +81,7 @@ func (r *RegistryReader) Read(roots []string) Registry {
 			path := filepath.Join(dir, name)
 			entry := readRegistration(path, r.known[path])
 			entry.Root, current[path] = root, entry
-			runsNone := (entry.ParkedJob != "" || entry.Spare) && entry.Status == string(fleet.SessionIdle)
-			if entry.SessionID != "" && !runsNone {
+			if entry.SessionID != "" && !entry.runsNoSession() {
 				registry.Processes = append(registry.Processes, entry.Registration)
 			}
 		}
@@ -151,14 +150,4 @@ func ReadPrompting(root string, pid int) Prompting {
 		prompting.ScheduledAt = max(prompting.ScheduledAt, run.RanAt)
 	}
 	return prompting
-}
-
-// MovedFrom returns the session whose work /background or the ← key has handed to this one, or "".
-func MovedFrom(root, sessionID string) string {
-	var job struct{ SessionID, MovedFromSessionID string }
-	readRewritten(filepath.Join(root, "jobs", fleet.ShortID(sessionID), "state.json"), &job)
-	if job.SessionID != sessionID {
-		return ""
-	}
-	return job.MovedFromSessionID
 }

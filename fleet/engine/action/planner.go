@@ -122,9 +122,22 @@ func (p planner) stepOnTarget(ref fleet.Ref) (s step, err error) {
 	if err != nil {
 		return step{}, err
 	}
+	node = p.inBackground(node)
 	s, err = p.stepOn(node)
 	s.target = node.Ref()
 	return s, err
+}
+
+// inBackground follows a session that has ended to the one that runs its work in the background, if one does.
+func (p planner) inBackground(node fleet.Node) fleet.Node {
+	if node.IsSession() && !node.Live() {
+		for later := range p.snapshot.Live() {
+			if later.Process != nil && later.Process.JobID != "" && p.snapshot.Clears[later.ID] == node.ID() {
+				return fleet.Node{Session: later}
+			}
+		}
+	}
+	return node
 }
 
 func (p planner) stepOn(node fleet.Node) (step, error) {

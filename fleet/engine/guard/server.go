@@ -39,6 +39,7 @@ type server struct {
 	view         serverView
 	changed      chan struct{} // is closed when a held request may have another answer
 	assumed      *meter.Recorder
+	metersRead   uint64 // of the latest merge, since a cost's meter can come with an update before its own
 }
 
 // serverView is what the counter must know beside the limits.
@@ -138,9 +139,8 @@ func (s *server) update(_ context.Context, update gate.Update) gate.Reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	metersRead := uint64(0)
 	if len(update.Meters) > 0 {
-		metersRead = s.meters.MergeMeters(slices.DeleteFunc(update.Meters, func(each *fleet.Meter) bool {
+		s.metersRead = s.meters.MergeMeters(slices.DeleteFunc(update.Meters, func(each *fleet.Meter) bool {
 			return each == nil
 		}))
 	}
@@ -148,7 +148,7 @@ func (s *server) update(_ context.Context, update gate.Update) gate.Reply {
 		s.reservations.Restore(update.Asker, request, now)
 	}
 	for _, cost := range update.Costs {
-		s.reservations.Settle(update.Asker, cost, metersRead, now)
+		s.reservations.Settle(update.Asker, cost, s.metersRead, now)
 	}
 	s.reservations.Keep(update.Asker, update.Threads, now)
 	reply.Pass = update.Next != nil && s.view.measured && s.reservations.Pass(update.Asker, *update.Next, now)

@@ -87,7 +87,7 @@ func onlyProject(snapshot *fleet.Snapshot, typed string) ([]fleet.UsageGroup, er
 	path, _ := filepath.Abs(paths.Resolve(".", typed)) // without it, the name still counts
 	projects := snapshot.ProjectsNamed(path, strings.TrimSuffix(typed, "/"))
 	if len(projects) == 0 { // Claude Code records a folder with its links resolved
-		projects = snapshot.ProjectsNamed(paths.Real(path), "")
+		projects = snapshot.ProjectsNamed(paths.Real(path), typed)
 	}
 	switch len(projects) {
 	case 0:
