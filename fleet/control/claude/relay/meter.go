@@ -58,6 +58,12 @@ func (r *relay) afterRequest(_ context.Context, e event) pluginAnswer {
 	if asked := r.threads[e.thread()]; asked != nil {
 		asked.flying = false
 		asked.hasPass = e.More
+		asked.untold = true
+		defer func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			asked.untold = false
+		}()
 	}
 	if used := e.Tokens; used != nil {
 		cost.USD = recorder.Step(meter.Step{
@@ -163,7 +169,7 @@ func (r *relay) tellUpdate(update gate.Update) (pass bool) {
 		defer r.mu.Unlock()
 		update.Meters = r.described(r.currentRecorder().Changes())
 		for id, other := range r.threads {
-			if other.flying || !other.since.IsZero() {
+			if other.flying || other.untold || !other.since.IsZero() {
 				update.Threads = append(update.Threads, id)
 			}
 		}

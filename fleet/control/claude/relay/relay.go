@@ -56,6 +56,7 @@ type relay struct {
 type thread struct {
 	request  limit.Request
 	flying   bool
+	untold   bool // its request has ended, and stays reserved until the guard has its cost
 	hasPass  bool
 	sentAt   time.Time
 	since    time.Time      // when it began to ask; zero once it is answered
