@@ -51,6 +51,7 @@ const (
 	ActInstallHooks   ActionKind = "install-hooks"
 	ActUninstallHooks ActionKind = "uninstall-hooks"
 	ActSetCap         ActionKind = "set-cap"
+	ActForget         ActionKind = "forget"        // the history before a time
 	ActPrepareSweep   ActionKind = "prepare-sweep" // run a program or a planner for its plan, or save its file
 	ActStartSweep     ActionKind = "sweep"
 )
@@ -87,7 +88,8 @@ type Action struct {
 	Verdict      Verdict      // judge
 	OnlyAccepted bool         // apply
 
-	Cap CapSetting // set-cap
+	Cap    CapSetting // set-cap
+	Before time.Time  // forget
 }
 
 // For returns an action on an item of the inbox.

@@ -21,6 +21,8 @@ type Source interface {
 	Transcript(ctx context.Context, query TranscriptQuery) (TranscriptPage, error)
 	// Search reads on through the transcripts for a moment.
 	Search(ctx context.Context, query SearchQuery) (SearchPage, error)
+	// Usage divides what has been spent, with what the history holds.
+	Usage(ctx context.Context, query UsageQuery) (Usage, error)
 	// Salvage returns one Markdown digest of what a node and all under it were asked, found and changed.
 	Salvage(ctx context.Context, ref Ref) (string, error)
 	// Attend says that the user is looking at this fleet, and can be taken to for so much longer.

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,183 +37,87 @@ func (g Grouping) OfTime() bool { return g == ByHour || g == ByDay || g == ByWee
 type UsageQuery struct {
 	By           Grouping
 	Since, Until time.Time // from the one up to, and without, the other; zero for no bound
-	Zone         *time.Location
+	Zone         Zone
 	Within       []UsageGroup // only what is in all of these
+	Project      ProjectName  // only that project, unless it is zero
 }
 
 // UsageGroup is one row of another report.
 type UsageGroup struct {
-	By   Grouping
-	Keys []string // any of these
+	By  Grouping
+	Key string
+}
+
+// ProjectName is what a person called a project.
+type ProjectName struct {
+	Typed string
+	Paths []string // what that can mean as a path
+}
+
+// Among returns the one project that has the path or, failing that, the last name in any letter case.
+func (n ProjectName) Among(projects []string) (string, error) {
+	var named []string
+	for _, project := range projects {
+		if project == n.Typed || slices.Contains(n.Paths, project) {
+			return project, nil
+		} else if strings.EqualFold(filepath.Base(project), n.Typed) {
+			named = append(named, project)
+		}
+	}
+	slices.Sort(named)
+	switch named = slices.Compact(named); len(named) {
+	case 0:
+		return "", NotFound.With(
+			fmt.Sprintf("no project is called %q; `fleettop usage --by project` lists them", n.Typed))
+	case 1:
+		return named[0], nil
+	}
+	return "", Ambiguous.With(
+		fmt.Sprintf("%q names several projects; give one of %s", n.Typed, strings.Join(named, ", ")))
+}
+
+// Usage is the answer to a UsageQuery.
+type Usage struct {
+	Rows     []UsageRow // periods oldest first, and other groups costliest first
+	Days     []UsageRow // the same spend by day
+	Total    Spend
+	Unpriced []string // the models in it that have no price, sorted
+	Faults   []string // why the history could not be read or added to
+
+	DamagedFiles, DamagedLines int
 }
 
 // UsageRow is the spend of one group.
 type UsageRow struct {
-	Key  string
-	Node Node // of a session or an agent
+	Key string
 	Spend
+	Spender Spender // of a session or a thread; zero for other groups
+}
+
+// Spender is a thread that has spent something. It may be known from the history alone.
+type Spender struct {
+	Origin
+	SessionID string
+	AgentID   string // empty for a main thread
+	AgentType string
+	Project   string
+	Name      string // a title or a description; empty once its transcript has gone
+}
+
+// Ref names the thread.
+func (s Spender) Ref() Ref {
+	ref := Ref{Origin: s.Origin, ID: cmp.Or(s.AgentID, s.SessionID)}
+	if s.AgentID != "" && len(s.AgentID) < UniqueIDLength {
+		ref.Session = s.SessionID
+	}
+	return ref
 }
 
 const (
-	mainThreadType = "main thread"
+	// MainThread is the agent type of what no agent spent.
+	MainThread = "main thread"
+	// TranscriptGone stands for the name of a Spender that has none.
+	TranscriptGone = "(transcript deleted)"
 	// UnknownKey stands for a group that the files do not name.
 	UnknownKey = "unknown"
 )
-
-// Usage divides spend. Periods come oldest first, and other groups costliest first. It visits every
-// response, so a UI should call it off its drawing path.
-func (s *Snapshot) Usage(query UsageQuery) []UsageRow {
-	groups := map[string]*UsageRow{}
-	keys := keyer{zone: query.Zone, periods: map[period]string{}}
-	from := query.Since.UnixMilli()
-	to := query.Until.UnixMilli()
-	add := func(node Node) {
-		keys.node = node
-		charges := node.Thread().Charges
-		for i := range charges {
-			charge := &charges[i]
-			outside := func(group UsageGroup) bool { return !slices.Contains(group.Keys, keys.of(group.By, charge)) }
-			if charge.AtMilli < from || !query.Until.IsZero() && (charge.AtMilli >= to || charge.AtMilli == 0) ||
-				slices.ContainsFunc(query.Within, outside) {
-				continue
-			}
-			key := keys.of(query.By, charge)
-			if groups[key] == nil {
-				groups[key] = &UsageRow{Key: key, Node: nodeOfGroup(query.By, node)}
-			}
-			groups[key].AddCharge(charge)
-		}
-	}
-	for _, session := range s.Sessions {
-		keys.project = s.ProjectOf(session)
-		add(Node{Session: session})
-		for _, agent := range session.Agents {
-			add(Node{Session: session, Agent: agent})
-		}
-	}
-
-	rows := make([]UsageRow, 0, len(groups))
-	for _, row := range groups {
-		rows = append(rows, *row)
-	}
-	slices.SortFunc(rows, func(a, b UsageRow) int {
-		if query.By.OfTime() {
-			return cmp.Compare(a.Key, b.Key)
-		}
-		return cmp.Or(cmp.Compare(b.SafeUSD, a.SafeUSD), cmp.Compare(a.Key, b.Key))
-	})
-	return rows
-}
-
-func nodeOfGroup(by Grouping, member Node) Node {
-	switch by {
-	case BySession:
-		return Node{Session: member.Session}
-	case ByThread:
-		return member
-	default:
-		return Node{}
-	}
-}
-
-// ProjectOf is the folder that a session's spend counts toward: its own or, in a worktree that Claude Code or a
-// sweep made, that which the worktree is of.
-func (s *Snapshot) ProjectOf(session *Session) string {
-	folder := session.Cwd
-	if session.SweepID != "" {
-		if at := slices.IndexFunc(s.Sweeps, func(sweep *Sweep) bool { return sweep.ID == session.SweepID }); at >= 0 {
-			folder = s.Sweeps[at].Dir
-		}
-	}
-	folder, _, _ = strings.Cut(folder, "/.claude/worktrees/")
-	return folder
-}
-
-// ProjectsNamed returns the projects that have a path or, failing that, a last name in any letter case.
-func (s *Snapshot) ProjectsNamed(path, name string) (projects []string) {
-	for _, session := range s.Sessions {
-		switch project := s.ProjectOf(session); {
-		case project == path, project == name:
-			return []string{project}
-		case strings.EqualFold(filepath.Base(project), name) && !slices.Contains(projects, project):
-			projects = append(projects, project)
-		}
-	}
-	slices.Sort(projects)
-	return projects
-}
-
-// Midnight returns the start of the day of t, in t's zone.
-func Midnight(t time.Time) time.Time {
-	year, month, day := t.Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
-}
-
-// keyer names the groups of one thread's charges.
-type keyer struct {
-	node    Node
-	project string
-	zone    *time.Location
-	periods map[period]string
-	last    period // responses come in runs
-	lastKey string
-}
-
-// period is a quarter of an hour. Every zone's hours and days begin with one.
-type period struct {
-	by      Grouping
-	quarter int64
-}
-
-func (k *keyer) of(by Grouping, charge *Charge) (key string) {
-	switch by {
-	case ByProject:
-		key = k.project
-	case ByModel:
-		if charge.Model != nil {
-			key = *charge.Model
-		}
-	case ByAgentType:
-		key = mainThreadType
-		if k.node.Agent != nil {
-			key = k.node.Agent.Type
-		}
-	case BySession:
-		key = k.node.Session.ID
-	case ByThread:
-		key = k.node.ID()
-	case ByHour, ByDay, ByWeek, ByMonth:
-		if charge.AtMilli != 0 {
-			key = k.periodOf(by, charge.AtMilli)
-		}
-	}
-	return cmp.Or(key, UnknownKey)
-}
-
-func (k *keyer) periodOf(by Grouping, atMilli int64) string {
-	this := period{by, atMilli / (15 * time.Minute).Milliseconds()}
-	if this == k.last {
-		return k.lastKey
-	}
-	if k.periods[this] == "" {
-		k.periods[this] = periodName(by, time.UnixMilli(atMilli).In(k.zone))
-	}
-	k.last = this
-	k.lastKey = k.periods[this]
-	return k.lastKey
-}
-
-// periodName names a week by its Monday.
-func periodName(by Grouping, at time.Time) string {
-	switch by {
-	case ByHour:
-		return at.Format("2006-01-02 15:00")
-	case ByWeek:
-		sinceMonday := (int(at.Weekday()) + 6) % 7
-		return time.Date(at.Year(), at.Month(), at.Day()-sinceMonday, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-	case ByMonth:
-		return at.Format("2006-01")
-	default:
-		return at.Format(time.DateOnly)
-	}
-}

@@ -30,6 +30,9 @@ type Loader struct {
 	cache cache
 }
 
+// NewLoader returns the loader of some Claude folders. With an empty cacheDir it uses no cache.
+func NewLoader(roots []string, cacheDir string) Loader { return Loader{roots, cache{cacheDir}} }
+
 func (l Loader) allRoots() []string { return slices.Concat(l.roots, claudefs.DesktopRoots(l.roots)) }
 
 // Load reads the wanted projects. It may call deliver from several goroutines at once.
@@ -86,9 +89,7 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 		}
 		readers.Go(func() {
 			defer func() { <-turns }()
-			l.cache.restore(p, wholeProject)
-			paths, err := p.topPaths()
-			changed := len(p.sync(paths, claudefs.Thorough)) > 0
+			changed, err := l.readWhole(p)
 			files := p.all()
 			deliver(Batch{project: p, files: files, last: true, fault: err})
 			if changed {
@@ -97,6 +98,13 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 		})
 	}
 	readers.Wait()
+}
+
+// readWhole reads all of a project, and reports whether that differs from its cache.
+func (l Loader) readWhole(p *project) (changed bool, err error) {
+	l.cache.restore(p, wholeProject)
+	paths, err := p.topPaths()
+	return len(p.sync(paths, claudefs.Thorough)) > 0, err
 }
 
 // readLive reads a project's live sessions alone. A large one has a cache of its own, which is

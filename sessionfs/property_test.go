@@ -105,8 +105,7 @@ func describe(t rapid.TB, snapshot *fleet.Snapshot) string {
 	}, "", " ")
 	must(t, err)
 	text = regexp.MustCompile(`"Revision": \d+`).ReplaceAll(text, nil)
-	return strings.ReplaceAll(string(text), "[]",
-		"null") + fmt.Sprint(snapshot.Usage(fleet.UsageQuery{By: fleet.ByModel}))
+	return strings.ReplaceAll(string(text), "[]", "null")
 }
 
 func load(t rapid.TB, e *engine.Engine) *fleet.Snapshot {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,28 +82,20 @@ func listTranscripts(roots []string) []transcript {
 		projects = append(projects, listProjects(root)...)
 	}
 	found := make([][]transcript, len(projects))
-	inParallel(len(projects), func(i int) { found[i] = transcriptsIn(nil, projects[i].dir, "") })
+	inParallel(len(projects), func(i int) { found[i] = projects[i].transcripts() })
 	files := slices.Concat(found...)
 	slices.SortFunc(files, newestFirst)
 	return files
 }
 
-func transcriptsIn(files []transcript, project, folder string) []transcript {
-	dir, names, err := rawfile.ListAt(rawfile.Anywhere, filepath.Join(project, folder))
-	if err != nil { // it is no folder, or doctor names it
-		return files
-	}
-	defer dir.Close()
-	for _, name := range names {
-		relative := strings.TrimPrefix(folder+"/"+name, "/")
-		switch kind := claudefs.Classify(relative).Kind; {
-		case kind == digest.MainFile || kind == digest.AgentFile:
-			if stamp, err := rawfile.StatAt(dir, name); err == nil {
-				files = append(files, transcript{project, relative, stamp.Modified})
-			}
-		case kind == 0 && claudefs.HoldsSessionFiles(relative):
-			files = transcriptsIn(files, project, relative)
+func (p *project) transcripts() (files []transcript) {
+	p.eachFile(func(dir rawfile.Descriptor, name, relative string, kind digest.Kind) { // doctor names a closed folder
+		if kind != digest.MainFile && kind != digest.AgentFile {
+			return
 		}
-	}
+		if stamp, err := rawfile.StatAt(dir, name); err == nil {
+			files = append(files, transcript{p.dir, relative, stamp.Modified})
+		}
+	})
 	return files
 }

@@ -59,7 +59,7 @@ func (p Place) Folder() string { return p.dir + "/" + p.group + "/" }
 // NewStore returns a store that has read nothing. With an empty cacheDir it uses no cache.
 func NewStore(roots []string, cacheDir string) *Store {
 	return &Store{
-		Loader:   Loader{roots: roots, cache: cache{cacheDir}},
+		Loader:   NewLoader(roots, cacheDir),
 		projects: map[string]*storedProject{},
 		known:    map[string]bool{},
 		hints:    map[string]bool{},

@@ -84,6 +84,28 @@ func (e *fakeFleet) Salvage(context.Context, fleet.Ref) (string, error) {
 	return "# Salvage\n\n- found **the leak**\n", nil
 }
 
+func (e *fakeFleet) Usage(_ context.Context, query fleet.UsageQuery) (fleet.Usage, error) {
+	tally := fleet.NewTally(query)
+	for node := range e.latest.Nodes() {
+		if node.Thread() == nil {
+			continue
+		}
+		session := node.Session
+		spender := fleet.Spender{Origin: session.Origin, SessionID: session.ID, Project: session.Cwd, Name: session.Title}
+		if node.Agent != nil {
+			spender.AgentID = node.Agent.ID
+			spender.AgentType = node.Agent.Type
+			if query.By == fleet.ByThread {
+				spender.Name = node.Agent.Description
+			}
+		}
+		for _, charge := range node.Thread().Charges {
+			tally.Add(&spender, &charge)
+		}
+	}
+	return tally.Usage(), nil
+}
+
 // Search gives one hit on each page.
 func (e *fakeFleet) Search(_ context.Context, query fleet.SearchQuery) (page fleet.SearchPage, _ error) {
 	from, _ := strconv.Atoi(query.After)

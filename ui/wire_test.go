@@ -81,6 +81,10 @@ func (w wire) Search(ctx context.Context, query fleet.SearchQuery) (fleet.Search
 	return across(ctx, w, query, w.far.Search)
 }
 
+func (w wire) Usage(ctx context.Context, query fleet.UsageQuery) (fleet.Usage, error) {
+	return across(ctx, w, query, w.far.Usage)
+}
+
 func (w wire) Attend(ctx context.Context, longer time.Duration) error {
 	return w.far.Attend(ctx, longer)
 }

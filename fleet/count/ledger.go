@@ -34,7 +34,6 @@ type priced struct {
 // Ledger counts each response once, however many files hold it.
 type Ledger struct {
 	prices     *price.List
-	models     map[string]*price.Rates
 	single     map[uint64]occurrence // the responses that are in one place
 	duplicates map[uint64]duplicate  // and those that are in several
 	recount    func(*Source)         // is told of each source whose prices were cleared
@@ -43,7 +42,7 @@ type Ledger struct {
 // NewLedger returns a ledger of no responses.
 func NewLedger(prices *price.List, recount func(*Source)) Ledger {
 	return Ledger{
-		prices: prices, models: map[string]*price.Rates{},
+		prices: prices,
 		single: map[uint64]occurrence{}, duplicates: map[uint64]duplicate{}, recount: recount,
 	}
 }
@@ -52,20 +51,7 @@ func NewLedger(prices *price.List, recount func(*Source)) Ledger {
 func (l *Ledger) Prices() *price.List { return l.prices }
 
 // SetPrices prices all that is settled from now on. The caller clears the sources.
-func (l *Ledger) SetPrices(prices *price.List) {
-	l.prices = prices
-	clear(l.models)
-}
-
-// RatesOf is that of the prices, remembered, since it is asked for each response.
-func (l *Ledger) RatesOf(model string) *price.Rates {
-	rates, known := l.models[model]
-	if !known {
-		rates = l.prices.RatesOf(model)
-		l.models[model] = rates
-	}
-	return rates
-}
+func (l *Ledger) SetPrices(prices *price.List) { l.prices = prices }
 
 // Clear forgets what a source was priced at.
 func (s *Source) Clear() { s.priced = priced{} }
@@ -89,7 +75,7 @@ func (l *Ledger) Settle(s *Source) {
 			continue
 		}
 		modelID := &best.source.File.Transcript.Models[best.response().Model]
-		charge := l.charge(best.response(), modelID)
+		charge := Charge(best.response(), modelID, l.prices.RatesOf(*modelID), l.prices)
 		charge.AtMilli = responses[s.counted].At
 		if charge.Unpriced && !slices.Contains(s.Unpriced, *modelID) {
 			s.Unpriced = append(s.Unpriced, *modelID)
@@ -103,13 +89,13 @@ func (l *Ledger) Settle(s *Source) {
 	}
 }
 
-func (l *Ledger) charge(r *digest.Response, modelID *string) fleet.Charge {
-	rates := l.RatesOf(*modelID)
+// Charge prices a response, given the rates of its model, which are nil if it has none.
+func Charge(r *digest.Response, model *string, rates *price.Rates, prices *price.List) fleet.Charge {
 	charge := fleet.Charge{
-		Model: modelID, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
+		AtMilli: r.At, Model: model, Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
 		AtLeast: r.Flags&digest.NotFinal != 0,
 	}
-	charge.SafeUSD = cmp.Or(rates, &l.prices.Highest).OfResponse(r)
+	charge.SafeUSD = cmp.Or(rates, &prices.Highest).OfResponse(r)
 	charge.Unpriced = rates == nil && charge.SafeUSD > 0
 	return charge
 }

@@ -25,6 +25,9 @@ type Engine struct {
 	refresh  chan struct{}
 	metered  chan struct{}
 	search   sessionfs.Search
+
+	resting   chan struct{} // holds a token while neither Load nor Run has the follower
+	questions chan func(*follower)
 }
 
 // publication is a snapshot, with a channel that closes when there is a later one.
@@ -36,6 +39,9 @@ type publication struct {
 // New returns an engine that has read nothing yet.
 func New(opts local.Options) *Engine {
 	e := &Engine{opts: opts, refresh: make(chan struct{}, 1), metered: make(chan struct{}, 1)}
+	e.resting = make(chan struct{}, 1)
+	e.resting <- struct{}{}
+	e.questions = make(chan func(*follower))
 	e.Service = action.NewService(opts, e)
 	e.follower = newFollower(e)
 	e.upkeep = newUpkeep(opts)
@@ -58,6 +64,8 @@ func (e *Engine) publish(snapshot *fleet.Snapshot) {
 // Load reads everything in scope once, without watching, and returns the snapshot. Calling it
 // again reads what has changed.
 func (e *Engine) Load(ctx context.Context) (*fleet.Snapshot, error) {
+	<-e.resting
+	defer e.rest()
 	e.follower.loadOnce(ctx)
 	return e.Snapshot(), ctx.Err()
 }
@@ -71,6 +79,8 @@ func (e *Engine) ReadNow(ctx context.Context, scope local.Scope) (*fleet.Snapsho
 
 // Run follows the files and publishes snapshots until ctx ends. It may follow Load.
 func (e *Engine) Run(ctx context.Context) {
+	<-e.resting
+	defer e.rest()
 	var keeping sync.WaitGroup
 	defer keeping.Wait()
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -78,7 +88,28 @@ func (e *Engine) Run(ctx context.Context) {
 	if !e.opts.ReadOnly {
 		keeping.Go(func() { e.upkeep.run(following) })
 	}
+	keeping.Go(func() { e.follower.keeper.run(following) })
 	e.follower.run(ctx)
+	if !e.follower.reading {
+		e.follower.takeSpendings()
+	}
+}
+
+func (e *Engine) rest() { e.resting <- struct{}{} }
+
+// ask has a question answered from the follower, on whichever goroutine owns it.
+func (e *Engine) ask(ctx context.Context, question func(*follower)) error {
+	answered := make(chan struct{})
+	select {
+	case <-e.resting:
+		defer e.rest()
+		question(e.follower)
+	case e.questions <- func(f *follower) { question(f); close(answered) }:
+		<-answered
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
 }
 
 // Snapshot returns the latest snapshot, which is never nil.

@@ -2,21 +2,19 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"reflect"
 	"slices"
 	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
+	"fleettop/fleet/engine/usage"
 	"fleettop/fleet/meter"
 	"fleettop/fleet/model"
 	"fleettop/fleet/price"
 	"fleettop/internal/config"
 	"fleettop/internal/proc"
 	"fleettop/sessionfs"
-	claudefs "fleettop/sessionfs/claude"
 	"fleettop/sessionfs/digest"
 )
 
@@ -31,6 +29,7 @@ type follower struct {
 	meters  *meter.Reader
 	control *controlState
 	sweeps  *sweepTracker
+	keeper  *keeper
 
 	scope      local.Scope // that of the options, or as much more as the limits need
 	widened    bool        // every project is wanted after all
@@ -50,6 +49,7 @@ func newFollower(e *Engine) *follower {
 	f.control = newControlState(e.opts)
 	f.sweeps = newSweepTracker(e.opts)
 	f.meters = meter.NewReader(meter.NewStore(e.opts.Dirs.State))
+	f.keeper = &keeper{books: usage.Open(e.opts), wake: make(chan struct{}, 1)}
 	f.model = model.New(price.NewList(nil), f)
 	return f
 }
@@ -112,18 +112,7 @@ func (f *follower) apply(changes []digest.Change) {
 	}
 }
 
-func (f *follower) readRoots() {
-	f.roots = make([]fleet.Root, len(f.opts.Roots))
-	for i, path := range f.opts.Roots {
-		f.roots[i].Path = path
-		if failure, ok := errors.AsType[*fs.PathError](claudefs.CheckRoot(path)); ok {
-			f.roots[i].Error = failure.Err.Error()
-			if failure.Path != path {
-				f.roots[i].Error = failure.Path + ": " + failure.Err.Error()
-			}
-		}
-	}
-}
+func (f *follower) readRoots() { f.roots = f.opts.CheckRoots() }
 
 // readState reads what fleettop itself keeps: marks, config and sweeps.
 func (f *follower) readState() {

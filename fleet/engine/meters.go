@@ -7,7 +7,6 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine/local"
 	"fleettop/fleet/meter"
-	"fleettop/internal/paths"
 )
 
 // MergeMeters takes in readings ahead of their files. A snapshot includes them once its MetersRead
@@ -41,12 +40,7 @@ func (f *follower) readMeters() {
 
 func (f *follower) takeMeters(meters []*fleet.Meter, read uint64) {
 	f.model.SetMeters(slices.DeleteFunc(meters, func(each *fleet.Meter) bool {
-		return each.Root != "" && !f.watches(each.Root)
+		return each.Root != "" && !f.opts.Watches(each.Root)
 	}))
 	f.metersRead = read
-}
-
-// watches reports whether a path is one of the engine's Claude folders, in any spelling.
-func (f *follower) watches(root string) bool {
-	return slices.ContainsFunc(f.opts.Roots, func(own string) bool { return paths.Same(own, root) })
 }

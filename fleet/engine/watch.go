@@ -73,6 +73,9 @@ func (f *follower) run(ctx context.Context) {
 			case <-rest.C:
 				rested = true
 				continue
+			case question := <-f.questions:
+				question(f)
+				continue
 			case <-ready:
 			case <-f.refresh:
 				f.watchState()
@@ -118,6 +121,7 @@ func (f *follower) step(ctx context.Context) {
 	}
 	changed := f.publishIfChanged(false)
 	f.upkeep.offer(moment{f.Snapshot(), f.control.state, f.control.installer})
+	f.offerSpendings()
 	if !changed && f.following {
 		return
 	}

@@ -75,7 +75,7 @@ func (b *builder) noteLatestTurn(t *fleet.Thread, s *count.Source) {
 		t.Model = s.File.Transcript.Models[r.Model]
 		t.ContextUsed = int64(r.Input) + int64(r.CacheRead) + int64(r.CacheWrite)
 		t.ContextWindow = price.SmallContext
-		if rates := b.ledger.RatesOf(t.Model); rates != nil && rates.Context > 0 {
+		if rates := b.ledger.Prices().RatesOf(t.Model); rates != nil && rates.Context > 0 {
 			t.ContextWindow = rates.Context
 		} else if t.ContextUsed > price.SmallContext || strings.Contains(t.Model, "[1m]") {
 			t.ContextWindow = price.LargeContext

@@ -141,6 +141,7 @@ func (m *Model) remove(file *digest.File, continues bool) {
 		}
 		m.dropIfEmpty(agent)
 	case !continues:
+		m.noteLoss(session)
 		eachThread(file, func(agentID string, thread *digest.Thread) {
 			sources := m.sourcesOf(session, agentID)
 			*sources = slices.DeleteFunc(*sources, func(s *count.Source) bool {

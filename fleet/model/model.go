@@ -36,7 +36,8 @@ type Model struct {
 	meters   meterIndex
 	workers  map[string]string // sweep ids by session id
 	sweeps   []*fleet.Sweep
-	restate  bool // something other than a session has changed
+	lost     []*count.Spending // of sessions as they were before a file went or was rewritten
+	restate  bool              // something other than a session has changed
 }
 
 // Environment answers what a session's own files cannot. The model asks each time that it builds one.
@@ -76,6 +77,8 @@ type sessionState struct {
 	unpriced []string
 	cuts     []fleet.Damage // where its tree had to be cut
 	warnings warn.Finder
+
+	spendingTaken bool // since it was built
 }
 
 // agentState is what one session's folder holds of an agent.
@@ -97,16 +100,20 @@ func New(prices *price.List, environment Environment) *Model {
 	return m
 }
 
-// SessionSpend adds up one session alone: its files, its agents' too, and its meters.
-func SessionSpend(files []*digest.File, meters []*fleet.Meter, prices *price.List) fleet.Spend {
+// Of returns the finished model of some files and meters, which knows of no process.
+func Of(files []*digest.File, meters []*fleet.Meter, prices *price.List) *Model {
 	m := New(prices, NoEnvironment{})
 	for _, file := range files {
 		m.Apply(digest.Change{New: file})
 	}
 	m.SetMeters(meters)
-	now := time.Now()
-	m.Update(now)
-	return m.Snapshot(now).Total
+	m.Update(time.Now())
+	return m
+}
+
+// SessionSpend adds up one session alone: its files, its agents' too, and its meters.
+func SessionSpend(files []*digest.File, meters []*fleet.Meter, prices *price.List) fleet.Spend {
+	return Of(files, meters, prices).Snapshot(time.Now()).Total
 }
 
 // NoEnvironment is the World of a model that has only its files, and has them all.

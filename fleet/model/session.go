@@ -33,6 +33,7 @@ type builder struct {
 func (m *Model) build(state *sessionState, now time.Time) *fleet.Session {
 	b := builder{Model: m, state: state, now: now.UnixMilli(), related: []*sessionState{state}}
 	state.volatile = false
+	state.spendingTaken = false
 	state.unpriced = nil
 	state.cuts = nil
 	b.session = &fleet.Session{
@@ -104,8 +105,8 @@ func (b *builder) describe() {
 		opening = "(no transcript)"
 		b.describeByMeters()
 	}
-	if b.facts.HasCost {
-		s.ReportedCostUSD = new(b.facts.CostUSD)
+	if totals := b.facts.Totals; len(totals) > 0 {
+		s.ReportedCostUSD = new(totals[len(totals)-1].USD)
 	}
 	if b.facts.TeammateName != "" {
 		opening = "teammate " + b.facts.TeammateName + ": " + opening

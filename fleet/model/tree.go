@@ -36,13 +36,11 @@ func (b *builder) gatherAgents() {
 	nodes := make([]node, 0, len(b.state.agents))
 	agents := make([]fleet.Agent, len(b.state.agents))
 	for _, state := range b.state.agents {
-		sources, meta := state.sources, state.meta
+		sources := b.sourcesOfAgent(state)
+		meta := state.meta
 		sameAgent := b.shared[state.id]
 		for _, other := range sameAgent {
-			if other != state {
-				sources = slices.Concat(sources, other.sources)
-				meta = cmp.Or(meta, other.meta)
-			}
+			meta = cmp.Or(meta, other.meta)
 		}
 		if len(sources) == 0 && len(sameAgent) <= 1 {
 			sources = b.standInFor(state)

@@ -95,17 +95,12 @@ func (t threadMeter) missingFrom(written []fleet.Charge, elsewhere float64) (mis
 			gaps[i] = min(gaps[i], reading.SideUSD)
 		}
 	}
-	for i := len(gaps) - 2; i >= 0; i-- { // a gap that closed later was only a late line
-		gaps[i] = min(gaps[i], gaps[i+1])
-	}
-	var counted float64
-	for i, gap := range gaps {
-		if gap-counted > fleet.RoundingUSD {
+	for i, usd := range count.Increments(gaps) {
+		if usd > 0 {
 			missing = append(missing, fleet.Charge{
-				AtMilli: t.Readings[i].AtMilli, SafeUSD: gap - counted, Unwritten: true,
+				AtMilli: t.Readings[i].AtMilli, SafeUSD: usd, Unwritten: true,
 				Model: new(cmp.Or(t.Model, fleet.UnknownKey)), Unpriced: t.Unpriced,
 			})
-			counted = gap
 		}
 	}
 	return missing, beyond

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"fleettop/fleet"
 	"fleettop/internal/config"
@@ -46,6 +47,7 @@ type Rates struct {
 // List is what each model costs. It never changes once made.
 type List struct {
 	byModel map[string]*Rates // by short name
+	byID    sync.Map          // of *Rates, by the ids asked for, since a short name is slow to find
 	Highest Rates             // the highest rate of each kind
 }
 
@@ -111,7 +113,14 @@ func overridden(base *Rates, override config.Price) (Rates, bool) {
 func priceKey(name string) string { return strings.ToLower(fleet.ShortModel(name)) }
 
 // RatesOf returns a model's price, or nil if it has none.
-func (p *List) RatesOf(name string) *Rates { return p.byModel[priceKey(name)] }
+func (p *List) RatesOf(name string) *Rates {
+	if rates, asked := p.byID.Load(name); asked {
+		return rates.(*Rates)
+	}
+	rates := p.byModel[priceKey(name)]
+	p.byID.Store(name, rates)
+	return rates
+}
 
 // USD is what tokens cost in one response of a model, with cache writes at the five-minute rate.
 // It reports false for a model with no price.

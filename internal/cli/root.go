@@ -91,7 +91,7 @@ func NewRoot() *cobra.Command {
 
 	root.AddCommand(inspect.ListCommand(a), inspect.ShowCommand(a), inspect.UsageCommand(a), inspect.CapsCommand(a),
 		inspect.SearchCommand(a), inspect.InboxCommand(a), inspect.SalvageCommand(a), inspect.EventsCommand(a),
-		inspect.DoctorCommand(a))
+		inspect.HistoryCommand(a), inspect.DoctorCommand(a))
 	root.AddCommand(controls.Commands(a)...)
 	root.AddCommand(sweeps.Commands(a)...)
 	root.AddCommand(demoCommands(a)...)

@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,4 +75,13 @@ func Resolve(dir, path string) string {
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Upward yields a folder and each one above it, up to and without the root.
+func Upward(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := folder; dir != filepath.Dir(dir) && yield(dir); {
+			dir = filepath.Dir(dir)
+		}
+	}
 }

@@ -174,12 +174,17 @@ func (g *digester) addSessionFact(r *record) {
 	case "ai-title":
 		facts.AITitle = r.title.Line(jsontext.LabelLimit)
 	case "cost-state":
-		facts.HasCost = true
-		facts.CostUSD = r.costUSD
+		if facts.Closed { // it is often written twice
+			facts.Totals = facts.Totals[:len(facts.Totals)-1]
+		}
+		facts.Totals = append(facts.Totals, digest.Total{USD: r.costUSD, Tokens: r.costTokens, At: g.Last})
 		facts.Closed = true
 	case "relocated":
 		g.Cwd = cmp.Or(r.movedTo.Text(jsontext.PromptLimit), g.Cwd)
 	case "user", "assistant":
+		if facts.Closed {
+			facts.Totals[len(facts.Totals)-1].Until = g.Last
+		}
 		facts.Closed = false
 		facts.Cleared = facts.Cleared ||
 			len(g.Responses) == 0 && len(r.blocks) > 0 && r.blocks[0].text.HasPrefix("<command-name>/clear")

@@ -38,6 +38,7 @@ type recordFields struct {
 	label      jsontext.String
 	phase      jsontext.String
 	costUSD    float64
+	costTokens int64
 	toolLimits jx.Raw
 	result     toolResult
 	attachment attachment
@@ -132,6 +133,8 @@ func (r *record) field(d *jx.Decoder, key []byte) error {
 		return r.phase.Read(d)
 	case "totalCostUSD":
 		return jsontext.ReadFloat(d, &r.costUSD)
+	case "modelUsage":
+		return jsontext.Object(d, func(d *jx.Decoder, _ []byte) error { return jsontext.Object(d, r.modelTotalField) })
 	case "toolLimits":
 		return jsontext.ReadRaw(d, &r.toolLimits)
 	case "toolUseResult":

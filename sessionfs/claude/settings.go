@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"fleettop/internal/checkout"
 	"fleettop/internal/paths"
 	"fleettop/internal/textfile"
 )
@@ -36,23 +37,8 @@ const (
 // LocalSettingsPath is where the uncommitted settings of a session in cwd are: at the top of its
 // git repository's main checkout, or else in cwd.
 func LocalSettingsPath(cwd string) string {
-	home, _ := os.UserHomeDir()
-	for dir := cwd; dir != filepath.Dir(dir) && !paths.Same(dir, home); dir = filepath.Dir(dir) {
-		info, err := os.Stat(filepath.Join(dir, ".git"))
-		if err != nil {
-			continue
-		}
-		if info.Mode().IsRegular() { // a worktree's points into its main checkout
-			link, _ := os.ReadFile(filepath.Join(dir, ".git"))
-			gitDir := strings.TrimPrefix(string(link), "gitdir: ")
-			if !filepath.IsAbs(gitDir) { // as under worktree.useRelativePaths
-				gitDir = filepath.Join(dir, gitDir)
-			}
-			if main, _, found := strings.Cut(gitDir, "/.git/worktrees/"); found {
-				dir = main
-			}
-		}
-		return localSettingsIn(dir)
+	if found, inGit := checkout.Of(cwd); inGit {
+		return localSettingsIn(found.Main())
 	}
 	return localSettingsIn(cwd)
 }
@@ -156,4 +142,18 @@ func flagValue(commandLine []string, flag string) (value string, given bool) {
 		}
 	}
 	return value, given
+}
+
+// TranscriptDays is how long Claude Code keeps the transcripts in a Claude folder.
+func TranscriptDays(root string) int {
+	const byDefault = 30
+	for _, layer := range ReadSettings(root, "", nil) {
+		var file struct {
+			Days *int `json:"cleanupPeriodDays"`
+		}
+		if json.Unmarshal(layer.JSON, &file) == nil && file.Days != nil {
+			return max(*file.Days, 0)
+		}
+	}
+	return byDefault
 }

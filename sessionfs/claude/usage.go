@@ -85,3 +85,16 @@ func (u *usage) response() digest.Response {
 	}
 	return r
 }
+
+// modelTotalField adds up the tokens behind Claude Code's own total.
+func (r *record) modelTotalField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens":
+		const most = 1e15
+		var count float64
+		err := jsontext.ReadFloat(d, &count)
+		r.costTokens += int64(min(max(count, 0), most))
+		return err
+	}
+	return d.Skip()
+}

@@ -36,15 +36,22 @@ type SessionFacts struct {
 	AITitle      string
 	LastReply    string // with the middle of a long one left out
 	RepliedAt    int64
-	TeammateName string // set when the session is a teammate in a pane of its own
-	HasCost      bool
-	CostUSD      float64 // Claude Code's own running total
-	Closed       bool    // that total is the last thing written, as it is after a clean exit
+	TeammateName string  // set when the session is a teammate in a pane of its own
+	Totals       []Total // oldest first
+	Closed       bool    // such a total is the last thing written, as it is after a clean exit
 	Cleared      bool    // it began with a /clear, so agents may have come into it from the session before
 	Ultracode    bool
 	BudgetUSD    float64 // --max-budget-usd, or 0
 	BudgetUsed   float64
 	BudgetAt     int64 // when those two were written
+}
+
+// Total is Claude Code's own running total for a session, which a resume and a fork inherit.
+type Total struct {
+	USD    float64
+	Tokens int64
+	At     int64 // of the last record before it
+	Until  int64 // of the next prompt or reply; 0 if none has come
 }
 
 // Thread is the digest of one conversation.
@@ -244,6 +251,7 @@ func (t *Transcript) Clone() *Transcript {
 	c.Labels = slices.Clip(t.Labels)
 	if t.Session != nil {
 		c.Session = new(*t.Session)
+		c.Session.Totals = slices.Clone(t.Session.Totals)
 		c.Session.InlineOf = maps.Clone(t.Session.InlineOf)
 		c.Session.Inline = slices.Clone(t.Session.Inline)
 		for i, thread := range c.Session.Inline {

@@ -60,7 +60,8 @@ func (r Request) Start(h Host) tea.Cmd {
 func (r Request) question(h Host, plan fleet.Plan) Dialog {
 	d := &TextDialog{Title: "Confirm", Style: theme.Warn, Width: cmp.Or(r.Width, DialogWidth)}
 	switch plan.Action.Kind {
-	case fleet.ActKill, fleet.ActKillAll, fleet.ActHalt, fleet.ActEndProcess, fleet.ActEndShells, fleet.ActRemove:
+	case fleet.ActKill, fleet.ActKillAll, fleet.ActHalt, fleet.ActEndProcess, fleet.ActEndShells, fleet.ActRemove,
+		fleet.ActForget:
 		d.Style = theme.Danger
 	}
 	d.Keys = YesOrNo(cmp.Or(r.Yes, "confirm"), func() tea.Cmd { return r.Do(h, plan) })

@@ -1,7 +1,9 @@
 package usage
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,8 +17,12 @@ import (
 
 // Draw is part of kit.View.
 func (v *View) Draw(s kit.Scene) string {
-	choices := s.Rows(v.drawChoices(s.Width - 1))
 	r := v.report
+	heading := []draw.Line{v.drawChoices(s.Width - 1)}
+	if r != nil && len(r.faults) > 0 {
+		heading = append(heading, draw.Text(theme.Warn, " "+strings.Join(r.faults, "; ")))
+	}
+	choices := s.Rows(heading...)
 	switch {
 	case r == nil:
 		return kit.Stack(choices, s.Below(choices).Notice("Adding up…"))
@@ -55,15 +61,16 @@ func (v *View) drawChoices(width int) draw.Line {
 }
 
 func (r *report) nameOf(row fleet.UsageRow) string {
-	switch {
-	case row.Node.IsZero():
+	switch spender := row.Spender; {
+	case spender.SessionID == "":
 		return row.Key
 	case r.query.grouping() == fleet.BySession:
-		return row.Node.Project() + " · " + row.Node.Name()
-	case row.Node.IsSession():
-		return "main thread"
+		return filepath.Base(spender.Project) + " · " + cmp.Or(spender.Name, fleet.ShortID(row.Key)+" "+fleet.TranscriptGone)
+	case spender.AgentID == "":
+		return fleet.MainThread
+	default:
+		return cmp.Or(spender.Name, strings.TrimSpace(spender.AgentType+" "+row.Key))
 	}
-	return row.Node.Name()
 }
 
 func (r *report) drawTotal() draw.Line {
@@ -122,7 +129,7 @@ func (r *report) table(width int) draw.Table[fleet.UsageRow] {
 	}
 	name := column{Title: strings.ToUpper(string(r.query.grouping())), Width: 24, Grow: 1}
 	name.Cell = func(row fleet.UsageRow, width int) draw.Line {
-		if row.Node.IsZero() {
+		if row.Spender.SessionID == "" {
 			return draw.Text(theme.Text, row.Key).ClipLeft(width)
 		}
 		return draw.Text(theme.Text, r.nameOf(row))

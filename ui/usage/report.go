@@ -27,10 +27,10 @@ func (q query) grouping() fleet.Grouping {
 
 func (q query) within() (groups []fleet.UsageGroup) {
 	if q.group != "" {
-		groups = append(groups, fleet.UsageGroup{By: q.top(), Keys: []string{q.group}})
+		groups = append(groups, fleet.UsageGroup{By: q.top(), Key: q.group})
 	}
 	if q.session != "" {
-		groups = append(groups, fleet.UsageGroup{By: fleet.BySession, Keys: []string{q.session}})
+		groups = append(groups, fleet.UsageGroup{By: fleet.BySession, Key: q.session})
 	}
 	return groups
 }
@@ -52,6 +52,7 @@ type report struct {
 	daily      []float64 // every day from firstDay to today
 	firstDay   time.Time
 	incomplete bool
+	faults     []string
 }
 
 // noonOf is the middle of the day so many before now: unlike midnight, every day has one.
@@ -59,31 +60,29 @@ func noonOf(now time.Time, daysAgo int) time.Time {
 	return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, 12, 0, 0, 0, now.Location())
 }
 
-func newReport(snapshot *fleet.Snapshot, query query, now time.Time) *report {
+func (q query) asked(now time.Time) fleet.UsageQuery {
+	asked := fleet.UsageQuery{By: q.grouping(), Zone: fleet.ZoneOf(now), Within: q.within()}
+	if span := periods()[q.period].days; span > 0 {
+		asked.Since = fleet.Midnight(noonOf(now, span-1))
+	}
+	return asked
+}
+
+func newReport(usage fleet.Usage, query query, now time.Time) *report {
 	const mostDays = 3660 // a wrong clock must not make a chart of centuries
-	r := &report{query: query, incomplete: snapshot.Loading}
-	since := time.Time{}
-	span := periods()[query.period].days
-	if span > 0 {
-		since = fleet.Midnight(noonOf(now, span-1))
-	}
-	asked := fleet.UsageQuery{By: fleet.ByDay, Since: since, Zone: now.Location(), Within: query.within()}
-	days := snapshot.Usage(asked)
-	r.rows = slices.Clone(days)
-	if asked.By = query.grouping(); asked.By != fleet.ByDay {
-		r.rows = snapshot.Usage(asked)
-	}
-	if asked.By.OfTime() {
+	r := &report{query: query, rows: slices.Clone(usage.Rows), total: usage.Total, faults: usage.Faults}
+	if query.grouping().OfTime() {
 		slices.Reverse(r.rows)
 	}
+	days := usage.Days
 	cost := map[string]float64{}
 	for _, day := range days {
 		cost[day.Key] = day.USD
-		r.total.Add(day.Spend)
 	}
 	for _, row := range r.rows {
 		r.most = max(r.most, row.USD)
 	}
+	span := periods()[query.period].days
 	if span == 0 {
 		for span = 1; len(days) > 0 && span < mostDays && noonOf(now, span-1).Format(time.DateOnly) > days[0].Key; {
 			span++

@@ -24,12 +24,15 @@ var (
 	keyInto     = kit.Key{
 		Name: "into-group", Default: "enter", Help: "Go into a row: its sessions, their agents, a transcript",
 	}
+	keyForget = kit.Key{
+		Name: "forget", Default: "D", Acts: true, Help: "Delete the history from before this day or week",
+	}
 	keyOut = kit.Key{Name: "out-of-group", Default: "esc backspace", Help: "Go back out"}
 )
 
 // Keys lists the view's keys.
 func Keys() kit.KeyGroup {
-	return kit.KeyGroup{Title: "Usage", Keys: []kit.Key{keyNext, keyPrevious, keyPeriod, keyInto, keyOut}}
+	return kit.KeyGroup{Title: "Usage", Keys: []kit.Key{keyNext, keyPrevious, keyPeriod, keyInto, keyOut, keyForget}}
 }
 
 // View is a kit.View. Its zero value is ready.
@@ -38,6 +41,7 @@ type View struct {
 	above    []level // the reports that the user has gone into, outermost first
 	returnTo int     // the cursor, once the next report is ready; -1 to leave it
 	report   *report // nil until the first is ready
+	snapshot *fleet.Snapshot
 	of       fleet.Revision
 	askedAt  time.Time
 	asking   bool
@@ -54,17 +58,24 @@ type level struct {
 
 // Sync is part of kit.View.
 func (v *View) Sync(h kit.Host) tea.Cmd {
+	snapshot := h.Snapshot()
+	v.snapshot = snapshot
 	if v.asking || v.goodForNow(h) {
 		return nil
 	}
-	snapshot := h.Snapshot()
 	asked := v.query
 	now := h.Clock().Now
 	v.of = snapshot.Revision
 	v.askedAt = now
 	v.asking = true
-	addUp := func(context.Context) (*report, error) { return newReport(snapshot, asked, now), nil }
-	return kit.Call(h.Tasks().Context(), addUp, func(r *report, _ error) tea.Cmd {
+	source := h.Source()
+	addUp := func(ctx context.Context) (fleet.Usage, error) { return source.Usage(ctx, asked.asked(now)) }
+	return kit.Call(h.Tasks().Context(), addUp, func(usage fleet.Usage, err error) tea.Cmd {
+		if err != nil {
+			usage.Faults = append(usage.Faults, err.Error())
+		}
+		r := newReport(usage, asked, now)
+		r.incomplete = snapshot.Loading
 		v.report = r
 		v.asking = false
 		if r.query == v.query && v.returnTo >= 0 {
@@ -91,7 +102,14 @@ func (v *View) goodForNow(h kit.Host) bool {
 }
 
 // Selected is part of kit.View.
-func (v *View) Selected() fleet.Node { return v.row().Node }
+func (v *View) Selected() fleet.Node {
+	spender := v.row().Spender
+	if spender.SessionID == "" {
+		return fleet.Node{}
+	}
+	node, _ := v.snapshot.Find(spender.Ref()) // the history alone may know of it
+	return node
+}
 
 func (v *View) row() fleet.UsageRow {
 	if v.report == nil || v.report.query != v.query || len(v.report.rows) == 0 {
@@ -103,7 +121,7 @@ func (v *View) row() fleet.UsageRow {
 func (v *View) goInto(h kit.Host) {
 	row := v.row()
 	if v.query.grouping() == fleet.ByThread {
-		h.Go(kit.InDetails, row.Node.Ref())
+		h.Go(kit.InDetails, row.Spender.Ref())
 		return
 	}
 	v.above = append(v.above, level{v.query, v.list.Cursor, v.report.nameOf(row)})
@@ -137,8 +155,12 @@ func (v *View) Bindings(h kit.Host) []kit.Binding {
 			v.returnTo = 0
 		}
 	}
+	day, notADay := time.ParseInLocation(time.DateOnly, v.row().Key, h.Clock().Now.Location())
 	return append([]kit.Binding{
-		keyInto.Does(func() { v.goInto(h) }).As("open").Needs(v.row().Key != "", "There is no row to open."),
+		keyInto.Does(func() { v.goInto(h) }).As("open").Needs(v.row().Key != "", "There is no row to open.").
+			Needs(v.query.grouping() != fleet.ByThread || !v.Selected().IsZero(), "Its transcript has been deleted."),
+		keyForget.Runs(func() tea.Cmd { return kit.Act(h, fleet.Action{Kind: fleet.ActForget, Before: day}) }).
+			Needs(notADay == nil, "Move to a day or a week first."),
 		keyOut.Does(v.goOut).As("back").Needs(len(v.above) > 0, "This is the whole report."),
 		keyNext.Does(turn(&v.query.by, 1, len(fleet.Groupings()))).As("group by"),
 		keyPrevious.Does(turn(&v.query.by, -1, len(fleet.Groupings()))),

@@ -68,6 +68,8 @@ func (p planner) steps() ([]step, error) {
 	case kind == fleet.ActSetCap:
 		s, err := p.capStep()
 		return []step{s}, err
+	case kind == fleet.ActForget:
+		return []step{p.forgetStep()}, nil
 	case kind == fleet.ActDismiss:
 		return p.dismissSteps()
 	case p.action.Need != "":

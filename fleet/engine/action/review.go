@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"fleettop/fleet"
+	"fleettop/fleet/engine/usage"
+	"fleettop/fleet/history"
 	"fleettop/fleet/sweep"
 	"fleettop/internal/humanize"
 )
@@ -101,10 +103,12 @@ func (p planner) applyStep(view sweep.View) (step, error) {
 	return s, nil
 }
 
-func removeStep(view sweep.View) (step, error) {
+func (p planner) removeStep(view sweep.View) (step, error) {
 	question, err := view.AskRemove()
 	s := asking(question)
 	s.take = func(ctx context.Context) (fleet.Outcome, error) {
+		// Without it, what the workers spent is only listed under their own folders.
+		_ = history.NewStore(p.opts.Dirs.State).Keep(ctx, history.News{Worktrees: usage.OfSweep(view)})
 		if err := view.Remove(ctx); err != nil {
 			return fleet.Outcome{}, err
 		}

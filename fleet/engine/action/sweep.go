@@ -30,7 +30,7 @@ func (p planner) sweepStep(folder sweep.Folder) (step, error) {
 	case fleet.ActApply:
 		return p.applyStep(view)
 	case fleet.ActRemove:
-		return removeStep(view)
+		return p.removeStep(view)
 	case fleet.ActBudget:
 		return p.sweepBudgetStep(view)
 	}

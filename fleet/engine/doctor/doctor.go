@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"fleettop/fleet"
+	"fleettop/fleet/count"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/humanize"
 	"fleettop/internal/lists"
@@ -26,7 +27,7 @@ func caution(topic, what, fix string) Finding {
 }
 
 // Findings is doctor's report.
-func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot) []Finding {
+func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot, spent []*count.Spending) []Finding {
 	findings := slices.Concat(rootFindings(snapshot), desktopFindings(opts, snapshot), managedFindings(opts))
 	if path, version, err := opts.ClaudeVersion(ctx); err != nil {
 		findings = append(findings, caution("claude", err.Error()+", so sweeps cannot run",
@@ -37,6 +38,7 @@ func Findings(ctx context.Context, opts local.Options, snapshot *fleet.Snapshot)
 	findings = append(findings, controlFindings(opts, snapshot)...)
 	findings = append(findings, watcherFinding(opts.Roots))
 	findings = append(findings, damageFindings(snapshot)...)
+	findings = append(findings, historyFindings(ctx, opts, spent)...)
 	if len(snapshot.Unpriced) == 0 {
 		findings = append(findings, fine("prices", "every model that was used has a price"))
 	}

@@ -3,7 +3,10 @@
 package local
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"slices"
 
 	"fleettop/fleet"
 	"fleettop/fleet/control"
@@ -12,6 +15,7 @@ import (
 	"fleettop/internal/config"
 	"fleettop/internal/paths"
 	"fleettop/internal/xdg"
+	claudefs "fleettop/sessionfs/claude"
 )
 
 // ControlDirs are the folders that the sessions obey. It looks each time, since another fleettop,
@@ -41,6 +45,26 @@ func (o Options) ConfigPath() string { return config.Path(o.ControlDirs().Config
 // GuardSetup is what a guard for these Claude folders is started with.
 func (o Options) GuardSetup(installer install.Installer) control.Setup {
 	return control.Setup{ConfigDir: installer.Dirs().Config, CacheDir: installer.Dirs().Cache, Roots: o.Roots}
+}
+
+// CheckRoots says which of the Claude folders cannot be read, and why.
+func (o Options) CheckRoots() []fleet.Root {
+	roots := make([]fleet.Root, len(o.Roots))
+	for i, path := range o.Roots {
+		roots[i].Path = path
+		if failure, ok := errors.AsType[*fs.PathError](claudefs.CheckRoot(path)); ok {
+			roots[i].Error = failure.Err.Error()
+			if failure.Path != path {
+				roots[i].Error = failure.Path + ": " + failure.Err.Error()
+			}
+		}
+	}
+	return roots
+}
+
+// Watches reports whether a path is one of the Claude folders, in any spelling.
+func (o Options) Watches(root string) bool {
+	return slices.ContainsFunc(o.Roots, func(own string) bool { return paths.Same(own, root) })
 }
 
 // Sweeps returns the store of sweeps.

@@ -19,6 +19,7 @@ import (
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
+	"fleettop/fleet/engine/usage"
 	"fleettop/internal/paths"
 	"fleettop/internal/safetext"
 	"fleettop/internal/xdg"
@@ -88,7 +89,26 @@ func (a *App) Load(ctx context.Context, scope local.Scope, refs ...fleet.Ref) (*
 			return a.Load(ctx, local.Everything)
 		}
 	}
-	return e, snapshot, checkRoots(snapshot)
+	if scope == local.Everything {
+		_ = e.KeepHistory(ctx) // usage and doctor tell of a fault
+	}
+	return e, snapshot, checkRoots(snapshot.Roots)
+}
+
+// Usage answers a query. It fails if no Claude folder can be read, and the history has nothing of them.
+func (a *App) Usage(ctx context.Context, query fleet.UsageQuery) (fleet.Usage, error) {
+	opts, err := a.Options()
+	if err != nil {
+		return fleet.Usage{}, err
+	}
+	defer paceCollector()()
+	report, err := usage.Open(opts).Read(ctx, query)
+	if fault := checkRoots(opts.CheckRoots()); fault != nil && len(report.Rows) == 0 {
+		return report, fault
+	} else if fault != nil {
+		report.Faults = append(report.Faults, fault.Error())
+	}
+	return report, err
 }
 
 // LoadWhole is load for a command that shows figures: a sweep's workers can be in any project.
@@ -105,15 +125,15 @@ func (a *App) LoadWhole(
 }
 
 // checkRoots fails if no Claude folder can be read, and warns of each that cannot if another can.
-func checkRoots(snapshot *fleet.Snapshot) error {
+func checkRoots(roots []fleet.Root) error {
 	var faults []error
-	for _, root := range snapshot.Roots {
+	for _, root := range roots {
 		if root.Error != "" {
 			faults = append(faults,
 				fmt.Errorf("cannot read the Claude folder %s: %s; %s", root.Path, root.Error, doctor.RootFix))
 		}
 	}
-	if len(faults) == len(snapshot.Roots) {
+	if len(faults) == len(roots) {
 		return errors.Join(faults...)
 	}
 	for _, fault := range faults {

@@ -13,7 +13,7 @@ func DoctorCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works here, what does not, and the fix",
-		Long: "Check the Claude folders, Claude Code, the hook, rules, the watcher, damaged files and prices.\n" +
+		Long: "Check the Claude folders, Claude Code, the hook, rules, the watcher, damaged files, the history and prices.\n" +
 			"It changes nothing, and exits with 1 if a line says FAIL.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -21,7 +21,11 @@ func DoctorCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return app.PrintFindings(doctor.Findings(cmd.Context(), e.Options(), e.Snapshot()))
+			spent, _, err := e.Spendings(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return app.PrintFindings(doctor.Findings(cmd.Context(), e.Options(), e.Snapshot(), spent))
 		},
 	}
 }

@@ -84,11 +84,15 @@ func List(ctx context.Context, a *app.App, ids []string, opts ListOptions) error
 
 // noteGaps says what the figures that were just printed leave out.
 func noteGaps(snapshot *fleet.Snapshot) {
-	if len(snapshot.Damage) > 0 {
+	noteLeftOut(len(snapshot.Damage), snapshot.DamagedLines(), snapshot.Unpriced)
+}
+
+func noteLeftOut(damagedFiles, damagedLines int, unpriced []string) {
+	if damagedFiles > 0 {
 		fmt.Fprintf(os.Stderr, "%s could not be read in full (%s); `fleettop doctor` lists them.\n",
-			humanize.Plural(len(snapshot.Damage), "file"), humanize.Plural(snapshot.DamagedLines(), "damaged line"))
+			humanize.Plural(damagedFiles, "file"), humanize.Plural(damagedLines, "damaged line"))
 	}
-	for _, model := range snapshot.Unpriced {
+	for _, model := range unpriced {
 		fmt.Fprintf(os.Stderr, "No price is known for %s, so costs leave it out; "+
 			"`fleettop doctor` shows how to set one.\n", safetext.Line(model))
 	}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -14,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -34,7 +34,8 @@ func UsageCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Report tokens and cost by period, project, session, model or agent type",
-		Long: "Report the tokens and cost of all sessions. Days are in local time. Costs are list prices: " +
+		Long: "Report the tokens and cost of all sessions. It includes those whose transcripts are gone, " +
+			"if fleettop saw them first.\nDays are in local time. Costs are list prices: " +
 			"on a subscription they are not a bill.",
 		Example: "  fleettop usage --since 7d\n  fleettop usage --by model --csv\n" +
 			"  fleettop usage --by session --since yesterday --until yesterday --project shop",
@@ -44,24 +45,23 @@ func UsageCommand(a *app.App) *cobra.Command {
 			if !slices.Contains(groupings, by) {
 				return app.WrongUsage(fmt.Sprintf("--by takes %s, not %q", strings.Join(groupings, ", "), by))
 			}
-			query := fleet.UsageQuery{By: fleet.Grouping(by), Zone: time.Local}
+			query := fleet.UsageQuery{By: fleet.Grouping(by), Zone: fleet.ZoneOf(time.Now())}
+			query.Project = projectName(project)
 			var err error
 			query.Since, query.Until, err = parseDates(since, until, time.Now())
 			if err != nil {
 				return app.UsageError{Cause: err}
 			}
-			_, snapshot, err := a.Load(cmd.Context(), local.Everything)
+			usage, err := a.Usage(cmd.Context(), query)
 			if err != nil {
 				return err
 			}
-			if query.Within, err = onlyProject(snapshot, project); err != nil {
-				return err
-			}
-			report := schema.NewUsageReport(snapshot, query)
+			defer output.Say(cmd.ErrOrStderr(), usage.Faults...)
+			report := schema.NewUsageReport(usage, query)
 			if asJSON {
 				return output.JSON(os.Stdout, report, app.IsTerminal(os.Stdout))
 			}
-			defer noteGaps(snapshot)
+			defer noteLeftOut(usage.DamagedFiles, usage.DamagedLines, usage.Unpriced)
 			if asCSV {
 				return writeUsageCSV(&report, os.Stdout)
 			}
@@ -80,22 +80,13 @@ func UsageCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
-func onlyProject(snapshot *fleet.Snapshot, typed string) ([]fleet.UsageGroup, error) {
+func projectName(typed string) fleet.ProjectName {
 	if typed == "" {
-		return nil, nil
+		return fleet.ProjectName{}
 	}
 	path, _ := filepath.Abs(paths.Resolve(".", typed)) // without it, the name still counts
-	projects := snapshot.ProjectsNamed(path, strings.TrimSuffix(typed, "/"))
-	if len(projects) == 0 { // Claude Code records a folder with its links resolved
-		projects = snapshot.ProjectsNamed(paths.Real(path), typed)
-	}
-	switch len(projects) {
-	case 0:
-		return nil, fmt.Errorf("no project is called %q; `fleettop usage --by project` lists them", typed)
-	case 1:
-		return []fleet.UsageGroup{{By: fleet.ByProject, Keys: projects}}, nil
-	}
-	return nil, fmt.Errorf("%q names several projects; give one of %s", typed, strings.Join(projects, ", "))
+	// Claude Code records a folder with its links resolved.
+	return fleet.ProjectName{Typed: filepath.Clean(typed), Paths: []string{path, paths.Real(path)}}
 }
 
 func writeUsageCSV(r *schema.UsageReport, w io.Writer) error {
@@ -141,7 +132,8 @@ func printUsage(r *schema.UsageReport, w io.Writer) error {
 		}
 		name := row.Key
 		if r.By == fleet.BySession {
-			name = fleet.ShortID(row.Key) + " " + output.Shorten(filepath.Base(row.Project)+" · "+row.Title, nameWidth)
+			title := cmp.Or(row.Title, fleet.TranscriptGone)
+			name = fleet.ShortID(row.Key) + " " + output.Shorten(filepath.Base(row.Project)+" · "+title, nameWidth)
 		}
 		add(name, row.Spend, bar)
 	}

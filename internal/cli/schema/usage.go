@@ -39,22 +39,14 @@ func NewSpend(s fleet.Spend) Spend {
 	return Spend{s.USD, Tokens(s.Tokens), s.Responses, s.AtLeast, s.Unpriced}
 }
 
-// NewUsageReport adds up the spend that a query asks for.
-func NewUsageReport(snapshot *fleet.Snapshot, query fleet.UsageQuery) UsageReport {
+// NewUsageReport describes the answer to a query.
+func NewUsageReport(usage fleet.Usage, query fleet.UsageQuery) UsageReport {
 	report := UsageReport{
 		Schema: Version, By: query.By, Since: OrNull(query.Since), Until: OrNull(query.Until), Rows: []usageRow{},
-		DamagedLines: snapshot.DamagedLines(), UnpricedModels: NeverNull(snapshot.Unpriced),
+		Spend: NewSpend(usage.Total), DamagedLines: usage.DamagedLines, UnpricedModels: NeverNull(usage.Unpriced),
 	}
-	var total fleet.Spend
-	for _, row := range snapshot.Usage(query) {
-		shown := usageRow{Key: row.Key, Spend: NewSpend(row.Spend)}
-		if session := row.Node.Session; session != nil {
-			shown.Title = session.Title
-			shown.Project = snapshot.ProjectOf(session)
-		}
-		report.Rows = append(report.Rows, shown)
-		total.Add(row.Spend)
+	for _, row := range usage.Rows {
+		report.Rows = append(report.Rows, usageRow{row.Key, row.Spender.Name, row.Spender.Project, NewSpend(row.Spend)})
 	}
-	report.Spend = NewSpend(total)
 	return report
 }

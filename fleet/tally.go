@@ -1,0 +1,169 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// Tally adds up the charges that a UsageQuery asks for.
+type Tally struct {
+	query      UsageQuery
+	from, to   int64
+	rows, days groups
+	unpriced   map[string]bool
+	periods    map[period]string
+}
+
+// groups are a report's rows while they are added up.
+type groups struct {
+	byKey map[string]*UsageRow
+	last  *UsageRow // charges come in runs
+}
+
+// period is a quarter of an hour. Every zone's hours and days begin with one.
+type period struct {
+	by      Grouping
+	quarter int64
+}
+
+// NewTally returns a tally of nothing. It leaves the query's Project to its caller.
+func NewTally(query UsageQuery) *Tally {
+	t := &Tally{query: query, from: query.Since.UnixMilli(), to: math.MaxInt64}
+	if !query.Until.IsZero() {
+		t.from = max(t.from, 1) // a charge with no time is not known to be before
+		t.to = query.Until.UnixMilli()
+	}
+	t.rows.byKey = map[string]*UsageRow{}
+	t.days.byKey = map[string]*UsageRow{}
+	t.unpriced = map[string]bool{}
+	t.periods = map[period]string{}
+	return t
+}
+
+// Add counts a charge, if it is one of those asked for.
+func (t *Tally) Add(spender *Spender, charge *Charge) {
+	if charge.AtMilli < t.from || charge.AtMilli >= t.to {
+		return
+	}
+	for _, group := range t.query.Within {
+		if t.keyOf(group.By, spender, charge) != group.Key {
+			return
+		}
+	}
+	day := t.keyOf(ByDay, spender, charge)
+	t.days.row(day).AddCharge(charge)
+	if charge.Unpriced {
+		t.unpriced[t.keyOf(ByModel, spender, charge)] = true
+	}
+	if t.query.By == ByDay {
+		return
+	}
+	row := t.rows.row(t.keyOf(t.query.By, spender, charge))
+	row.AddCharge(charge)
+	if t.query.By == BySession || t.query.By == ByThread {
+		row.Spender = *spender
+	}
+	if t.query.By == BySession {
+		row.Spender.AgentID = ""
+		row.Spender.AgentType = ""
+	}
+}
+
+func (g *groups) row(key string) *UsageRow {
+	if g.last == nil || g.last.Key != key {
+		if g.byKey[key] == nil {
+			g.byKey[key] = &UsageRow{Key: key}
+		}
+		g.last = g.byKey[key]
+	}
+	return g.last
+}
+
+// Usage is what has been added up.
+func (t *Tally) Usage() Usage {
+	usage := Usage{Rows: t.rows.sorted(t.query.By), Days: t.days.sorted(ByDay)}
+	if t.query.By == ByDay {
+		usage.Rows = slices.Clone(usage.Days)
+	}
+	for _, day := range usage.Days {
+		usage.Total.Add(day.Spend)
+	}
+	usage.Total.round()
+	usage.Unpriced = slices.Sorted(maps.Keys(t.unpriced))
+	return usage
+}
+
+func (g *groups) sorted(by Grouping) []UsageRow {
+	rows := make([]UsageRow, 0, len(g.byKey))
+	for _, row := range g.byKey {
+		row.round()
+		rows = append(rows, *row)
+	}
+	slices.SortFunc(rows, func(a, b UsageRow) int {
+		if by.OfTime() {
+			return cmp.Compare(a.Key, b.Key)
+		}
+		return cmp.Or(cmp.Compare(b.SafeUSD, a.SafeUSD), cmp.Compare(a.Key, b.Key))
+	})
+	return rows
+}
+
+// round drops the digits that depend on the order of adding.
+func (s *Spend) round() {
+	const steps = 1e9
+	s.USD = math.Round(s.USD*steps) / steps
+	s.SafeUSD = math.Round(s.SafeUSD*steps) / steps
+}
+
+func (t *Tally) keyOf(by Grouping, spender *Spender, charge *Charge) (key string) {
+	switch by {
+	case ByProject:
+		key = spender.Project
+	case ByModel:
+		if charge.Model != nil {
+			key = *charge.Model
+		}
+	case ByAgentType:
+		key = MainThread
+		if spender.AgentID != "" {
+			key = spender.AgentType
+		}
+	case BySession:
+		key = spender.SessionID
+	case ByThread:
+		key = cmp.Or(spender.AgentID, spender.SessionID)
+	case ByHour, ByDay, ByWeek, ByMonth:
+		if charge.AtMilli != 0 {
+			key = t.periodOf(by, charge.AtMilli)
+		}
+	}
+	return cmp.Or(key, UnknownKey)
+}
+
+func (t *Tally) periodOf(by Grouping, atMilli int64) string {
+	this := period{by, atMilli / (15 * time.Minute).Milliseconds()}
+	name := t.periods[this]
+	if name == "" {
+		name = periodName(by, t.query.Zone.Clock(time.UnixMilli(atMilli)))
+		t.periods[this] = name
+	}
+	return name
+}
+
+// periodName names a week by its Monday.
+func periodName(by Grouping, clock time.Time) string {
+	switch by {
+	case ByHour:
+		return clock.Format("2006-01-02 15:00")
+	case ByWeek:
+		sinceMonday := (int(clock.Weekday()) + 6) % 7
+		return clock.AddDate(0, 0, -sinceMonday).Format(time.DateOnly)
+	case ByMonth:
+		return clock.Format("2006-01")
+	default:
+		return clock.Format(time.DateOnly)
+	}
+}
