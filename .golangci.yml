@@ -54,6 +54,13 @@ linters:
           deny:
             - pkg: fleettop/fleet/control
             - pkg: fleettop/fleet/sweep
+            - pkg: fleettop/fleet/history
+            - pkg: fleettop/fleet/engine
+        history:
+          files: ["**/fleet/history/*.go", "!$test"]
+          deny:
+            - pkg: fleettop/fleet/control
+            - pkg: fleettop/fleet/sweep
             - pkg: fleettop/fleet/engine
         control:
           files: ["**/fleet/control/**", "!$test"]

@@ -86,6 +86,7 @@ func survive(work func() error) (err error) {
 func withFile(path string, readOnly bool, work func(*bbolt.DB) error) error {
 	return survive(func() error {
 		options := &bbolt.Options{ReadOnly: readOnly, Timeout: time.Second, FreelistType: bbolt.FreelistArrayType}
+		options.InitialMmapSize = 64 << 20 // each time that it outgrows this, bbolt copies all that it is writing
 		db, err := bbolt.Open(path, atomicfile.Private, options)
 		if _, bySystem := errors.AsType[syscall.Errno](err); bySystem || errors.Is(err, bolterrors.ErrTimeout) {
 			return err

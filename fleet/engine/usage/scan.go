@@ -91,7 +91,7 @@ func (s *scan) look(project sessionfs.Project) {
 			return
 		}
 	}
-	files, stamp := project.Read(true)
+	files, stamp := project.Read(isKnown) // most projects never change again, so they need no cache
 	stamp, isMetered := s.withMeters(stamp)
 	read := history.Project{Stamp: stamp.Sum}
 	for _, file := range files {

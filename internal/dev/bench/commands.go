@@ -39,7 +39,7 @@ func (h *home) commandsIn(past history, in project) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := h.usageByDay()(); err != nil {
+	if err := h.do("ls", "--all"); err != nil { // fills the cache
 		return nil, err
 	}
 	warm, err := medians(h.runs, h.fleettop("ls"), kill)
@@ -62,10 +62,14 @@ func everyCommand() []string {
 		"search qzxj", "search the", "search --file README.md",
 		"caps", "caps set depth 2",
 		"usage --by day", "usage --by project", "usage --by model --csv", "usage --by agent-type --json",
+		"usage --by session", "usage --by hour --since 7d", "history forget --before 2020-01-01",
 		"hooks install", "hooks status", "doctor", "pause AGENT", "resume AGENT", "freeze SESSION", "unfreeze SESSION",
-		"kill --no-wait AGENT", "unkill AGENT", "budget SESSION 1000", "budget SESSION off", "hooks uninstall",
+		"kill --no-wait AGENT", "unkill AGENT", "kill --no-wait --all", "unkill --all", "unfreeze --all",
+		"resume --all", "budget SESSION 1000", "budget SESSION +1", "budget SESSION off", "log", "shells",
+		"hooks uninstall",
 		"sweep run --dry-run --glob items/* --prompt {item}", "sweep run --glob items/* --prompt {item}", "sweep ls",
-		"__complete kill a",
+		"sweep report last", "sweep reject last items/1", "sweep accept last items/1", "sweep retry last items/1",
+		"sweep rm last", "__complete kill a",
 	}
 }
 
@@ -124,7 +128,7 @@ func (h *home) timeEverything(folder, flagName string) (history, []cost, error) 
 	if err != nil {
 		return past, nil, err
 	}
-	if _, err := h.usageByDay()(); err != nil {
+	if err := h.do("ls", "--all"); err != nil { // fills the cache
 		return past, nil, err
 	}
 	ids := strings.NewReplacer("AGENT", live.agents[0].AgentID, "SESSION", live.ID)

@@ -27,6 +27,8 @@ func (b *bench) newHome(name string) *home { return &home{b, filepath.Join(b.scr
 
 func (h *home) claudeDir() string { return filepath.Join(h.dir, ".claude") }
 
+func (h *home) stateDir() string { return filepath.Join(h.dir, ".local", "state", "fleettop") }
+
 func (h *home) marker() offspring.Marker { return offspring.Marker("FLEETTOP_BENCH=" + h.dir) }
 
 func (h *home) remove() {
@@ -72,10 +74,11 @@ func (h *home) do(args ...string) error {
 	return err
 }
 
-// uncached removes fleettop's cache before each run.
+// uncached removes fleettop's cache and history before each run.
 func (h *home) uncached(try trial) trial {
 	return func() (cost, error) {
-		if err := os.RemoveAll(filepath.Join(h.dir, ".cache")); err != nil {
+		kept := filepath.Join(h.stateDir(), "history")
+		if err := cmp.Or(os.RemoveAll(filepath.Join(h.dir, ".cache")), os.RemoveAll(kept)); err != nil {
 			return cost{}, err
 		}
 		return try()

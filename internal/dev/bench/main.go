@@ -39,6 +39,8 @@ type measurement struct {
 func measurements() []measurement {
 	return []measurement{
 		{"usage", (*bench).usage},
+		{"search", (*bench).search},
+		{"years", (*bench).years},
 		{"start", (*bench).start},
 		{"follow", (*bench).follow},
 		{"keys", (*bench).keys},

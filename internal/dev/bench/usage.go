@@ -41,13 +41,13 @@ func (b *bench) usage(h *home) ([]row, error) {
 		{what: fmt.Sprintf("Merely reading %v in %d transcripts", past, len(past.files)), measured: read.String()},
 		{what: "ccusage on the same", measured: theirs.String()},
 		{
-			"`usage --by day --json`, no cache",
+			"`usage --by day --json`, no cache and no history",
 			fmt.Sprintf("%v: %.1f times as fast, in %.0f%% of the memory", cold, speed(cold), 100*share),
 			"3 times as fast, in half the memory", speed(cold) >= 3 && share <= 0.5,
 		},
 		{
-			"The same with the cache", fmt.Sprintf("%v: %.1f times as fast", warm, speed(warm)), "10 times as fast",
-			speed(warm) >= 10,
+			"The same again", fmt.Sprintf("%v: %.1f times as fast", warm, speed(warm)), "15 times as fast",
+			speed(warm) >= 15,
 		},
 	}, nil
 }
