@@ -72,6 +72,10 @@ linters:
           deny:
             - pkg: fleettop/fleet/control
             - pkg: fleettop/fleet/engine
+        remote:
+          files: ["**/fleet/**", "**/sessionfs/**", "!**/fleet/remote/**", "!$test"]
+          deny:
+            - pkg: fleettop/fleet/remote
         engine:
           files: ["**/fleet/**", "**/sessionfs/**", "!$test"]
           deny:

@@ -18,15 +18,18 @@ func (c ClearChain) Account(sessionID string) string {
 // Accounts gives the one figure of spend that a limit counts, and that is shown against it. It
 // differs from a node's Tree where a /clear or a /resume has spread its work over several sessions.
 type Accounts struct {
-	bySession map[string]Spend  // by Session.Account
-	byRun     map[string]Spend  // by the run's id
-	leftBy    map[string][]Node // by agent, its children that stand in another session
+	bySession map[Ref]Spend  // by Session.Account
+	byRun     map[Ref]Spend  // by the run's id
+	leftBy    map[Ref][]Node // by agent, its children that stand in another session
 }
+
+// beside names something on the session's host.
+func (s *Session) beside(id string) Ref { return Ref{Origin: Origin{Host: s.Host}, ID: id} }
 
 // Accounts adds up the sessions that work has passed between.
 func (s *Snapshot) Accounts() Accounts {
-	a := Accounts{map[string]Spend{}, map[string]Spend{}, map[string][]Node{}}
-	add := func(sums map[string]Spend, key string, spend Spend) {
+	a := Accounts{map[Ref]Spend{}, map[Ref]Spend{}, map[Ref][]Node{}}
+	add := func(sums map[Ref]Spend, key Ref, spend Spend) {
 		sum := sums[key]
 		sum.Add(spend)
 		sums[key] = sum
@@ -35,25 +38,26 @@ func (s *Snapshot) Accounts() Accounts {
 		if !session.Linked {
 			continue
 		}
-		add(a.bySession, session.Account, session.Own)
+		add(a.bySession, session.beside(session.Account), session.Own)
 		for _, agent := range session.Agents {
 			switch {
 			case agent.ParentID != "":
 				continue
 			case agent.SpawnedBy != "":
-				a.leftBy[agent.SpawnedBy] = append(a.leftBy[agent.SpawnedBy], Node{Session: session, Agent: agent})
+				parent := session.beside(agent.SpawnedBy)
+				a.leftBy[parent] = append(a.leftBy[parent], Node{Session: session, Agent: agent})
 			}
-			add(a.bySession, agent.Account, agent.Tree)
+			add(a.bySession, session.beside(agent.Account), agent.Tree)
 			if agent.RunID != "" {
-				add(a.byRun, agent.RunID, agent.Tree)
+				add(a.byRun, session.beside(agent.RunID), agent.Tree)
 			}
 		}
 	}
 	return a
 }
 
-// OfAccount is the spend of the sessions with an Account, if they are Linked.
-func (a Accounts) OfAccount(account string) Spend { return a.bySession[account] }
+// OfAccount is the spend of the sessions of this machine with an Account, if they are Linked.
+func (a Accounts) OfAccount(account string) Spend { return a.bySession[Ref{ID: account}] }
 
 // Of is the whole spend of a session, a workflow run or an agent, with all that it started.
 func (a Accounts) Of(node Node) Spend {
@@ -61,11 +65,11 @@ func (a Accounts) Of(node Node) Spend {
 	case node.Agent != nil:
 		return a.ofAgent(node, map[*Agent]bool{})
 	case node.Run != nil && node.Session.Linked:
-		return a.byRun[node.Run.ID]
+		return a.byRun[node.Session.beside(node.Run.ID)]
 	case node.Run != nil:
 		return node.Run.Tree
 	case node.Session.Linked:
-		return a.bySession[node.Session.Account]
+		return a.bySession[node.Session.beside(node.Session.Account)]
 	}
 	return node.Session.Tree
 }
@@ -77,7 +81,7 @@ func (a Accounts) ofAgent(top Node, counted map[*Agent]bool) Spend {
 	}
 	counted[top.Agent] = true // damaged meta files can name parents in a circle
 	for _, agent := range top.Agents() {
-		for _, left := range a.leftBy[agent.ID] {
+		for _, left := range a.leftBy[top.Session.beside(agent.ID)] {
 			if !counted[left.Agent] {
 				sum.Add(a.ofAgent(left, counted))
 			}

@@ -56,6 +56,12 @@ const (
 	ActStartSweep     ActionKind = "sweep"
 )
 
+// The actions on the link to a host.
+const (
+	ActUpload    ActionKind = "upload" // this binary
+	ActReconnect ActionKind = "reconnect"
+)
+
 // Who asks for an action, as the log has it.
 const (
 	ByUI   = "ui"
@@ -67,6 +73,7 @@ const (
 type Action struct {
 	Kind    ActionKind
 	Targets []Ref
+	Hosts   []string // where an action with no target is taken; empty for this machine or, with All, for everywhere
 	By      string
 
 	All     bool    // resume, unfreeze, unkill, dismiss: everywhere, in place of Targets
@@ -92,6 +99,9 @@ type Action struct {
 	Before time.Time  // forget
 }
 
+// Everywhere reports whether the action is on all that every machine has.
+func (a Action) Everywhere() bool { return a.All || a.Kind == ActKillAll || a.Kind == ActRelease }
+
 // For returns an action on an item of the inbox.
 func (k ActionKind) For(need string, words ...string) Action {
 	return Action{Kind: k, Need: need, Words: words}
@@ -102,14 +112,23 @@ func (k ActionKind) On(targets ...Ref) Action { return Action{Kind: k, Targets: 
 
 // Plan is an action that has been worked out, with what to ask before it.
 type Plan struct {
-	Action   Action   // with its targets in full and its amount fixed
-	Ask      bool     // false when it can go ahead unasked
-	Question string   // names the target and how many agents it covers
-	Notes    []string // consequences, such as what the route cannot do
-	Shown    string   // the whole command or edit that is to be approved
-	Consent  []string // what will be installed first; empty if nothing
-	Details  []string // of that, for those who ask
-	Terms    []string // what else the answer rests on, such as the work that would be lost
+	Action   Action     // with its targets in full and its amount fixed
+	Ask      bool       // false when it can go ahead unasked
+	Question string     // names the target and how many agents it covers
+	Notes    []string   // consequences, such as what the route cannot do
+	Shown    string     // the whole command or edit that is to be approved
+	Consent  []string   // what will be installed first; empty if nothing
+	Details  []string   // of that, for those who ask
+	Terms    []string   // what else the answer rests on, such as the work that would be lost
+	Parts    []PlanPart // where there are several machines
+}
+
+// PlanPart is one machine's part of a Plan.
+type PlanPart struct {
+	Host   string
+	Action Action
+	Plan   *Plan // nil if the host has not answered yet, or with a Fault
+	Fault  *Error
 }
 
 // Outcome is what an action did. A stop is requested here and seen later, in a snapshot.
@@ -120,11 +139,12 @@ type Outcome struct {
 	Applied  *Applied // by apply
 }
 
-// CapSetting is a value for one of Claude Code's caps, in the local settings of a folder.
-type CapSetting struct{ Dir, Name, Value string }
+// CapSetting is a value for one of Claude Code's caps, in the local settings of the working folder.
+type CapSetting struct{ Name, Value string }
 
 // Shell is a command that a session started and that still runs.
 type Shell struct {
+	Host      string
 	PID       int
 	Start     string // with PID, its identity
 	SessionID string

@@ -11,6 +11,9 @@ import (
 // BudgetDay is the id that names the local day in a budget.
 const BudgetDay = "day"
 
+// DayOn names the day of a host.
+func DayOn(host string) Ref { return Ref{Origin: Origin{Host: host, Provider: Claude}, ID: BudgetDay} }
+
 // RoundingUSD is what sums of prices can differ by and still be the same.
 const RoundingUSD = 1e-9
 
@@ -95,6 +98,7 @@ func (b Budget) Lapsed(now time.Time) bool {
 
 // Limit is a budget or a rule, measured against one thing that it holds.
 type Limit struct {
+	Host      string
 	By        string // names it to the user
 	Target    string // an id, or BudgetDay; empty for the plan's quota
 	Then      BudgetAction
@@ -102,11 +106,15 @@ type Limit struct {
 	Fired     bool // it is reached, and the guard has acted on that
 }
 
-// BudgetOn returns the tightest limit on the spend of what has an id, or nil.
-func (c *Control) BudgetOn(id string) *Limit {
+// Ref names what the limit holds.
+func (l Limit) Ref() Ref { return Ref{Origin: Origin{Host: l.Host}, ID: l.Target} }
+
+// BudgetOn returns the tightest limit on the spend of a node or of a host's day, or nil.
+func (c *Control) BudgetOn(ref Ref) *Limit {
 	var tightest *Limit
 	for i := range c.Budgets {
-		if budget := &c.Budgets[i]; budget.Target == id && (tightest == nil || budget.Max < tightest.Max) {
+		budget := &c.Budgets[i]
+		if budget.Target == ref.ID && budget.Host == ref.Host && (tightest == nil || budget.Max < tightest.Max) {
 			tightest = budget
 		}
 	}

@@ -21,6 +21,7 @@ type Control struct {
 
 // RuleState is one rule from config.
 type RuleState struct {
+	Host  string
 	Name  string
 	Armed bool
 	Why   string // why it is not armed
@@ -28,6 +29,7 @@ type RuleState struct {
 
 // QuotaWindow is one of a subscription's usage windows.
 type QuotaWindow struct {
+	Host        string
 	Kind        string // five_hour or seven_day
 	PercentUsed float64
 	ResetsAt    time.Time
@@ -47,6 +49,7 @@ type LogEntry struct {
 	Target  string     `json:"target"`
 	Reason  string     `json:"reason"`
 	Outcome string     `json:"outcome"`
+	Host    string     `json:"host,omitempty"` // is never stored
 }
 
 // The starts of the names under which limits act.
@@ -54,6 +57,9 @@ const (
 	BudgetPrefix = "budget "
 	RulePrefix   = "rule "
 )
+
+// Ref names the entry's target.
+func (e LogEntry) Ref() Ref { return Ref{Origin: Origin{Host: e.Host}, ID: e.Target} }
 
 // Fired reports whether the entry tells that a limit was reached.
 func (e LogEntry) Fired() bool {

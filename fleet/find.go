@@ -49,18 +49,20 @@ func (s *Snapshot) Session(origin Origin, id string) *Session {
 
 // Find returns the one node whose id is the ref's, or else starts with it, or else that has it for a name.
 func (s *Snapshot) Find(ref Ref) (Node, error) {
+	ref, located := s.Qualify(ref)
+	isThere := func(origin Origin) bool { return !located || origin.Host == ref.Host }
 	var whole, begun []Node
 	for node := range s.Nodes() {
 		id := node.ID()
-		if !startsWith(id, ref.ID) || !ref.admits(node) {
+		if !startsWith(id, ref.ID) || !isThere(node.Origin()) || !ref.admits(node) {
 			continue
 		}
 		switch {
 		case id != ref.ID:
 			begun = append(begun, node)
-		case node.Ref().Session == "":
+		case node.Ref().Session == "" && (located || len(s.Hosts) == 0):
 			return node, nil
-		default:
+		case !slices.ContainsFunc(whole, func(other Node) bool { return other.Ref() == node.Ref() }):
 			whole = append(whole, node)
 		}
 	}
@@ -69,7 +71,7 @@ func (s *Snapshot) Find(ref Ref) (Node, error) {
 		matches = begun
 	}
 	if len(matches) == 0 {
-		matches = s.named(ref)
+		matches = s.named(ref, isThere)
 	}
 	switch len(matches) {
 	case 0:
@@ -86,32 +88,30 @@ func startsWith(id, start string) bool {
 	return start != "" && len(id) >= len(start) && strings.EqualFold(id[:len(start)], start)
 }
 
-// admits reports whether a node is where the ref says.
+// admits reports whether a node is of the provider and in the session that the ref says.
 func (r Ref) admits(node Node) bool {
-	origin := node.Origin()
-	if origin.Host != r.Host || r.Provider != "" && origin.Provider != r.Provider {
+	if r.Provider != "" && node.Origin().Provider != r.Provider {
 		return false
 	}
 	return r.Session == "" || node.Agent != nil && startsWith(node.Session.ID, r.Session)
 }
 
 // named returns the sessions and sweeps with a title, a project or a name. Live ones hide the rest.
-func (s *Snapshot) named(ref Ref) (matches []Node) {
+func (s *Snapshot) named(ref Ref, isThere func(Origin) bool) (matches []Node) {
 	if ref.Provider != "" || ref.ID == "" { // only a person gives a name
 		return nil
 	}
-	if ref.ID == LastSweep && len(s.Sweeps) > 0 {
-		return []Node{{Sweep: s.Sweeps[0]}}
-	}
-	name := ref.String()
+	name := Ref{ID: ref.ID, Session: ref.Session}.String()
 	for _, sweep := range s.Sweeps {
-		if sweep.Host == ref.Host && strings.EqualFold(sweep.Name, name) {
+		if isThere(sweep.Origin) && name == LastSweep {
+			return []Node{{Sweep: sweep}}
+		} else if isThere(sweep.Origin) && strings.EqualFold(sweep.Name, name) {
 			matches = append(matches, Node{Sweep: sweep})
 		}
 	}
 	for _, session := range s.Sessions {
 		isNamed := strings.EqualFold(session.Title, name) || strings.EqualFold(session.Project(), name)
-		if isNamed && session.Host == ref.Host && session.SweepID == "" {
+		if isNamed && isThere(session.Origin) && session.SweepID == "" {
 			matches = append(matches, Node{Session: session})
 		}
 	}

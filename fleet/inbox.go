@@ -168,7 +168,11 @@ func (s *Sweep) Outcome() (need Need, ended bool) {
 // FindNeed returns the item with an id or, for the id or name of a node, the one need that it has.
 func (s *Snapshot) FindNeed(id string) (InboxItem, error) {
 	items := s.Needs()
-	if at := slices.IndexFunc(items, func(item InboxItem) bool { return strings.EqualFold(item.ID, id) }); at >= 0 {
+	host, bare, located := s.CutHost(id)
+	hasID := func(item InboxItem) bool {
+		return strings.EqualFold(item.ID, bare) && (!located || item.Node.Origin().Host == host)
+	}
+	if at := slices.IndexFunc(items, hasID); at >= 0 {
 		return items[at], nil
 	}
 	node, err := s.Find(ParseRef(id))

@@ -105,6 +105,14 @@ func (n Node) Project() string {
 	return ""
 }
 
+// Where is the node's project, after the name of its host if that is another machine.
+func (n Node) Where() string {
+	if n.IsZero() || n.Origin().Host == "" {
+		return n.Project()
+	}
+	return n.Origin().Host + ":" + n.Project()
+}
+
 // Label says what the node is in a sentence, as in `agent "research providers"`.
 func (n Node) Label() string {
 	kind := "session"

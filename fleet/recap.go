@@ -85,11 +85,12 @@ func (s *Snapshot) Recap(since time.Time) Recap {
 	}
 	for _, entry := range s.Control.Log {
 		if entry.Fired() && entry.Action != ActionKind(ThenWarn) && entry.At.After(since) {
-			node, _ := s.Find(Ref{ID: entry.Target})
+			node, _ := s.Find(entry.Ref())
 			if entry.Target == BudgetDay {
 				node = Node{}
 			}
-			add(Event{Kind: EventStopped, At: entry.At, Node: node, By: entry.By, Text: entry.Outcome})
+			text := OnHost(entry.Host, entry.Outcome)
+			add(Event{Kind: EventStopped, At: entry.At, Node: node, By: entry.By, Text: text})
 		}
 	}
 	slices.SortStableFunc(recap.Events, func(a, b Event) int {

@@ -45,13 +45,20 @@ func ParseRefs(texts []string) []Ref {
 	return refs
 }
 
-// String is the text that ParseRef reads.
+// String is the text that a person would type.
 func (r Ref) String() string {
+	text := r.ID
 	if r.Session != "" {
-		return r.Session + "/" + r.ID
+		text = r.Session + "/" + text
 	}
-	return r.ID
+	if r.Host != "" {
+		text = r.Host + ":" + text
+	}
+	return text
 }
+
+// Short is String with the ShortID.
+func (r Ref) Short() string { return Ref{Origin: r.Origin, ID: ShortID(r.ID)}.String() }
 
 // ShortID is as much of a session's id as tells it from the rest. Other ids come back whole.
 func ShortID(id string) string {

@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"cmp"
 	"iter"
 	"time"
 )
@@ -15,6 +16,7 @@ type Snapshot struct {
 	At       time.Time
 	Loading  bool       // history is still being read, so totals are too low
 	Roots    []Root     // where the files were looked for
+	Hosts    []Host     // the other machines; empty if this one alone is shown
 	Sessions []*Session // live ones first, then by start, newest first
 	Sweeps   []*Sweep   // newest first
 	Total    Spend
@@ -29,6 +31,7 @@ type Snapshot struct {
 
 // Root is one Claude folder.
 type Root struct {
+	Host  string
 	Path  string
 	Error string // why it cannot be read; empty if it can
 }
@@ -74,6 +77,35 @@ func (s *Snapshot) Live() iter.Seq[*Session] {
 			}
 		}
 	}
+}
+
+// SpendOn is SpendSince for the sessions of one host.
+func (s *Snapshot) SpendOn(host string, since time.Time) (sum Spend) {
+	for _, session := range s.Sessions {
+		if session.Host == host {
+			sum.Add(session.SpendSince(since))
+		}
+	}
+	return sum
+}
+
+// CompareSessions is the order of a snapshot's sessions.
+func CompareSessions(a, b *Session) int {
+	switch {
+	case a.Live() == b.Live():
+		if order := b.Started.Compare(a.Started); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Host, b.Host))
+	case a.Live():
+		return -1
+	}
+	return 1
+}
+
+// CompareSweeps is the order of a snapshot's sweeps.
+func CompareSweeps(a, b *Sweep) int {
+	return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(a.ID, b.ID))
 }
 
 // SpendSince adds up, over all sessions, the responses given at or after t.

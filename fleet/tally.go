@@ -82,6 +82,21 @@ func (g *groups) row(key string) *UsageRow {
 	return g.last
 }
 
+// Include adds another machine's answer to the same query.
+func (t *Tally) Include(other Usage) {
+	for _, row := range other.Rows {
+		sum := t.rows.row(row.Key)
+		sum.Add(row.Spend)
+		sum.Spender = cmp.Or(sum.Spender, row.Spender)
+	}
+	for _, day := range other.Days {
+		t.days.row(day.Key).Add(day.Spend)
+	}
+	for _, model := range other.Unpriced {
+		t.unpriced[model] = true
+	}
+}
+
 // Usage is what has been added up.
 func (t *Tally) Usage() Usage {
 	usage := Usage{Rows: t.rows.sorted(t.query.By), Days: t.days.sorted(ByDay)}
@@ -131,6 +146,8 @@ func (t *Tally) keyOf(by Grouping, spender *Spender, charge *Charge) (key string
 		if spender.AgentID != "" {
 			key = spender.AgentType
 		}
+	case ByHost:
+		key = HostLabel(t.query.Host)
 	case BySession:
 		key = spender.SessionID
 	case ByThread:

@@ -22,12 +22,13 @@ const (
 	ByHour      Grouping = "hour"
 	ByWeek      Grouping = "week"
 	ByMonth     Grouping = "month"
+	ByHost      Grouping = "host"
 	ByThread    Grouping = "agent" // within one session
 )
 
 // Groupings lists those that divide a whole fleet.
 func Groupings() []Grouping {
-	return []Grouping{ByDay, ByProject, ByModel, ByAgentType, BySession, ByHour, ByWeek, ByMonth}
+	return []Grouping{ByDay, ByProject, ByModel, ByAgentType, BySession, ByHour, ByWeek, ByMonth, ByHost}
 }
 
 // OfTime reports whether the groups are periods.
@@ -38,6 +39,7 @@ type UsageQuery struct {
 	By           Grouping
 	Since, Until time.Time // from the one up to, and without, the other; zero for no bound
 	Zone         Zone
+	Host         string       // what to call the machine that answers; empty for this one
 	Within       []UsageGroup // only what is in all of these
 	Project      ProjectName  // only that project, unless it is zero
 }
@@ -82,7 +84,8 @@ type Usage struct {
 	Days     []UsageRow // the same spend by day
 	Total    Spend
 	Unpriced []string // the models in it that have no price, sorted
-	Faults   []string // why the history could not be read or added to
+	Faults   []string // why a host or the history could not be read, or that added to
+	Awaited  []string // the hosts whose answer is still to come
 
 	DamagedFiles, DamagedLines int
 }

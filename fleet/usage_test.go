@@ -43,3 +43,11 @@ func TestAZoneShowsWhatItsLocationDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestADayWhoseMidnightIsSkippedBeginsAtOne(t *testing.T) {
+	santiago, _ := time.LoadLocation("America/Santiago")
+	start, _ := ParseDay(time.DateOnly, "2026-09-06", santiago)
+	if start.Format(time.DateTime) != "2026-09-06 01:00:00" {
+		t.Error(start)
+	}
+}

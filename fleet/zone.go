@@ -43,5 +43,15 @@ func (z Zone) Clock(at time.Time) time.Time {
 // Midnight returns the start of the day of t, in t's zone.
 func Midnight(t time.Time) time.Time {
 	year, month, day := t.Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+	start := time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+	if start.Day() != day { // the clocks skip midnight
+		_, start = start.ZoneBounds()
+	}
+	return start
+}
+
+// ParseDay returns the start of a day that is written in some layout.
+func ParseDay(layout, text string, zone *time.Location) (time.Time, error) {
+	day, err := time.Parse(layout, text)
+	return Midnight(time.Date(day.Year(), day.Month(), day.Day(), 12, 0, 0, 0, zone)), err
 }

@@ -104,6 +104,9 @@ func (e *cacheEntry) file(p *project) *digest.File {
 func (c cache) save(p *project, session string, files []*digest.File) {
 	if c.dir == "" {
 		return
+	} else if len(files) == 0 {
+		_ = os.Remove(c.path(p, session))
+		return
 	}
 	_ = atomicfile.Fill(c.path(p, session), atomicfile.Private, func(file *os.File) error {
 		sum := crc32.NewIEEE()
@@ -129,20 +132,34 @@ func (c cache) save(p *project, session string, files []*digest.File) {
 	})
 }
 
-// prune removes what has not been written for a month, other than the caches of projects.
-// Digests hold titles and prompts, which should not long outlive their transcripts.
+// prune removes the caches of what has been deleted, and those of other Claude folders that have not been
+// written for a month. Digests hold titles and prompts, which should not outlive their transcripts.
 func (c cache) prune(projects []*project) {
-	names, _ := filepath.Glob(filepath.Join(c.dir, "project-*"))
-	if c.dir == "" || len(names) <= len(projects) {
+	if c.dir == "" {
 		return
 	}
+	names, _ := filepath.Glob(filepath.Join(c.dir, "project-*"))
 	inUse := map[string]bool{}
 	for _, p := range projects {
 		inUse[c.path(p, wholeProject)] = true
 	}
 	for _, name := range names {
-		if info, err := os.Stat(name); !inUse[name] && err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
+		if !inUse[name] && isStale(name) {
 			_ = os.Remove(name)
 		}
 	}
+}
+
+func isStale(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	header := bufio.NewScanner(file)
+	header.Scan() // the build
+	header.Scan()
+	exists := rawfile.Exists(header.Text()) || rawfile.Exists(header.Text()+".jsonl")
+	return !exists || err == nil && time.Since(info.ModTime()) > 30*24*time.Hour
 }

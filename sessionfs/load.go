@@ -35,12 +35,16 @@ func NewLoader(roots []string, cacheDir string) Loader { return Loader{roots, ca
 
 func (l Loader) allRoots() []string { return slices.Concat(l.roots, claudefs.DesktopRoots(l.roots)) }
 
-// Load reads the wanted projects. It may call deliver from several goroutines at once.
-func (l Loader) Load(ctx context.Context, want Want, deliver func(Batch)) {
-	var projects []*project
+func (l Loader) listAll() (projects []*project) {
 	for _, root := range l.allRoots() {
 		projects = append(projects, listProjects(root)...)
 	}
+	return projects
+}
+
+// Load reads the wanted projects. It may call deliver from several goroutines at once.
+func (l Loader) Load(ctx context.Context, want Want, deliver func(Batch)) {
+	projects := l.listAll()
 	l.load(ctx, survey(projects, want), want, deliver)
 	if want.All {
 		l.cache.prune(projects)
@@ -104,7 +108,7 @@ func (l Loader) load(ctx context.Context, projects []surveyed, want Want, delive
 func (l Loader) readWhole(p *project) (changed bool, err error) {
 	l.cache.restore(p, wholeProject)
 	paths, err := p.topPaths()
-	return len(p.sync(paths, claudefs.Thorough)) > 0, err
+	return len(p.sync(paths, claudefs.Thorough)) > 0 || len(p.files) == 0, err // another build's may hold more
 }
 
 // readLive reads a project's live sessions alone. A large one has a cache of its own, which is

@@ -25,12 +25,12 @@ type Stamp struct {
 	Sessions []string // those that have a file in it
 }
 
-// Projects lists those of all Claude folders.
+// Projects lists those of all Claude folders, and drops the caches of those that are gone.
 func (l Loader) Projects() (projects []Project) {
-	for _, root := range l.allRoots() {
-		for _, p := range listProjects(root) {
-			projects = append(projects, Project{p.dir, root, l})
-		}
+	listed := l.listAll()
+	l.cache.prune(listed)
+	for _, p := range listed {
+		projects = append(projects, Project{p.dir, p.root, l})
 	}
 	return projects
 }
@@ -48,12 +48,12 @@ func (p Project) Stamp() Stamp {
 }
 
 // Read returns the project's files, and the stamp of what was read. Unless it is to be cached, it
-// leaves the cache as it is.
+// makes no new cache.
 func (p Project) Read(toBeCached bool) ([]*digest.File, Stamp) {
 	read := newProject(p.root, p.Dir)
 	changed, err := p.loader.readWhole(read)
 	files := read.all()
-	if changed && toBeCached {
+	if changed && (toBeCached || rawfile.Exists(p.loader.cache.path(read, wholeProject))) {
 		p.loader.cache.save(read, wholeProject, files)
 	}
 	stamper := newStamper()

@@ -112,7 +112,7 @@ func TestActionKeys(t *testing.T) {
 			Kind: fleet.ActBudget, Targets: refs(shop), Amount: fleet.Amount{Off: true}, Then: fleet.ThenKill,
 		},
 		"4 b '40' enter y": {
-			Kind: fleet.ActBudget, Targets: refs(fleet.BudgetDay), Amount: fleet.Amount{USD: 40.0},
+			Kind: fleet.ActBudget, Targets: []fleet.Ref{fleet.DayOn("")}, Amount: fleet.Amount{USD: 40.0},
 			Then: fleet.ThenKill,
 		},
 		"S a x y":       {Kind: fleet.ActEndShells, Shells: busySource().shells[:1]},

@@ -18,8 +18,9 @@ import (
 // drawAlerts is what needs the user's eye, most urgent first. It is one line at least.
 func (m *Model) drawAlerts(s kit.Scene) []draw.Line {
 	const mostLines, gap = 3, "   "
+	alerts := slices.Concat(hostAlerts(s), m.fleetAlerts(s), m.controlAlerts(s), readingAlerts(s), limitGauges(s))
 	lines := []draw.Line{nil}
-	for _, alert := range slices.Concat(m.fleetAlerts(s), m.controlAlerts(s), readingAlerts(s), limitGauges(s)) {
+	for _, alert := range alerts {
 		last := len(lines) - 1
 		switch {
 		case len(alert) == 0:
@@ -41,6 +42,24 @@ func withKey(s kit.Scene, alert draw.Line, key kit.Key) draw.Line {
 		return alert
 	}
 	return alert.Add(theme.Muted, " (").Add(theme.Accent, label).Add(theme.Muted, ")")
+}
+
+// hostAlerts gives the cause for the first host that is unreachable, and names the rest.
+func hostAlerts(s kit.Scene) (alerts []draw.Line) {
+	names := func(hosts []fleet.Host) string {
+		var all []string
+		for _, host := range hosts {
+			all = append(all, host.Name)
+		}
+		return humanize.Some(all)
+	}
+	if lost := s.Snapshot.HostsThatAre(fleet.HostUnreachable); len(lost) > 0 {
+		first := draw.Text(theme.Danger|theme.Bold, "✗ "+describe.HostState(s.Clock, lost[0])).Clip(s.Width - 6)
+		alerts = append(alerts, withKey(s, first, kit.KeyHosts),
+			draw.TextIf(len(lost) > 1, theme.Danger, "also unreachable: "+names(lost[1:])))
+	}
+	awaited := s.Snapshot.HostsThatAre(fleet.HostConnecting)
+	return append(alerts, draw.TextIf(len(awaited) > 0, theme.Info, "connecting to "+names(awaited)+"…"))
 }
 
 func (m *Model) fleetAlerts(s kit.Scene) []draw.Line {
@@ -121,8 +140,11 @@ func readingAlerts(s kit.Scene) []draw.Line {
 
 func limitGauges(s kit.Scene) (lines []draw.Line) {
 	const width = 6
-	if budget := s.Snapshot.Control.BudgetOn(fleet.BudgetDay); budget != nil {
-		lines = append(lines, gauges.Dollars("Today", budget.Used, budget.Max, width))
+	for _, host := range s.Snapshot.Machines() {
+		label := "Today" + kit.If(len(s.Snapshot.Hosts) > 0, " on "+fleet.HostLabel(host))
+		if budget := s.Snapshot.Control.BudgetOn(fleet.DayOn(host)); budget != nil {
+			lines = append(lines, gauges.Dollars(label, budget.Used, budget.Max, width))
+		}
 	}
 	for _, window := range s.Snapshot.Control.Quota {
 		lines = append(lines, gauges.Quota(s.Clock, window, width))

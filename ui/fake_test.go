@@ -91,7 +91,9 @@ func (e *fakeFleet) Usage(_ context.Context, query fleet.UsageQuery) (fleet.Usag
 			continue
 		}
 		session := node.Session
-		spender := fleet.Spender{Origin: session.Origin, SessionID: session.ID, Project: session.Cwd, Name: session.Title}
+		spender := fleet.Spender{
+			Origin: session.Origin, SessionID: session.ID, Project: session.Cwd, Name: session.Title,
+		}
 		if node.Agent != nil {
 			spender.AgentID = node.Agent.ID
 			spender.AgentType = node.Agent.Type

@@ -76,6 +76,8 @@ func (m *Model) globalBindings() []kit.Binding {
 		kit.KeyWarnings.Does(func() { h.Open(dialogs.Warnings()) }).As("warnings").
 			Needs(m.summary.warnings > 0, "There are no warnings."),
 		kit.KeyStatus.Does(func() { h.Open(dialogs.Status(node, m.configFaults)) }).As("status"),
+		kit.KeyHosts.Does(func() { h.Open(dialogs.Hosts(m.snapshot)) }).
+			Needs(len(m.snapshot.Hosts) > 0, "There are no hosts; --host NAME or a [[host]] in the config adds one."),
 		kit.KeyLog.Does(func() { h.Open(dialogs.Log()) }),
 		kit.KeyQuit.Runs(m.quit).As("quit"),
 		kit.KeyHelp.Does(func() { h.Open(dialogs.Help(m.helpKeys())) }).As("help"),

@@ -42,6 +42,9 @@ func (sum *summary) update(snapshot *fleet.Snapshot, now time.Time) {
 		return i.Blocks() && i.Prompt.Hidden
 	})
 	for session := range snapshot.Live() {
+		if snapshot.Host(session.Host).Status != fleet.HostConnected { // nothing is known of it now
+			continue
+		}
 		sum.count(session)
 		sum.busy = sum.busy || session.Status == fleet.SessionBusy
 		sum.addSpend(session, now.Truncate(time.Second).Add(time.Second))
@@ -107,7 +110,8 @@ func (sum *summary) addSpend(session *fleet.Session, end time.Time) {
 // draw is the fleet in a few words, less those that there is no room for.
 func (sum *summary) draw(s kit.Scene) draw.Line {
 	if sum.sessions+sum.running == 0 {
-		return draw.Text(theme.Muted, kit.If(!s.Snapshot.Loading, "nothing is live")).Clip(s.Width)
+		isKnown := !s.Snapshot.Loading && len(s.Snapshot.HostsThatAre(fleet.HostConnected)) == len(s.Snapshot.Hosts)
+		return draw.Text(theme.Muted, kit.If(isKnown, "nothing is live")).Clip(s.Width)
 	}
 	sessions := draw.Text(theme.Muted, humanize.Plural(sum.sessions, "session"))
 	running := draw.Text(theme.Muted, "0 running")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/proc"
@@ -16,14 +17,23 @@ type hold struct {
 	ID   string          `json:"id"`
 	Run  string          `json:"run,omitempty"` // the workflow run that started it
 	Hook fleet.ProcessID `json:"hook"`          // the proof is void once this process has gone
+
+	Stopped time.Time `json:"stopped,omitzero"` // when it was stopped, if it is not held
 }
 
 // Hold leaves proof that this process holds a thread, and returns the function that takes it away.
 func (s Store) Hold(thread, run string) (release func()) {
 	path := s.Path(heldDir, rand.Text())
 	self, err := proc.Of(os.Getpid())
-	s.Fault("show that a thread is held", errors.Join(err, record.Write(path, hold{thread, run, self})))
+	s.Fault("show that a thread is held", errors.Join(err, record.Write(path, hold{ID: thread, Run: run, Hook: self})))
 	return func() { s.Fault("show that a thread is let go", record.Remove(path)) }
+}
+
+// NoteStopped leaves proof that an agent of a process was stopped between two requests. Versions such as 2.1.219
+// write no line of that, and report no end while the agent has children.
+func (s Store) NoteStopped(agent string, process fleet.ProcessID) {
+	proof := hold{ID: agent, Hook: process, Stopped: time.Now()}
+	s.Fault("show that an agent was stopped", record.Write(s.Path(heldDir, record.FileName(agent)), proof))
 }
 
 // missedLimit bounds what is kept for one session, in bytes.

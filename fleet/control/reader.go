@@ -99,6 +99,9 @@ func (r *Reader) evidence(marks []Mark, reports []Report) fleet.Evidence {
 	for _, held := range holds {
 		if proc.Check(held.Hook, time.Time{}) != proc.Alive {
 			continue
+		} else if !held.Stopped.IsZero() {
+			evidence.Stopped = append(evidence.Stopped, fleet.Stop{AgentID: held.ID, At: held.Stopped})
+			continue
 		}
 		evidence.Held = append(evidence.Held, held.ID)
 		if held.Run != "" {

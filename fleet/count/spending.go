@@ -13,6 +13,7 @@ type Spending struct {
 	Fork             bool // it begins with copies, and its first Total with what another session spent
 	Parts            []Part
 	Shared           []string       // the agents that another session has too, and that count toward only one
+	Mixed            bool           // it has had such agents, so no further total can be held against its responses
 	Totals           []digest.Total // those that its own responses can be held against
 	Unwritten        []Unwritten    // oldest first
 	Metering         bool           // a meter is still open, so Unwritten can shrink

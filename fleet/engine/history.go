@@ -34,8 +34,14 @@ type keeper struct {
 	fault   error
 }
 
-// Usage is part of fleet.Source.
+// Usage is part of fleet.Source. An engine that has read nothing reads only what the history lacks.
 func (e *Engine) Usage(ctx context.Context, query fleet.UsageQuery) (fleet.Usage, error) {
+	var begun bool
+	if err := e.ask(ctx, func(f *follower) { begun = f.begun }); err != nil {
+		return fleet.Usage{}, err
+	} else if !begun {
+		return e.follower.keeper.books.Read(ctx, query)
+	}
 	sessions, prices, err := e.Spendings(ctx)
 	if err != nil {
 		return fleet.Usage{}, err

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -76,9 +75,7 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 			sweeps = append(sweeps, tracked.sweep)
 		}
 	}
-	slices.SortFunc(sweeps, func(a, b *fleet.Sweep) int {
-		return cmp.Compare(b.Started.UnixNano(), a.Started.UnixNano())
-	})
+	slices.SortFunc(sweeps, fleet.CompareSweeps)
 	return sweeps
 }
 

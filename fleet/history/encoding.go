@@ -45,6 +45,7 @@ func encode(buffer []byte, s *count.Spending) []byte {
 	e.text(s.Folder)
 	e.number(s.Started)
 	e.flag(s.Fork)
+	e.flag(s.Mixed)
 	encodeEach(&e, s.Parts, e.part)
 	encodeEach(&e, s.Totals, func(total *digest.Total) {
 		e.usd(total.USD)
@@ -116,6 +117,7 @@ func decode(key sessionKey, data []byte) *count.Spending {
 	_, s.Folder = d.heading()
 	s.Started = d.number()
 	s.Fork = d.flag()
+	s.Mixed = d.flag()
 	s.Parts = decodeEach(&d, d.part)
 	s.Totals = decodeEach(&d, func(total *digest.Total) {
 		*total = digest.Total{USD: d.usd(), Tokens: d.number(), At: d.number(), Until: d.number()}

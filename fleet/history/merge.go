@@ -83,7 +83,8 @@ func merge(earlier, now *count.Spending) *count.Spending {
 		merged.Started = earlier.Started
 	}
 	merged.Fork = now.Fork || earlier.Fork
-	if len(earlier.Totals) > len(now.Totals) {
+	merged.Mixed = now.Mixed || earlier.Mixed
+	if merged.Mixed || len(earlier.Totals) > len(now.Totals) {
 		merged.Totals = earlier.Totals
 	}
 	lastLostAt := restoreResponses(&merged, earlier)

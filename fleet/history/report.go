@@ -97,7 +97,8 @@ func (r *report) addSession(session *count.Spending) {
 	}
 	for i := range session.Unwritten {
 		part := count.Part{AgentID: session.Unwritten[i].AgentID}
-		if at := slices.IndexFunc(session.Parts, func(p count.Part) bool { return p.AgentID == part.AgentID }); at >= 0 {
+		isItsThread := func(other count.Part) bool { return other.AgentID == part.AgentID }
+		if at := slices.IndexFunc(session.Parts, isItsThread); at >= 0 {
 			part = session.Parts[at]
 		}
 		r.Add(r.spender(session, &part), new(session.Unwritten[i].Charge()))

@@ -178,7 +178,8 @@ func TestForgettingLeavesNoTrace(t *testing.T) {
 		t.Errorf("%d were forgotten and %d are left, want 20 and 40", forgotten, total.Responses)
 	}
 	for _, path := range []string{s.mainCopy(), s.spareCopy()} {
-		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("project-0")) || !bytes.Contains(data, []byte("/shop")) {
+		data, _ := os.ReadFile(path)
+		if bytes.Contains(data, []byte("project-0")) || !bytes.Contains(data, []byte("/shop")) {
 			t.Errorf("%s has the forgotten project, or lacks the other's repository", path)
 		}
 	}
@@ -186,7 +187,7 @@ func TestForgettingLeavesNoTrace(t *testing.T) {
 
 // everyField is what testdata/format-1 holds.
 var everyField = &count.Spending{
-	ID: "s1", Root: "/claude", Folder: "/shop", Started: 1, Fork: true,
+	ID: "s1", Root: "/claude", Folder: "/shop", Started: 1, Fork: true, Mixed: true,
 	Parts: []count.Part{{
 		AgentID: "a1", AgentType: "Explore", Born: 2, Models: []string{"x", "y"},
 		Responses: []digest.Response{{

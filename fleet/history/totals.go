@@ -18,7 +18,8 @@ func beyondTheLines(session *count.Spending, listed *price.List) []float64 {
 	// shown has one more place, for what came after the last total.
 	shown := make([]fleet.Spend, len(totals)+1)
 	shownAt := func(at int64) *fleet.Spend {
-		return &shown[sort.Search(len(totals), func(i int) bool { return totals[i].Until == 0 || at < totals[i].Until })]
+		includesIt := func(i int) bool { return totals[i].Until == 0 || at < totals[i].Until }
+		return &shown[sort.Search(len(totals), includesIt)]
 	}
 	for i := range session.Parts {
 		part := &session.Parts[i]

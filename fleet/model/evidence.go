@@ -15,6 +15,7 @@ type evidenceIndex struct {
 	marks   map[string][]fleet.Mark // by each of their keys
 	kills   map[string]time.Time    // by target
 	held    map[string]bool
+	stopped map[string]int64 // when, by agent
 	before  fleet.ClearChain
 	cleared map[string]bool // the sessions that were left by a /clear
 }
@@ -25,6 +26,7 @@ func indexEvidence(evidence fleet.Evidence) evidenceIndex {
 		marks:    map[string][]fleet.Mark{},
 		kills:    map[string]time.Time{},
 		held:     map[string]bool{},
+		stopped:  map[string]int64{},
 		before:   fleet.ClearChain{},
 		cleared:  map[string]bool{},
 	}
@@ -38,6 +40,9 @@ func indexEvidence(evidence fleet.Evidence) evidenceIndex {
 	}
 	for _, id := range evidence.Held {
 		index.held[id] = true
+	}
+	for _, stop := range evidence.Stopped {
+		index.stopped[stop.AgentID] = stop.At.UnixMilli()
 	}
 	for _, clear := range evidence.Clears {
 		index.before[clear.To] = clear.From

@@ -194,10 +194,7 @@ func (m *Model) Update(now time.Time) bool {
 		if x == nil || y == nil {
 			return trueFirst(x != nil, y != nil)
 		}
-		if order := cmp.Or(trueFirst(x.Live(), y.Live()), y.Started.Compare(x.Started)); order != 0 {
-			return order
-		}
-		return cmp.Compare(x.ID, y.ID)
+		return fleet.CompareSessions(x, y)
 	})
 	return true
 }

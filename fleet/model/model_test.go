@@ -174,6 +174,16 @@ func TestAKillShowsOnlyOnceItIsSeen(t *testing.T) {
 	}
 }
 
+func TestAStopThatLeftNoLineShowsUntilTheAgentWorksAgain(t *testing.T) {
+	s := newScene(t)
+	lead := s.Spawn("lead", "Lead the audit.").Run("ls")
+	s.evidence.Stopped = []fleet.Stop{{AgentID: "lead", At: s.Now.Add(time.Millisecond)}}
+	s.expect("lead=killed", 0)
+	s.Now = s.Now.Add(time.Second)
+	lead.Prompt("Go on.")
+	s.expect("lead=running", 1)
+}
+
 func TestAPauseShowsOnlyOnceTheAgentIsHeld(t *testing.T) {
 	s := newScene(t)
 	s.Spawn("lead", "Lead the audit.").Spawn("child", "Check the cart.")

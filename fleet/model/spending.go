@@ -62,19 +62,31 @@ func (m *Model) spendingOf(state *sessionState) *count.Spending {
 	}
 	slices.SortStableFunc(spending.Unwritten, func(a, b count.Unwritten) int { return cmp.Compare(a.At, b.At) })
 
-	for id := range state.agents {
-		if len(m.shared[id]) > 1 {
-			spending.Shared = append(spending.Shared, id)
-		}
-	}
+	spending.Shared = m.sharedAgents(state)
 	own := state.mainFile()
 	spending.Fork = lastCopyAt != 0 || own != nil && own.Transcript.BeginsWithCopy()
-	if own != nil && spending.Shared == nil { // a total does not say where such an agent's spend is in it
+	spending.Mixed = spending.Shared != nil
+	if own != nil && !spending.Mixed {
 		spending.Totals = slices.DeleteFunc(slices.Clone(own.Transcript.Session.Totals), func(t digest.Total) bool {
 			return t.Until != 0 && t.Until <= lastCopyAt
 		})
 	}
 	return spending
+}
+
+// sharedAgents lists those that have written in a session's folder and count toward another, or the other way round.
+func (m *Model) sharedAgents(state *sessionState) (ids []string) {
+	for id, agent := range state.agents {
+		if len(m.shared[id]) <= 1 {
+			continue
+		}
+		countsHere := slices.ContainsFunc(state.built.Agents, func(shown *fleet.Agent) bool { return shown.ID == id })
+		wroteElsewhere := len(m.sourcesOfAgent(agent)) > len(agent.sources)
+		if countsHere && wroteElsewhere || !countsHere && len(agent.sources) > 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // addThread returns the time of the thread's last response that counts toward another session.

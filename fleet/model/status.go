@@ -103,6 +103,8 @@ func (b *builder) endOf(n *node) ending {
 		return ending{}
 	case thread.Phase == digest.HookStopped, thread.Phase == digest.Interrupted:
 		return ending{Status: fleet.Killed, at: thread.PhaseAt}
+	case thread.Phase < digest.Replied && b.evidence.stopped[n.ID] > thread.ActiveAt:
+		return ending{Status: fleet.Killed, at: b.evidence.stopped[n.ID]}
 	case thread.Phase == digest.APIError && reported.Status != fleet.Killed:
 		return ending{fleet.Failed, thread.PhaseAt, thread.Error}
 	case reported.Status != "" && reported.Status != fleet.Orphaned:

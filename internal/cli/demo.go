@@ -28,6 +28,9 @@ func demoCommands(a *app.App) []*cobra.Command {
 			if len(a.ClaudeDirs) > 0 {
 				return app.WrongUsage("the demo has a Claude folder of its own; leave out --claude-dir")
 			}
+			if len(a.Hosts) > 0 {
+				return app.WrongUsage("the demo has a host of its own; leave out --host")
+			}
 			if !headless && !app.IsTerminal(os.Stdout) {
 				return errors.New("the demo needs a terminal; add --no-ui to run only its fleet")
 			}
@@ -43,11 +46,7 @@ func demoCommands(a *app.App) []*cobra.Command {
 				<-cmd.Context().Done()
 				return nil
 			}
-			opts, err := a.Options()
-			if err != nil {
-				return err
-			}
-			return app.RunUI(cmd.Context(), opts, ui.Options{Demo: true})
+			return a.RunUI(cmd.Context(), ui.Options{Demo: true})
 		},
 	}
 	cmd.Flags().BoolVar(&headless, "no-ui", false, "run only the fleet, and print the folder that is its home")

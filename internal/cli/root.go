@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleettop/fleet/remote/serve"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/controls"
 	"fleettop/internal/cli/inspect"
@@ -34,17 +35,28 @@ func Main(args []string) int {
 		signal.Reset(os.Interrupt)
 	})
 
-	root := NewRoot()
+	a := &app.App{Args: args, Caller: serve.TakeCaller()}
+	defer a.Close()
+	root := newRoot(a)
 	root.SetArgs(args)
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		if a.Caller != nil && !runsForACaller(cmd) {
+			err = fmt.Errorf("%s does not run for another machine", cmd.CommandPath())
+		}
 		started = err == nil
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	if status, onHost := errors.AsType[app.ExitStatus](err); onHost {
+		return int(status)
+	}
 	switch {
 	case err == nil:
+		if fault := a.HostsFault(); fault != nil {
+			fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(fault.Error()))
+		}
 		return 0
 	case errors.Is(err, app.ErrReported):
 		return exitFailed
@@ -60,8 +72,9 @@ func Main(args []string) int {
 }
 
 // NewRoot returns the tree of commands.
-func NewRoot() *cobra.Command {
-	a := &app.App{}
+func NewRoot() *cobra.Command { return newRoot(&app.App{}) }
+
+func newRoot(a *app.App) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "fleettop",
 		Short: "Watch, stop and sweep with Claude Code agents",
@@ -75,16 +88,16 @@ func NewRoot() *cobra.Command {
 			if !app.IsTerminal(os.Stdout) || !app.IsTerminal(os.Stdin) {
 				return inspect.List(cmd.Context(), a, nil, inspect.ListOptions{})
 			}
-			opts, err := a.Options()
-			if err != nil {
-				return err
-			}
-			return app.RunUI(cmd.Context(), opts, ui.Options{})
+			return a.RunUI(cmd.Context(), ui.Options{})
 		},
 	}
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&a.ClaudeDirs, "claude-dir", nil,
 		"Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
+	flags.StringArrayVar(&a.Hosts, "host", nil,
+		"ssh `destination` to show beside this machine, or to run a sweep or change a setting on (repeatable)")
+	flags.BoolVar(&a.NoHosts, "no-hosts", false, "leave out the config's hosts")
+	root.MarkFlagsMutuallyExclusive("host", "no-hosts")
 	flags.BoolVar(&a.ReadOnly, "read-only", false, "allow no action at all")
 	flags.BoolVarP(&a.Yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
@@ -94,6 +107,7 @@ func NewRoot() *cobra.Command {
 		inspect.HistoryCommand(a), inspect.DoctorCommand(a))
 	root.AddCommand(controls.Commands(a)...)
 	root.AddCommand(sweeps.Commands(a)...)
+	root.AddCommand(hostsCommand(a), serveCommand(a))
 	root.AddCommand(demoCommands(a)...)
 	return root
 }

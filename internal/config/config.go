@@ -22,6 +22,7 @@ const formatVersion = 1
 type Config struct {
 	Version int              `toml:"version"` // of the format; 1 if left out
 	Rules   []Rule           `toml:"rule"`
+	Hosts   []Host           `toml:"host"`
 	Notify  Notify           `toml:"notify"`
 	Prices  map[string]Price `toml:"prices"` // by model name
 	Theme   Theme            `toml:"theme"`
@@ -78,29 +79,35 @@ func Read(path string) (Config, []byte, error) {
 
 // Prices returns the prices of the config in dir, and an error only if the fault may lie in those.
 func Prices(dir string) (map[string]Price, error) {
+	config, err := loadTables(dir, "pric")
+	return config.Prices, err
+}
+
+// loadTables is Load or, if the config has a fault, its tables whose names begin in some way.
+func loadTables(dir, name string) (Config, error) {
 	whole, fault := Load(dir)
 	if fault == nil {
-		return whole.Prices, nil
+		return whole, nil
 	}
 	text, err := textfile.Read(Path(dir))
 	if err != nil {
-		return nil, err
+		return Config{}, err
 	}
 	var own []byte
-	inPrices := false
+	inTables := false
 	for line := range bytes.Lines(text) {
 		start := bytes.TrimSpace(line)
 		if bytes.HasPrefix(start, []byte("[")) {
-			inPrices = bytes.HasPrefix(bytes.TrimLeft(start, "[ "), []byte("pric"))
+			inTables = bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(start, "[ ")), []byte(name))
 		}
-		if inPrices || bytes.HasPrefix(start, []byte("prices")) {
+		if inTables || bytes.HasPrefix(start, []byte(name)) {
 			own = append(own, line...)
 		}
 	}
 	if part, err := parse(own); err == nil {
-		return part.Prices, nil
+		return part, nil
 	}
-	return nil, fault
+	return Config{}, fault
 }
 
 func parse(text []byte) (Config, error) {
@@ -119,6 +126,11 @@ func parse(text []byte) (Config, error) {
 	for i, rule := range config.Rules {
 		if err := rule.check(); err != nil {
 			return Config{}, fmt.Errorf("rule %d: %w", i+1, err)
+		}
+	}
+	for i, host := range config.Hosts {
+		if err := host.Check(); err != nil {
+			return Config{}, fmt.Errorf("host %d: %w", i+1, err)
 		}
 	}
 	for _, model := range slices.Sorted(maps.Keys(config.Prices)) {
@@ -142,6 +154,8 @@ func knownKeys(key toml.Key) string {
 	switch key[0] {
 	case "rule":
 		return "a [[rule]] takes name, then, window and one of " + limitNames
+	case "host":
+		return "a [[host]] takes name, claude_dir, dir, read_only and ssh"
 	case "notify":
 		return "[notify] takes terminal and command"
 	case "prices":
@@ -149,5 +163,5 @@ func knownKeys(key toml.Key) string {
 	case "theme":
 		return "[theme] takes name, ascii and colors"
 	}
-	return "the file takes version, [[rule]], [notify], [prices.MODEL], [theme] and [keys]"
+	return "the file takes version, [[rule]], [[host]], [notify], [prices.MODEL], [theme] and [keys]"
 }

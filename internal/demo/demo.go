@@ -44,7 +44,9 @@ func (d *Demo) Close() error {
 	return d.host.wait()
 }
 
-func scenes() []scene { return append([]scene{runaway(), trouble(), migration()}, resting()...) }
+func scenes() []scene {
+	return append([]scene{runaway(), trouble(), migration(), nightly()}, resting()...)
+}
 
 // Host makes the home, starts its sessions and prints its path. When in or ctx ends, it clears them away.
 func Host(ctx context.Context, in io.Reader, out io.Writer) (err error) {
@@ -69,12 +71,16 @@ func Host(ctx context.Context, in io.Reader, out io.Writer) (err error) {
 	if err := home.furnish(binary); err != nil {
 		return err
 	}
+	if err := home.furnishSecondHost(binary); err != nil {
+		return err
+	}
 	if err := home.enter(); err != nil {
 		return err
 	}
 
 	var setUp errgroup.Group
 	setUp.Go(func() error { home.commit(); return nil })
+	setUp.Go(func() error { home.secondHost().commit(); return nil })
 	setUp.Go(func() error { return writeHistory(home, time.Now()) })
 	for _, sc := range scenes() {
 		setUp.Go(func() error {
@@ -108,6 +114,12 @@ func Play(ctx context.Context, name string, in io.Reader, out io.Writer) error {
 		return errors.New("only `fleettop demo` starts its sessions")
 	}
 	sc := scenes()[i]
+	if sc.onSecondHost {
+		home = home.secondHost()
+		if err := os.Setenv("HOME", string(home)); err != nil {
+			return err
+		}
+	}
 	if err := os.Chdir(home.join(sc.project)); err != nil {
 		return err
 	}

@@ -74,8 +74,8 @@ func TestObeysPauseFreezeAndTheEndOfASession(t *testing.T) {
 
 	e.MustRun("fleettop", "kill", "--process", "--yes", session.ID)
 	e.WaitStatus(explorer, fleet.Orphaned)
-	if live := e.List().Sessions; len(live) != 5 {
-		t.Errorf("%d sessions are live, want the other 5", len(live))
+	if live := e.List().Sessions; len(live) != 6 {
+		t.Errorf("%d sessions are live, want the other 6", len(live))
 	}
 }
 
@@ -172,4 +172,14 @@ func TestTwoKeysStopEverythingAndNothingOfTheUsersIsTouched(t *testing.T) {
 		t.Errorf("exit status %d", result.Code)
 	}
 	untouched()
+}
+
+func TestItsSecondHostObeysAKill(t *testing.T) {
+	t.Parallel()
+	e, _ := testenv.NewDemo(t)
+	said := e.Run("fleettop", "kill", "--yes", demo.SecondHost+":shop")
+	if !strings.Contains(said.Stderr, "3 stopped") {
+		t.Error(said)
+	}
+	e.WaitStatus("port the mailer", fleet.Killed)
 }

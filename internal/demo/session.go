@@ -25,13 +25,14 @@ const (
 
 // scene is the script of one session.
 type scene struct {
-	name    string
-	project string
-	title   string
-	prompt  string
-	began   time.Duration // how long before the demo opened
-	play    func(main *agent)
-	result  string // its last reply, if not the usual one
+	name         string
+	project      string
+	title        string
+	prompt       string
+	began        time.Duration // how long before the demo opened
+	play         func(main *agent)
+	onSecondHost bool
+	result       string // its last reply, if not the usual one
 }
 
 // session is a scene in play.

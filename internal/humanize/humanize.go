@@ -123,5 +123,5 @@ func Event(event fleet.Event) string {
 	if event.Node.IsZero() {
 		return text
 	}
-	return fmt.Sprintf("%s · %s (%s) %s", event.Node.Project(), event.Node.Name(), Spend(event.Spend), text)
+	return fmt.Sprintf("%s · %s (%s) %s", event.Node.Where(), event.Node.Name(), Spend(event.Spend), text)
 }

@@ -11,11 +11,13 @@ import (
 	"unicode/utf8"
 )
 
-// Needle tells quickly whether some JSON may hold a text, in any letter case and with any escapes.
-// One goroutine at a time may use it.
+// Needle tells quickly whether some JSON may hold a text, in any letter case, with any escapes and with any
+// gaps between its words. One goroutine at a time may use it.
 type Needle struct {
 	plain  []byte   // the text's longest run of characters that no writer needs to escape, folded
-	rarest int      // the index in plain of the byte to look for first
+	words  [][]byte // of that
+	anchor int      // the index of the word to look for first
+	rarest int      // the index in that word of the byte to look for first
 	others [][]byte // the spellings of one character that is not ASCII, if it has any
 	folded []byte
 }
@@ -23,20 +25,28 @@ type Needle struct {
 // caseBit is set in every byte before two are compared. That also makes some unlike bytes alike.
 const caseBit = 0x20
 
+// IsGap reports whether a character is one of those between words, which all match one another.
+func IsGap(r rune) bool { return r == ' ' || r == '\t' || r == '\n' || r == '\r' }
+
 // NewNeedle returns the needle for a text.
 func NewNeedle(text string) *Needle {
 	needle := &Needle{}
-	isEscapable := func(r rune) bool { return r < ' ' || r >= utf8.RuneSelf || strings.ContainsRune(`"\/`, r) }
+	// Folded, a bar is like the backslash of an escape.
+	isEscapable := func(r rune) bool { return r < ' ' || r >= utf8.RuneSelf || strings.ContainsRune(`"\/|`, r) }
 	for run := range strings.FieldsFuncSeq(text, isEscapable) {
-		if len(run) > len(needle.plain) {
+		if run = strings.TrimSpace(run); len(run) > len(needle.plain) {
 			needle.plain = fold(nil, []byte(run))
 		}
 	}
+	needle.words = bytes.Fields(needle.plain)
 	const commonestFirst = "\x7f\" etaoisrn:,l0dc1u2pm-.3f45h6g789b}{|ywvkxjqz" // as folded, which makes _ the first
 	rarity := func(b byte) uint { return uint(strings.IndexByte(commonestFirst, b)) }
-	for i, b := range needle.plain {
-		if rarity(b) > rarity(needle.plain[needle.rarest]) {
-			needle.rarest = i
+	for i, word := range needle.words {
+		for j, b := range word {
+			if rarity(b) > rarity(needle.words[needle.anchor][needle.rarest]) {
+				needle.anchor = i
+				needle.rarest = j
+			}
 		}
 	}
 	if at := strings.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }); at >= 0 {
@@ -76,16 +86,57 @@ func (n *Needle) plainMayBeIn(data []byte) bool {
 }
 
 func (n *Needle) isInFolded() bool {
-	for rest := n.folded; len(rest) >= len(n.plain); rest = rest[1:] {
-		at := bytes.IndexByte(rest[n.rarest:], n.plain[n.rarest])
+	word := n.words[n.anchor]
+	for rest := n.folded; len(rest) >= len(word); rest = rest[1:] {
+		at := bytes.IndexByte(rest[n.rarest:], word[n.rarest])
 		if at < 0 {
 			break
 		}
-		if rest = rest[at:]; rest[0] == n.plain[0] && bytes.HasPrefix(rest, n.plain) {
+		rest = rest[at:]
+		if rest[0] == word[0] && bytes.HasPrefix(rest, word) && n.mayGoOn(rest[len(word):]) &&
+			n.mayLeadUp(n.folded[:len(n.folded)-len(rest)]) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayGoOn reports whether the words after the anchor can follow. Where the piece ends too soon, they can.
+func (n *Needle) mayGoOn(after []byte) bool {
+	for _, word := range n.words[n.anchor+1:] {
+		rest := bytes.TrimLeft(after, " ")
+		for len(rest) >= 2 && isGapEscape(rest) {
+			rest = bytes.TrimLeft(rest[2:], " ")
+		}
+		if len(rest) <= len(word) {
+			return true
+		} else if len(rest) == len(after) || !bytes.HasPrefix(rest, word) {
+			return false
+		}
+		after = rest[len(word):]
+	}
+	return true
+}
+
+// mayLeadUp is mayGoOn for the words before the anchor.
+func (n *Needle) mayLeadUp(before []byte) bool {
+	for _, word := range slices.Backward(n.words[:n.anchor]) {
+		rest := bytes.TrimRight(before, " ")
+		for len(rest) >= 2 && isGapEscape(rest[len(rest)-2:]) {
+			rest = bytes.TrimRight(rest[:len(rest)-2], " ")
+		}
+		if len(rest) <= len(word) {
+			return true
+		} else if len(rest) == len(before) || !bytes.HasSuffix(rest, word) {
+			return false
+		}
+		before = rest[:len(rest)-len(word)]
+	}
+	return true
+}
+
+func isGapEscape(folded []byte) bool {
+	return folded[0] == '\\'|caseBit && (folded[1] == 'n' || folded[1] == 't' || folded[1] == 'r')
 }
 
 // isEscapedIn reports whether a character of the plain run is written as an escape, as Go writes < and >.
@@ -98,7 +149,7 @@ func (n *Needle) isEscapedIn(data []byte) bool {
 		}
 		data = data[at+len(`\u00`):]
 		code := strings.IndexByte(digits, data[0]|caseBit)<<4 | strings.IndexByte(digits, data[1]|caseBit)
-		if code >= ' ' && bytes.IndexByte(n.plain, byte(code)|caseBit) >= 0 {
+		if code >= ' ' && bytes.IndexByte(n.plain, byte(code)|caseBit) >= 0 || len(n.words) > 1 && IsGap(rune(code)) {
 			return true
 		}
 	}

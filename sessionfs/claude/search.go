@@ -29,7 +29,7 @@ type Searcher struct {
 
 // NewSearcher returns the searcher for a query.
 func NewSearcher(query fleet.SearchQuery) *Searcher {
-	s := &Searcher{text: strings.ToLower(query.Text), limit: query.Limit, needle: jsontext.NewNeedle(query.Text)}
+	s := &Searcher{text: folded(spaced(query.Text)), limit: query.Limit, needle: jsontext.NewNeedle(query.Text)}
 	if query.File != "" {
 		s.file = strings.ToLower(path.Clean(query.File))
 		s.needle = jsontext.NewNeedle(path.Base(query.File))
@@ -184,7 +184,7 @@ func fileOf(call *block) (file string) {
 	return file
 }
 
-// stringsIn returns the values in some JSON that are texts, and none of its keys.
+// stringsIn returns the values in some JSON that are texts or numbers, and none of its keys.
 func stringsIn(raw jx.Raw) (texts []string) {
 	var read func(d *jx.Decoder) error
 	read = func(d *jx.Decoder) error {
@@ -198,6 +198,10 @@ func stringsIn(raw jx.Raw) (texts []string) {
 			err := text.Read(d)
 			texts = append(texts, text.Text(len(text)))
 			return err
+		case jx.Number:
+			number, err := d.Num()
+			texts = append(texts, number.String())
+			return err
 		default:
 			return d.Skip()
 		}
@@ -206,20 +210,40 @@ func stringsIn(raw jx.Raw) (texts []string) {
 	return texts
 }
 
-// excerpt returns the first match of a text in lower case, with what is around it.
+// folded goes through upper case, since some letters have two lower cases.
+func folded(text string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+}
+
+// spaced has one space for each run of spaces, tabs and line breaks.
+func spaced(text string) string {
+	inGap := false
+	return strings.Map(func(r rune) rune {
+		wasInGap := inGap
+		if inGap = jsontext.IsGap(r); !inGap {
+			return r
+		} else if wasInGap {
+			return -1
+		}
+		return ' '
+	}, text)
+}
+
+// excerpt returns the first match of a folded text, with what is around it.
 func excerpt(text, lower string) (string, bool) {
 	const before, after = 30, 160
-	folded := strings.Map(unicode.ToLower, text)
-	at := strings.Index(folded, lower)
+	text = spaced(text)
+	all := folded(text)
+	at := strings.Index(all, lower)
 	if at < 0 {
 		return "", false
 	}
-	if len(folded) != len(text) { // some letters change their size with their case
-		at = len(string([]rune(text)[:len([]rune(folded[:at]))]))
+	if len(all) != len(text) { // some letters change their size with their case
+		at = len(string([]rune(text)[:len([]rune(all[:at]))]))
 	}
 	from := max(0, at-before)
 	to := min(len(text), at+len(lower)+after)
-	part := strings.Join(strings.Fields(strings.ToValidUTF8(text[from:to], "")), " ")
+	part := strings.TrimSpace(strings.ToValidUTF8(text[from:to], ""))
 	if from > 0 {
 		part = "…" + part
 	}

@@ -10,7 +10,7 @@ import (
 
 // SessionTitle heads what is shown of a session.
 func SessionTitle(session *fleet.Session) draw.Line {
-	project := draw.Text(theme.Accent|theme.Bold, session.Project())
+	project := draw.Text(theme.Accent|theme.Bold, fleet.Node{Session: session}.Where())
 	name := draw.Text(theme.Bold, fleet.Node{Session: session}.Name()).Clip(60)
 	return draw.Join(" · ", project, name, draw.Text(theme.Muted, session.Version))
 }

@@ -90,7 +90,7 @@ func (p *Pane) writeOrigin(s kit.Scene, f *draw.Facts) {
 	if session.Process != nil {
 		pid = draw.Text(theme.Muted, "pid "+strconv.Itoa(session.Process.PID))
 	}
-	project := draw.Text(theme.Text, session.Project())
+	project := draw.Text(theme.Text, node.Where())
 	version := draw.Text(theme.Muted, session.Version)
 	f.Line("Session", draw.Join(" · ", project, started, version, pid, describe.SessionState(session)))
 	if session.ForkedFrom != "" {
@@ -120,7 +120,7 @@ func writeSpend(s kit.Scene, node fleet.Node, f *draw.Facts) {
 	if reported := node.Session.ReportedCostUSD; reported != nil && node.Agent == nil {
 		f.Line("", draw.Text(theme.Text, humanize.USD(*reported)).Add(theme.Muted, " by Claude Code's own total"))
 	}
-	if budget := s.Snapshot.Control.BudgetOn(node.ID()); budget != nil {
+	if budget := s.Snapshot.Control.BudgetOn(node.Ref()); budget != nil {
 		gauge := gauges.Dollars("", budget.Used, budget.Max, 16)
 		f.Line("Budget", gauge.Add(theme.Muted, " · then "+string(budget.Then)))
 	}

@@ -33,8 +33,19 @@ func budgetTargets(h kit.Host, node fleet.Node) (targets []budgetTarget) {
 			add(fleet.Node{Session: node.Session})
 		}
 	}
-	today := h.Snapshot().SpendSince(fleet.Midnight(h.Clock().Now))
-	return append(targets, budgetTarget{fleet.Ref{ID: fleet.BudgetDay}, "each day, all sessions together", today})
+	machines := h.Snapshot().Machines()
+	if own := slices.Index(machines, node.Ref().Host); own > 0 {
+		machines = slices.Concat(machines[own:], machines[:own])
+	}
+	for _, host := range machines {
+		label := "each day, all sessions together"
+		if len(h.Snapshot().Hosts) > 0 {
+			label = "each day on " + fleet.HostLabel(host) + " alone, as every machine has its own"
+		}
+		today := h.Snapshot().SpendOn(host, fleet.Midnight(h.Clock().Now))
+		targets = append(targets, budgetTarget{fleet.DayOn(host), label, today})
+	}
+	return targets
 }
 
 // budgetChoice is what a budget is to be on, and what is to happen when it is spent.
@@ -47,7 +58,7 @@ type budgetChoice struct {
 // turn goes to another target. One that has a limit starts with that limit's action.
 func (c *budgetChoice) turn(snapshot *fleet.Snapshot, by int) {
 	c.target = (c.target + len(c.targets) + by) % len(c.targets)
-	if budget := snapshot.Control.BudgetOn(c.targets[c.target].ref.ID); budget != nil {
+	if budget := snapshot.Control.BudgetOn(c.targets[c.target].ref); budget != nil {
 		c.then = slices.Index(fleet.BudgetActions(), budget.Then)
 	}
 }
@@ -61,7 +72,7 @@ func (c *budgetChoice) action() fleet.Action {
 func (c *budgetChoice) draw(s kit.Scene) []draw.Line {
 	target := c.targets[c.target]
 	spent := draw.Text(theme.Text, humanize.Spend(target.spent))
-	if budget := s.Snapshot.Control.BudgetOn(target.ref.ID); budget != nil {
+	if budget := s.Snapshot.Control.BudgetOn(target.ref); budget != nil {
 		limit := fmt.Sprintf(" of a budget of %s, then %s", humanize.USD(budget.Max), budget.Then)
 		spent = draw.Text(theme.Text, humanize.USD(budget.Used)).Add(theme.Muted, limit)
 	}

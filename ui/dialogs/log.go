@@ -16,7 +16,7 @@ func Log() kit.Dialog {
 		names := targetNames(s.Snapshot)
 		for _, entry := range slices.Backward(s.Snapshot.Control.Log) {
 			what := draw.Text(theme.Bold, string(entry.Action)).Add(theme.Muted, " by "+entry.By+": ")
-			what = what.Add(theme.Text, cmp.Or(names[entry.Target], entry.Target))
+			what = what.Add(theme.Text, fleet.OnHost(entry.Host, cmp.Or(names[entry.Target], entry.Target)))
 			f.Line(s.Clock.Stamp(entry.At), what)
 			f.Text("", theme.Muted, entry.Reason)
 			f.Text("", theme.Text, entry.Outcome)

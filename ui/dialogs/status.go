@@ -24,7 +24,7 @@ func Status(node fleet.Node, ownFaults []fleet.Problem) kit.Dialog {
 			session := cmp.Or(s.Snapshot.Session(node.Origin(), node.Session.ID), node.Session)
 			writeCaps(s, session, node.WorkflowRun(), f)
 		}
-		writeControl(s, f)
+		writeControl(s, node.Ref().Host, f)
 		writeReading(s.Snapshot, f)
 	})
 }
@@ -73,23 +73,27 @@ func writeCaps(s kit.Scene, session *fleet.Session, run *fleet.Run, f *draw.Fact
 	}
 }
 
-func writeControl(s kit.Scene, f *draw.Facts) {
+func writeControl(s kit.Scene, hostName string, f *draw.Facts) {
 	control := &s.Snapshot.Control
 	f.Heading("Control")
-	f.Text("Hook", theme.Text, kit.If(!control.HookInstalled, "not ")+"installed")
-	f.Text("Guard", theme.Text, kit.If(!control.GuardRunning, "not ")+"running")
+	host := fleet.Host{HookInstalled: control.HookInstalled, GuardRunning: control.GuardRunning}
+	if hostName != "" {
+		host = s.Snapshot.Host(hostName)
+	}
+	f.Text("Hook", theme.Text, fleet.OnHost(hostName, kit.If(!host.HookInstalled, "not ")+"installed"))
+	f.Text("Guard", theme.Text, fleet.OnHost(hostName, kit.If(!host.GuardRunning, "not ")+"running"))
 	names := targetNames(s.Snapshot)
 	for _, budget := range control.Budgets {
 		target := cmp.Or(names[budget.Target], budget.Target)
 		text := fmt.Sprintf("%s on %s, then %s (%s)",
 			gauges.SpentOf(budget.Used, budget.Max), target, budget.Then, budget.By)
-		f.Text("Budget", theme.Text, text+kit.If(budget.Fired, ": spent"))
+		f.Text("Budget", theme.Text, fleet.OnHost(budget.Host, text)+kit.If(budget.Fired, ": spent"))
 	}
 	for _, rule := range control.Rules {
 		if rule.Armed {
-			f.Text("Rule, armed", theme.Good, rule.Name)
+			f.Text("Rule, armed", theme.Good, fleet.OnHost(rule.Host, rule.Name))
 		} else {
-			f.Text("Rule, not armed", theme.Danger, rule.Name+": "+rule.Why)
+			f.Text("Rule, not armed", theme.Danger, fleet.OnHost(rule.Host, rule.Name)+": "+rule.Why)
 		}
 	}
 	for _, window := range control.Quota {
@@ -101,7 +105,7 @@ func writeReading(snapshot *fleet.Snapshot, f *draw.Facts) {
 	const mostFiles = 20
 	f.Heading("Files")
 	for _, root := range snapshot.Roots {
-		f.Text("Claude folder", theme.Text, root.Path)
+		f.Text("Claude folder", theme.Text, fleet.OnHost(root.Host, root.Path))
 		f.Text("", theme.Danger, root.Error)
 	}
 	read := humanize.Plural(len(snapshot.Sessions), "session") + ", " + humanize.Spend(snapshot.Total)

@@ -2,6 +2,7 @@
 package form
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -32,7 +33,7 @@ type Draft struct{ form *form }
 // Open comes back to the form, if one was left.
 func (d *Draft) Open(h kit.Host) tea.Cmd {
 	if d.form == nil {
-		d.form = newForm(d, spec.Default())
+		d.form = newForm(d, spec.Default(), h.Snapshot().Machines())
 	}
 	h.Open(d.form)
 	return d.form.refresh(h)
@@ -41,7 +42,11 @@ func (d *Draft) Open(h kit.Host) tea.Cmd {
 // Fill opens the form on a spec, in place of what it held.
 func (d *Draft) Fill(h kit.Host, s spec.Spec) tea.Cmd {
 	h.Close(d.form)
-	d.form = newForm(d, s)
+	machines := h.Snapshot().Machines()
+	if s.Host != "" { // its commands and paths come from there, and are for there
+		machines = []string{s.Host}
+	}
+	d.form = newForm(d, s, machines)
 	return d.Open(h)
 }
 
@@ -55,7 +60,7 @@ type form struct {
 	preview preview
 }
 
-func newForm(draft *Draft, s spec.Spec) *form {
+func newForm(draft *Draft, s spec.Spec, machines []string) *form {
 	defaults := spec.Default()
 	isDefault := func(field spec.Field) bool { return field.Get(&s) == field.Get(&defaults) }
 	var first, rest []spec.Field
@@ -67,6 +72,10 @@ func newForm(draft *Draft, s spec.Spec) *form {
 		default:
 			rest = append(rest, field)
 		}
+	}
+	if !slices.Equal(machines, []string{""}) {
+		s.Host = cmp.Or(s.Host, machines[0])
+		first = append(first, spec.HostField(machines))
 	}
 	f := &form{draft: draft, base: s, fields: append(first, rest...)}
 	for _, field := range f.fields {

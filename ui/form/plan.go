@@ -79,7 +79,7 @@ func (f *form) start(h kit.Host, plan spec.Plan) tea.Cmd {
 			return nil
 		}
 		h.Go(kit.WhenListed, sweep)
-		text := "Started sweep " + sweep.ID + ". It goes on if you quit."
+		text := "Started sweep " + sweep.String() + ". It goes on if you quit."
 		h.Say(kit.Message{Style: theme.Good, Text: text, Passing: true})
 		return nil
 	})

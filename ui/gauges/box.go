@@ -23,7 +23,7 @@ const (
 func Tell(snapshot *fleet.Snapshot, node fleet.Node) bool {
 	session := node.Session
 	return node.Sweep != nil || len(session.Agents)+len(session.Runs)+session.RefusedSpawns > 0 ||
-		session.Caps.BudgetUSD.Limit != nil || snapshot.Control.BudgetOn(session.ID) != nil ||
+		session.Caps.BudgetUSD.Limit != nil || snapshot.Control.BudgetOn(session.Ref()) != nil ||
 		session.Linked || session.Unreachable != ""
 }
 
@@ -39,7 +39,7 @@ func Box(s kit.Scene, node fleet.Node, brief bool) string {
 	box.Corner = describe.SessionState(node.Session)
 	if run := node.WorkflowRun(); run != nil {
 		whole := fleet.Node{Session: node.Session, Run: run}
-		box.Title = draw.Text(theme.Bold, "workflow "+whole.Name()).Add(theme.Muted, " · "+node.Session.Project())
+		box.Title = draw.Text(theme.Bold, "workflow "+whole.Name()).Add(theme.Muted, " · "+node.Where())
 		return box.Around(s, inside.Fill(runGauges(inside, whole, node)))
 	}
 	box.Title = describe.SessionTitle(node.Session)

@@ -38,7 +38,7 @@ func SpentOf(spent, limit float64) string { return humanize.USD(spent) + "/" + h
 
 // Quota is one window of a subscription.
 func Quota(clock *kit.Clock, window fleet.QuotaWindow, width int) draw.Line {
-	name := strings.NewReplacer("five_hour", "5h", "seven_day", "Week").Replace(window.Kind)
+	name := fleet.OnHost(window.Host, strings.NewReplacer("five_hour", "5h", "seven_day", "Week").Replace(window.Kind))
 	gauge := Labelled(name, window.PercentUsed/100, width, fmt.Sprintf("%.0f%%", window.PercentUsed))
 	switch {
 	case window.ResetsAt.IsZero():

@@ -24,9 +24,9 @@ func CountedSpend(snapshot *fleet.Snapshot, node fleet.Node) fleet.Spend {
 func spendGauge(s kit.Scene, whole, selected fleet.Node) draw.Line {
 	var parts []draw.Line
 	caps := &whole.Session.Caps
-	budget := s.Snapshot.Control.BudgetOn(whole.ID())
+	budget := s.Snapshot.Control.BudgetOn(whole.Ref())
 	label := "Spend  "
-	if own := s.Snapshot.Control.BudgetOn(selected.ID()); own != nil && selected.Agent != nil {
+	if own := s.Snapshot.Control.BudgetOn(selected.Ref()); own != nil && selected.Agent != nil {
 		whole = selected
 		budget = own
 		label = "Subtree"

@@ -37,7 +37,7 @@ func (v *View) table(s kit.Scene) draw.Table[fleet.InboxItem] {
 	type column = draw.Column[fleet.InboxItem]
 	projectWidth := len("PROJECT")
 	for _, item := range v.items {
-		projectWidth = max(projectWidth, min(len(item.Project()), s.Width/6))
+		projectWidth = max(projectWidth, min(len(item.Node.Where()), s.Width/6))
 	}
 	return draw.NewTable(s.Width-draw.ListMargin,
 		column{Title: "NEEDS", Width: len(fleet.NeedPermission), Cell: func(item fleet.InboxItem, _ int) draw.Line {
@@ -47,7 +47,7 @@ func (v *View) table(s kit.Scene) draw.Table[fleet.InboxItem] {
 			return draw.Text(theme.Muted, s.Clock.RoughlySince(item.Since))
 		}},
 		column{Title: "PROJECT", Width: projectWidth, Cell: func(item fleet.InboxItem, _ int) draw.Line {
-			return draw.Text(theme.Accent, item.Project())
+			return draw.Text(theme.Accent, item.Node.Where())
 		}},
 		column{Title: "WHO", Width: 20, Grow: 1, Drop: 2, Cell: func(item fleet.InboxItem, _ int) draw.Line {
 			return draw.Text(theme.Bold, item.Node.Name())

@@ -41,13 +41,14 @@ func (v *View) Bindings(h kit.Host) []kit.Binding {
 	if item.Node.Sweep != nil {
 		place = kit.InSweeps
 	}
+	install := fleet.Action{Kind: fleet.ActInstallHooks, Hosts: []string{item.Node.Ref().Host}}
 	open := func() { h.Go(place, item.Node.Ref()) }
 	answer := keyAnswer.Runs(func() tea.Cmd { return v.answer(h, item) }).As("answer").Unless(closed)
 	switch {
 	case item.Node.Sweep != nil:
 		answer = keyAnswer.Does(open)
 	case item.Blocks() && item.Node.Session.Route == fleet.RouteNone && item.Node.Session.Unreachable == "":
-		answer = keyAnswer.Runs(func() tea.Cmd { return kit.Act(h, fleet.Action{Kind: fleet.ActInstallHooks}) }).
+		answer = keyAnswer.Runs(func() tea.Cmd { return kit.Act(h, install) }).
 			As("install the hook").Unless(none)
 	case asksLeave:
 		answer.Hint = ""
@@ -76,7 +77,7 @@ func whyClosed(keys kit.KeyMap, item fleet.InboxItem) string {
 	if why == "" {
 		return ""
 	}
-	way := "Its terminal is in " + item.Node.Session.Cwd + "."
+	way := "Its terminal is in " + fleet.OnHost(item.Node.Session.Host, item.Node.Session.Cwd) + "."
 	if item.Node.Session.InTmux() {
 		way = keys.Label(kit.KeyJump) + " jumps to its pane."
 	}

@@ -65,6 +65,7 @@ var (
 	KeyWarnings = Key{Name: "show-warnings", Default: "w", Help: "List the warnings"}
 	KeyStatus   = Key{Name: "status", Default: "i", Help: "Show caps and their sources, budgets, rules and faults"}
 	KeyLog      = Key{Name: "log", Default: "L", Help: "Show the log of actions"}
+	KeyHosts    = Key{Name: "hosts", Default: "@", Help: "List the hosts, to reconnect one or upload fleettop to it"}
 	KeySuspend  = Key{Default: "ctrl+z", Help: "Suspend"}
 	KeyQuit     = Key{Name: "quit", Default: "q ctrl+c", Help: "Quit; kills, budgets and sweeps stay in force"}
 	KeyHelp     = Key{Name: "help", Default: "?", Help: "Show the keys"}
@@ -74,8 +75,8 @@ var (
 func GlobalKeys() KeyGroup {
 	return KeyGroup{Title: "Everywhere", Use: InEveryView, Keys: []Key{
 		KeyNextView, KeyPreviousView, KeyShowFleet, KeyShowSweeps, KeyShowTimeline, KeyShowUsage, KeyShowInbox,
-		KeyNextNeed, KeySearch, KeySalvage, KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeySuspend, KeyQuit,
-		KeyHelp,
+		KeyNextNeed, KeySearch, KeySalvage, KeyCopy, KeyJump, KeyWarnings, KeyStatus, KeyLog, KeyHosts,
+		KeySuspend, KeyQuit, KeyHelp,
 	}}
 }
 

@@ -138,7 +138,7 @@ func (d *Dialog) drawState() draw.Line {
 	case !d.search.Done:
 		return draw.Text(theme.Info, count+" so far…")
 	case len(d.search.Unread) > 0:
-		return draw.Text(theme.Warn, fmt.Sprintf("%s; %d files unread", count, len(d.search.Unread)))
+		return draw.Text(theme.Warn, fmt.Sprintf("%s; %d unread: %s", count, len(d.search.Unread), d.search.Unread[0]))
 	}
 	return draw.Text(theme.Muted, kit.If(d.search.More, "the newest ")+count)
 }
@@ -149,7 +149,9 @@ func (d *Dialog) table(s kit.Scene) draw.Table[fleet.Hit] {
 		return func(hit fleet.Hit, _ int) draw.Line { return draw.Text(style, text(hit)) }
 	}
 	when := func(hit fleet.Hit) string { return s.Clock.Stamp(hit.At) }
-	project := func(hit fleet.Hit) string { return filepath.Base(hit.Folder) }
+	project := func(hit fleet.Hit) string {
+		return fleet.Ref{Origin: hit.Thread.Origin, ID: filepath.Base(hit.Folder)}.String()
+	}
 	who := func(hit fleet.Hit) string {
 		if session := s.Snapshot.Session(hit.Thread.Origin, hit.SessionID); session != nil {
 			return session.Title
@@ -160,9 +162,13 @@ func (d *Dialog) table(s kit.Scene) draw.Table[fleet.Hit] {
 		return draw.Text(theme.Text,
 			fleet.RelativeTo(hit.Folder, hit.Text)).Highlight(strings.ToLower(d.search.Query.Text))
 	}
+	projectWidth := 10
+	if len(s.Snapshot.Hosts) > 0 {
+		projectWidth *= 2
+	}
 	return draw.NewTable(s.Width-draw.ListMargin,
 		column{Title: "WHEN", Width: len("Jan 02 15:04"), Drop: 1, Cell: cell(theme.Muted, when)},
-		column{Title: "PROJECT", Width: 10, Drop: 2, Cell: cell(theme.Accent, project)},
+		column{Title: "PROJECT", Width: projectWidth, Drop: 2, Cell: cell(theme.Accent, project)},
 		column{Title: "SESSION", Width: 24, Drop: 4, Cell: cell(theme.Bold, who)},
 		column{Title: "IN", Width: 9, Drop: 3, Cell: cell(theme.Info, fleet.Hit.Where)},
 		column{Title: "TEXT", Width: min(36, s.Width-2), Grow: 1, Cell: text},

@@ -1,6 +1,7 @@
 package sweeps
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -36,7 +37,9 @@ func countItems(sweep *fleet.Sweep, counts func(*fleet.SweepItem) bool) (count i
 // apply plans each answer before it asks, so that either does just what was on screen.
 func apply(h kit.Host, sweep *fleet.Sweep) tea.Cmd {
 	request := kit.Request{Action: fleet.ActApply.On(sweep.Ref()), Yes: "apply"}
-	request.Done = func(outcome fleet.Outcome) { h.Open(appliedDialog(outcome.Applied)) }
+	request.Done = func(outcome fleet.Outcome) {
+		h.Open(appliedDialog(sweep.Host, cmp.Or(outcome.Applied, &fleet.Applied{})))
+	}
 	all := countItems(sweep, func(item *fleet.SweepItem) bool { return item.Applies(false) })
 	accepted := countItems(sweep, func(item *fleet.SweepItem) bool { return item.Applies(true) })
 	if accepted == 0 || accepted == all {
@@ -51,8 +54,9 @@ func apply(h kit.Host, sweep *fleet.Sweep) tea.Cmd {
 	}))
 }
 
-func appliedDialog(applied *fleet.Applied) kit.Dialog {
+func appliedDialog(host string, applied *fleet.Applied) kit.Dialog {
 	return kit.FactsDialog("Applied", itemLabel, func(_ kit.Scene, f *draw.Facts) {
+		f.Text("Host", theme.Text, host)
 		f.Text("Branch", theme.Bold, applied.Branch)
 		f.Text("Holds", theme.Text, humanize.Plural(len(applied.Items), "item"))
 		for _, c := range applied.Conflicts {

@@ -41,13 +41,16 @@ func (v *View) drawList(s kit.Scene) string {
 	text := func(style theme.Style, of func(fleet.Node) string) func(fleet.Node, int) draw.Line {
 		return func(n fleet.Node, _ int) draw.Line { return draw.Text(style, of(n)) }
 	}
+	name := func(n fleet.Node, _ int) draw.Line {
+		return describe.HostTag(s.Snapshot.Host(n.Sweep.Host)).Add(theme.Text, n.Name())
+	}
 	status := func(n fleet.Node, _ int) draw.Line { return describe.Status(n.Status()) }
 	items := func(n fleet.Node, width int) draw.Line { return describe.SweepProgress(n.Sweep, width) }
 	cost := func(n fleet.Node) string { return humanize.Spend(n.Spend()) }
 	age := func(n fleet.Node) string { return describe.Age(s.Clock, n) }
 	started := func(n fleet.Node) string { return s.Clock.Stamp(n.Sweep.Started) }
 	table := draw.NewTable(s.Width-draw.ListMargin,
-		column{Title: "SWEEP", Width: 24, Grow: 3, Cell: text(theme.Text, fleet.Node.Name)},
+		column{Title: "SWEEP", Width: 24, Grow: 3, Cell: name},
 		column{Title: "STATUS", Width: 11, Cell: status},
 		column{Title: "ITEMS", Width: 18, Grow: 1, Drop: 1, Cell: items},
 		column{Title: "MODEL", Width: 10, Drop: 4, Cell: text(theme.Muted, fleet.Node.Model)},

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"fleettop/fleet"
 	"fleettop/theme"
+	"fleettop/ui/describe"
 	"fleettop/ui/draw"
 	"fleettop/ui/gauges"
 	"fleettop/ui/kit"
@@ -28,7 +30,7 @@ func (v *View) draw(s kit.Scene, leastName int) string {
 	v.nameWidth = table[0].Width
 	room := s.Below(box).Below(filter)
 	rows := table.Draw(&v.list, room.Width, room.Height, func(i int) draw.Line {
-		if v.rows[i].Context {
+		if v.rows[i].Context || s.Snapshot.Host(v.rows[i].Origin().Host).Status != fleet.HostConnected {
 			return table.Row(v.rows[i]).In(theme.Muted)
 		}
 		return table.Row(v.rows[i])
@@ -101,6 +103,12 @@ func (v *View) drawEmpty(s kit.Scene) string {
 			"Ended sessions are searched too after enter and then "+all+".")
 	case len(v.tree.Settings().Filter) > 0:
 		return s.Notice("Nothing matches the filter.")
+	case len(snapshot.Sessions) == 0 && len(snapshot.HostsThatAre(fleet.HostConnected)) < len(snapshot.Hosts):
+		var lines []string
+		for _, host := range snapshot.Hosts {
+			lines = append(lines, strings.TrimSpace(describe.HostState(s.Clock, host)+"\n"+host.Fault.Fix))
+		}
+		return s.Notice("No sessions yet.", append(lines, "Press "+s.Keys.Label(kit.KeyHosts)+" for the hosts.")...)
 	case snapshot.Loading || len(snapshot.Roots) == 0:
 		return s.Notice("Reading your Claude folder…")
 	case len(snapshot.Sessions) > 0:
@@ -108,7 +116,7 @@ func (v *View) drawEmpty(s kit.Scene) string {
 	}
 	var looked strings.Builder
 	for _, root := range snapshot.Roots {
-		looked.WriteString("Looked in " + root.Path + "\n")
+		looked.WriteString("Looked in " + fleet.OnHost(root.Host, root.Path) + "\n")
 		if root.Error != "" {
 			looked.WriteString("  " + root.Error + "\n")
 		}

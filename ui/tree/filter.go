@@ -84,6 +84,8 @@ func fieldNamed(name string) func(*Row) string {
 		return func(r *Row) string { return r.Model() }
 	case "project":
 		return func(r *Row) string { return folder(r.Node) }
+	case "host":
+		return func(r *Row) string { return fleet.HostLabel(r.Origin().Host) }
 	case "type":
 		return func(r *Row) string { return kind(r.Node) }
 	case "id":
@@ -109,7 +111,7 @@ func parseText(word string) func(*Row) bool {
 // match that agent's name, and take the cursor that was meant for it.
 func searchText(r *Row) string {
 	if r.IsSession() {
-		return r.Name() + " " + r.Session.Title + " " + r.Session.Project()
+		return r.Name() + " " + r.Session.Title + " " + r.Where()
 	}
 	return r.Name()
 }

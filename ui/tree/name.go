@@ -58,6 +58,9 @@ func nameCell(snapshot *fleet.Snapshot, row *Row, width int) draw.Line {
 	if len(tags) > 0 {
 		tags = draw.Space(1).Then(tags).Clip((width - line.Width()) / 2)
 	}
+	if row.Parent == nil {
+		line = line.Then(describe.HostTag(snapshot.Host(row.Origin().Host)).Clip(width / 3))
+	}
 	return line.Then(rowName(row).Clip(width - line.Width() - tags.Width())).Then(tags)
 }
 
@@ -105,7 +108,7 @@ func badges(snapshot *fleet.Snapshot, row *Row) draw.Line {
 	if at := slices.IndexFunc(row.Warnings, describe.SinglesOut); at >= 0 {
 		line = describe.WarningBadge(row.Warnings[at])
 	}
-	if budget := snapshot.Control.BudgetOn(row.ID()); budget != nil {
+	if budget := snapshot.Control.BudgetOn(row.Ref()); budget != nil {
 		line = draw.Join(" ", line, draw.Text(theme.Info, "max "+humanize.USD(budget.Max)))
 	}
 	return line

@@ -54,7 +54,7 @@ func (v *View) Sync(h kit.Host) tea.Cmd {
 		return nil
 	}
 	before := v.row()
-	wasLoading := v.snapshot.Loading
+	wasLoading := v.snapshot.Loading || len(v.snapshot.HostsThatAre(fleet.HostConnecting)) > 0
 	fromTop := v.list.Cursor - v.list.Top
 	v.snapshot = h.Snapshot()
 	switch {

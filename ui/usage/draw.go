@@ -18,13 +18,13 @@ import (
 // Draw is part of kit.View.
 func (v *View) Draw(s kit.Scene) string {
 	r := v.report
-	heading := []draw.Line{v.drawChoices(s.Width - 1)}
+	heading := []draw.Line{v.drawChoices(groupings(s.Snapshot), s.Width-1)}
 	if r != nil && len(r.faults) > 0 {
 		heading = append(heading, draw.Text(theme.Warn, " "+strings.Join(r.faults, "; ")))
 	}
 	choices := s.Rows(heading...)
 	switch {
-	case r == nil:
+	case r == nil, len(r.rows) == 0 && len(r.awaited) > 0:
 		return kit.Stack(choices, s.Below(choices).Notice("Adding up…"))
 	case len(r.rows) == 0:
 		advice := "Press " + s.Keys.Label(keyPeriod) + " for another."
@@ -40,12 +40,12 @@ func (v *View) Draw(s kit.Scene) string {
 	return kit.Stack(top, room.Fill(table.Draw(&v.list, room.Width, room.Height, row)))
 }
 
-func (v *View) drawChoices(width int) draw.Line {
+func (v *View) drawChoices(groupings []fleet.Grouping, width int) draw.Line {
 	var names []string
 	for _, period := range periods() {
 		names = append(names, period.name)
 	}
-	by := draw.Text(theme.Muted, " By ").Then(draw.Choices(fleet.Groupings(), v.query.top()))
+	by := draw.Text(theme.Muted, " By ").Then(draw.Choices(groupings, v.query.top()))
 	if len(v.above) > 0 {
 		by = nil
 		for _, level := range v.above {
@@ -65,7 +65,8 @@ func (r *report) nameOf(row fleet.UsageRow) string {
 	case spender.SessionID == "":
 		return row.Key
 	case r.query.grouping() == fleet.BySession:
-		return filepath.Base(spender.Project) + " · " + cmp.Or(spender.Name, fleet.ShortID(row.Key)+" "+fleet.TranscriptGone)
+		where := fleet.Ref{Origin: spender.Origin, ID: filepath.Base(spender.Project)}.String()
+		return where + " · " + cmp.Or(spender.Name, fleet.ShortID(row.Key)+" "+fleet.TranscriptGone)
 	case spender.AgentID == "":
 		return fleet.MainThread
 	default:
@@ -78,7 +79,8 @@ func (r *report) drawTotal() draw.Line {
 		draw.Text(theme.Bold, humanize.Spend(r.total)),
 		draw.Text(theme.Muted, humanize.Tokens(r.total)+" tokens"),
 		draw.Text(theme.Muted, humanize.Plural(r.total.Responses, "response")),
-		draw.TextIf(r.incomplete, theme.Info, "still loading"))
+		draw.TextIf(r.incomplete, theme.Info, "still loading"),
+		draw.TextIf(len(r.awaited) > 0, theme.Info, "waiting for "+strings.Join(r.awaited, ", ")))
 }
 
 // drawChart draws a column for each day or, where they do not fit, for each run of days.

@@ -13,6 +13,15 @@ type query struct {
 	group, session string // the keys of the rows that the user has gone into; empty above that
 }
 
+// groupings leaves out the last, which is by host, where there is none.
+func groupings(snapshot *fleet.Snapshot) []fleet.Grouping {
+	all := fleet.Groupings()
+	if len(snapshot.Hosts) == 0 {
+		return all[:len(all)-1]
+	}
+	return all
+}
+
 func (q query) top() fleet.Grouping { return fleet.Groupings()[q.by] }
 
 func (q query) grouping() fleet.Grouping {
@@ -53,6 +62,7 @@ type report struct {
 	firstDay   time.Time
 	incomplete bool
 	faults     []string
+	awaited    []string // hosts
 }
 
 // noonOf is the middle of the day so many before now: unlike midnight, every day has one.
@@ -71,6 +81,7 @@ func (q query) asked(now time.Time) fleet.UsageQuery {
 func newReport(usage fleet.Usage, query query, now time.Time) *report {
 	const mostDays = 3660 // a wrong clock must not make a chart of centuries
 	r := &report{query: query, rows: slices.Clone(usage.Rows), total: usage.Total, faults: usage.Faults}
+	r.awaited = usage.Awaited
 	if query.grouping().OfTime() {
 		slices.Reverse(r.rows)
 	}

@@ -91,7 +91,9 @@ func (v *View) goodForNow(h kit.Host) bool {
 	if v.report == nil || v.report.query != v.query || v.report.incomplete != h.Snapshot().Loading {
 		return false
 	}
-	if v.of == h.Snapshot().Revision {
+	if len(v.report.awaited) > 0 { // each call waits a moment for them
+		return false
+	} else if v.of == h.Snapshot().Revision {
 		return true
 	}
 	wait := refreshEvery - h.Clock().Now.Sub(v.askedAt)
@@ -155,15 +157,16 @@ func (v *View) Bindings(h kit.Host) []kit.Binding {
 			v.returnTo = 0
 		}
 	}
-	day, notADay := time.ParseInLocation(time.DateOnly, v.row().Key, h.Clock().Now.Location())
+	day, notADay := fleet.ParseDay(time.DateOnly, v.row().Key, h.Clock().Now.Location())
+	forget := fleet.Action{Kind: fleet.ActForget, Before: day, Hosts: h.Snapshot().Machines()}
 	return append([]kit.Binding{
 		keyInto.Does(func() { v.goInto(h) }).As("open").Needs(v.row().Key != "", "There is no row to open.").
 			Needs(v.query.grouping() != fleet.ByThread || !v.Selected().IsZero(), "Its transcript has been deleted."),
-		keyForget.Runs(func() tea.Cmd { return kit.Act(h, fleet.Action{Kind: fleet.ActForget, Before: day}) }).
+		keyForget.Runs(func() tea.Cmd { return kit.Act(h, forget) }).
 			Needs(notADay == nil, "Move to a day or a week first."),
 		keyOut.Does(v.goOut).As("back").Needs(len(v.above) > 0, "This is the whole report."),
-		keyNext.Does(turn(&v.query.by, 1, len(fleet.Groupings()))).As("group by"),
-		keyPrevious.Does(turn(&v.query.by, -1, len(fleet.Groupings()))),
+		keyNext.Does(turn(&v.query.by, 1, len(groupings(h.Snapshot())))).As("group by"),
+		keyPrevious.Does(turn(&v.query.by, -1, len(groupings(h.Snapshot())))),
 		keyPeriod.Does(turn(&v.query.period, 1, len(periods()))).As("period"),
 	}, kit.Moves(&v.list)...)
 }

@@ -56,7 +56,11 @@ func (p planner) capStep() (step, error) {
 		return step{}, fleet.Invalid.With(fmt.Sprintf("no cap is called %q", setting.Name))
 	}
 	c := SettableCaps()[at]
-	path := claudefs.LocalSettingsPath(setting.Dir)
+	dir, err := filepath.Abs(p.opts.WorkDir)
+	if err != nil {
+		return step{}, err
+	}
+	path := claudefs.LocalSettingsPath(dir)
 	unset := func(context.Context) (fleet.Outcome, error) {
 		if err := settingsfile.UnsetEnv(path, c.Variable); err != nil {
 			return fleet.Outcome{}, err
@@ -74,7 +78,7 @@ func (p planner) capStep() (step, error) {
 		}
 		return fleet.Outcome{
 			Message: fmt.Sprintf("Set %s to %s in %s. %s", c.Variable, setting.Value, path, effect),
-			Hint:    strings.Join(p.capCaveats(ctx, setting.Dir, c), "\n"),
+			Hint:    strings.Join(p.capCaveats(ctx, dir, c), "\n"),
 		}, nil
 	}
 	s := step{target: fleet.Ref{ID: c.Name}, take: set}

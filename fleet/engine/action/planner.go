@@ -145,7 +145,7 @@ func (p planner) inBackground(node fleet.Node) fleet.Node {
 func (p planner) stepOn(node fleet.Node) (step, error) {
 	switch {
 	case p.action.Kind == fleet.ActJump:
-		return jumpStep(node)
+		return p.jumpStep(node)
 	case (node.Sweep != nil || node.IsSession() && node.Session.SweepID != "") &&
 		(p.action.Kind == fleet.ActSay || p.action.Kind == fleet.ActWrapUp):
 		return step{}, fmt.Errorf(

@@ -57,6 +57,9 @@ func (s *Service) permit(kind fleet.ActionKind, steps []step) error {
 	return nil
 }
 
+// Permit is the part of that gate which needs no plan, for an action that another machine is to take.
+func (s *Service) Permit(kind fleet.ActionKind) error { return s.permit(kind, nil) }
+
 // underASession reports whether a live session started this process, whatever became of its environment.
 func (s *Service) underASession() bool {
 	above := map[int]bool{}

@@ -40,7 +40,7 @@ func historyFindings(ctx context.Context, opts local.Options, sessions []*count.
 		add("nothing can be added to it: "+cause, "mend that, and run `fleettop usage`")
 	}
 	if len(status.SetAside) > 0 {
-		add("it was damaged, and may lack some of "+strings.Join(status.SetAside, " and "),
+		add("it was damaged, and may have lost sessions; its old files are "+strings.Join(status.SetAside, " and "),
 			"restore "+store+" from a backup if you have one, or delete those files")
 	}
 	for _, root := range opts.Roots {

@@ -25,7 +25,8 @@ type Options struct {
 	Since    time.Time // unless it is zero, the projects written to since then are in scope too
 	ReadOnly bool
 	ByAgent  bool   // it runs inside an agent's tool call
+	HostName string // what the fleettop that this one serves calls the machine; empty if it serves none
 	Guard    bool   // this engine is the guard
 	Claude   string // the Claude Code that sweeps run by default; empty for the one on PATH
-	WorkDir  string // where sweeps run by default; empty for the current folder
+	WorkDir  string // where sweeps run by default, and caps are set; empty for the current folder
 }

@@ -41,7 +41,8 @@ func (b Books) file(sessions []*count.Spending) []*count.Spending {
 		if at < 0 {
 			at = slices.IndexFunc(b.opts.Roots, func(root string) bool {
 				inStore := func(store string) bool { return paths.Within(session.Root, store) }
-				return paths.Same(root, session.Root) || slices.ContainsFunc(claudefs.DesktopStores([]string{root}), inStore)
+				return paths.Same(root, session.Root) ||
+					slices.ContainsFunc(claudefs.DesktopStores([]string{root}), inStore)
 			})
 		}
 		filed[i] = new(*session)

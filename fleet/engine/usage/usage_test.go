@@ -161,7 +161,8 @@ func TestAForkDoesNotTakeOverWhatItsDeletedOriginalSpent(t *testing.T) {
 	first := reply("msg_0000000000001", 0, 100_000, "/shop")
 	m.write(m.root+"/projects/a/original.jsonl", first)
 	m.write(m.root+"/projects/a/fork.jsonl",
-		`{"type":"system","timestamp":"2027-01-04T10:00:00Z"}`+"\n"+first+reply("msg_0000000000002", 4000, 1000, "/shop"))
+		`{"type":"system","timestamp":"2027-01-04T10:00:00Z"}`+"\n"+first+
+			reply("msg_0000000000002", 4000, 1000, "/shop"))
 	for range 2 {
 		if got := costs(m.byCommand(fleet.BySession)); got != "original=1.5 fork=0.015" {
 			t.Error(got)
@@ -223,7 +224,8 @@ func TestAWorktreeCountsTowardItsRepositoryAfterItIsRemoved(t *testing.T) {
 	m.write(dir+"/fix/.git", "gitdir: ../shop/.git/worktrees/fix\n")
 	m.write(dir+"/shop/lib/.git", "gitdir: ../.git/modules/lib\n")
 	for i, cwd := range []string{"/shop", "/fix/src", "/shop/.claude/worktrees/113", "/shop/lib"} {
-		m.write(fmt.Sprintf("%s/projects/p%d/s%[2]d.jsonl", m.root, i), reply(fmt.Sprint("msg_000000000000", i), 0, 1000, dir+cwd))
+		m.write(fmt.Sprintf("%s/projects/p%d/s%[2]d.jsonl", m.root, i),
+			reply(fmt.Sprint("msg_000000000000", i), 0, 1000, dir+cwd))
 	}
 	for _, read := range []func(fleet.Grouping) fleet.Usage{m.byEngine, m.byCommand} {
 		if got, want := costs(read(fleet.ByProject)), dir+"/shop=0.045 "+dir+"/shop/lib=0.015"; got != want {
@@ -239,7 +241,8 @@ func TestWhatAMeterSawOutlivesItAndCountsOnce(t *testing.T) {
 	m.write(transcript, reply("msg_0000000000001", 0, 100_000, "/shop"))
 	meters := meter.NewStore(m.opts.Dirs.State)
 	seen := &fleet.Meter{ID: "m", SessionID: "s", Root: m.root, Revision: 1, Threads: []fleet.MeteredThread{{
-		ID: "s", From: morning.UnixMilli(), Readings: []fleet.Reading{{AtMilli: morning.UnixMilli(), USD: 2, SideUSD: 0.5}},
+		ID: "s", From: morning.UnixMilli(),
+		Readings: []fleet.Reading{{AtMilli: morning.UnixMilli(), USD: 2, SideUSD: 0.5}},
 	}}}
 	expect := func(when string) {
 		t.Helper()
@@ -270,12 +273,16 @@ func TestClaudeCodesOwnTotalAddsWhatLeftNoLine(t *testing.T) {
 		files []string
 		want  string
 	}{
-		"a title":       {[]string{first + total(2, 110_000) + total(2, 110_000)}, "2027-01-04=2"},
-		"other prices":  {[]string{first + total(2, 100_000)}, "2027-01-04=1.5"},
-		"a resume":      {[]string{first + total(2, 110_000) + later + total(3.75, 220_000)}, "2027-01-04=2 2027-01-05=1.75"},
+		"a title":      {[]string{first + total(2, 110_000) + total(2, 110_000)}, "2027-01-04=2"},
+		"other prices": {[]string{first + total(2, 100_000)}, "2027-01-04=1.5"},
+		"a resume": {
+			[]string{first + total(2, 110_000) + later + total(3.75, 220_000)}, "2027-01-04=2 2027-01-05=1.75",
+		},
 		"an open turn":  {[]string{first + total(2, 110_000) + later}, "2027-01-04=2 2027-01-05=1.5"},
 		"a copied file": {[]string{first + total(2, 110_000), first + total(2, 110_000)}, "2027-01-04=2"},
-		"a fork":        {[]string{first + total(2, 110_000), forked + total(3.5, 210_000)}, "2027-01-04=2 2027-01-05=1.5"},
+		"a fork": {
+			[]string{first + total(2, 110_000), forked + total(3.5, 210_000)}, "2027-01-04=2 2027-01-05=1.5",
+		},
 	} {
 		for _, projects := range []int{1, 2} {
 			m := newMachine(t, t.TempDir())
@@ -316,5 +323,49 @@ func TestARunningEngineKeepsWhatIsDeletedBetweenTwoSaves(t *testing.T) {
 	running.Wait()
 	if kept := m.byCommand(fleet.ByDay); shown.Total.Responses != 2 || kept.Total.Responses != 2 {
 		t.Errorf("%d responses were shown and %d kept, want 2", shown.Total.Responses, kept.Total.Responses)
+	}
+}
+
+func TestDeletingOneSideOfAClearChangesNothing(t *testing.T) {
+	for _, session := range []string{"09b14690*", "0414054e*"} {
+		m := newMachine(t, t.TempDir())
+		m.must(os.CopyFS(m.root, os.DirFS("../../../testdata/recordings/interactive-2.1.358/claude")))
+		before := costs(m.byCommand(fleet.BySession))
+		files, _ := filepath.Glob(m.root + "/projects/*/" + session)
+		for _, path := range files {
+			m.must(os.RemoveAll(path))
+		}
+		if after := costs(m.byCommand(fleet.BySession)); after != before || len(files) == 0 {
+			t.Errorf("%s, and without the %d files %s: %s", before, len(files), session, after)
+		}
+	}
+}
+
+func TestAnAgentThatEndedBeforeAClearLeavesTheTotalUsable(t *testing.T) {
+	m := newMachine(t, t.TempDir())
+	const agent = "/subagents/agent-a0123456789abcdef"
+	const total = `{"type":"cost-state","totalCostUSD":3.5,"modelUsage":{"m":{"outputTokens":210000}}}` + "\n"
+	m.write(m.root+"/projects/a/s1.jsonl", reply("msg_0000000000001", 0, 100_000, "/shop")+total)
+	m.write(m.root+"/projects/a/s1"+agent+".jsonl", reply("msg_0000000000002", 1, 100_000, "/shop"))
+	m.write(m.root+"/projects/a/s2"+agent+".meta.json", "{}")
+	if got := costs(m.byCommand(fleet.BySession)); got != "s1=3.5" {
+		t.Error(got)
+	}
+}
+
+func TestTheCacheLetsGoOfAProjectThatIsGone(t *testing.T) {
+	for _, gone := range []string{"/projects/-shop", "/projects/-shop/s1.jsonl"} {
+		m := newMachine(t, t.TempDir())
+		fixture.NewSession(t, m.root, "s1").Say("done")
+		m.byEngine(fleet.ByDay)
+		cached := func() bool {
+			names, _ := filepath.Glob(m.opts.Dirs.Cache + "/*")
+			return len(names) > 0
+		}
+		wasCached := cached()
+		m.must(os.RemoveAll(m.root + gone))
+		if m.byCommand(fleet.ByDay); !wasCached || cached() {
+			t.Errorf("cached: %v, and without %s: %v", wasCached, gone, cached())
+		}
 	}
 }

@@ -62,7 +62,7 @@ func TestReportAddsUpExactlyAndKeepsItemOrder(t *testing.T) {
 		"2 succeeded and 1 failed; 1 not finished",
 		"### b\n\n```text\nAPI Error: 400 *bad*\n```", "| Item | hours | count | details | Cost |",
 		"| a | 0.1 | -1 | 7 |", "| d |", "### d", long, "- Item c")
-	outcome, err := schema.NewSweep(j)
+	outcome, err := schema.NewSweep("", j)
 	if err != nil || *outcome.Count != 9007199254740992 || len(outcome.Totals) != 2 || outcome.Items[1].Result != nil {
 		t.Errorf("got %+v, %v", outcome, err)
 	}

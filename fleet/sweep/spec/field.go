@@ -248,3 +248,17 @@ func splitTools(text string) []string {
 		return r
 	}, text))
 }
+
+// HostField chooses among some machines. It is only a row of the form, since the command line has --host.
+func HostField(machines []string) Field {
+	field := Field{Name: "host", Usage: "the machine to run on, whose paths all these are", Kind: Choice, Basic: true}
+	for _, name := range machines {
+		field.Choices = append(field.Choices, fleet.HostLabel(name))
+	}
+	field.Get = func(s *Spec) string { return fleet.HostLabel(s.Host) }
+	field.parse = func(s *Spec, value string) error {
+		s.Host = machines[max(0, slices.Index(field.Choices, value))]
+		return nil
+	}
+	return field
+}

@@ -158,6 +158,7 @@ func (p Plan) Lines() []Line {
 	if s.Pilot > 0 {
 		add("Pilot", humanize.Plural(s.Pilot, "item")+" first, then a pause to review them and the projected cost")
 	}
+	add("Host", s.Host)
 	add("Folder", p.Dir)
 	return lines
 }

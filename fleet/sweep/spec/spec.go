@@ -18,6 +18,7 @@ const (
 // Spec is what a user asks of a sweep. Start from Default. Paths are relative to Dir.
 type Spec struct {
 	Name string `json:"name,omitempty"`
+	Host string `json:"-"`             // where it runs, and whose its paths are; empty for this machine
 	Dir  string `json:"dir,omitempty"` // empty for the current folder
 
 	// Exactly one of these gives the items.

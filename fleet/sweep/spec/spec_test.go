@@ -35,8 +35,11 @@ func TestEveryFieldSurvivesBeingSaved(t *testing.T) {
 	}
 	s.Steps = []Step{s.Step, {Prompt: "next"}}
 	s.Stdin = []byte("a")
+	if err := HostField([]string{"", "far"}).Set(&s, "far"); err != nil {
+		t.Fatal(err)
+	}
 	saved := s
-	saved.Trust, saved.Stdin = false, nil
+	saved.Trust, saved.Stdin, saved.Host = false, nil, ""
 	if again := parse(t, s.TOML()); !reflect.DeepEqual(again, saved) {
 		t.Errorf("saved as\n%s\nit came back as %+v", s.TOML(), again)
 	}

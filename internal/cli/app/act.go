@@ -1,16 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/safetext"
@@ -39,12 +40,16 @@ func Take(
 
 // Act confirms an action, takes it, and says what it did.
 func (a *App) Act(cmd *cobra.Command, source fleet.Source, action fleet.Action) (fleet.Outcome, error) {
+	return a.act(cmd.Context(), cmd.ErrOrStderr(), source, action)
+}
+
+func (a *App) act(ctx context.Context, out io.Writer, source fleet.Source, action fleet.Action) (fleet.Outcome, error) {
 	action.By = fleet.ByCLI
 	var consent []string
-	outcome, err := Take(cmd.Context(), source, action, func(plan fleet.Plan) error {
+	outcome, err := Take(ctx, source, action, func(plan fleet.Plan) error {
 		consent = plan.Consent
 		if plan.Ask || action.Kind == fleet.ActApprove {
-			output.Say(cmd.ErrOrStderr(), safetext.Exact(plan.Shown))
+			output.Say(out, safetext.Exact(plan.Shown))
 		}
 		if !plan.Ask {
 			return nil
@@ -52,9 +57,12 @@ func (a *App) Act(cmd *cobra.Command, source fleet.Source, action fleet.Action) 
 		return a.confirmPlan(plan)
 	})
 	if a.Yes && (err == nil || outcome.Message != "") {
-		output.Say(cmd.ErrOrStderr(), consent...)
+		output.Say(out, consent...)
 	}
-	output.Say(cmd.ErrOrStderr(), outcome.Message, outcome.Hint)
+	output.Say(out, outcome.Message, outcome.Hint)
+	if action.Everywhere() {
+		err = errors.Join(err, a.HostsFault())
+	}
 	return outcome, err
 }
 
@@ -73,20 +81,54 @@ func (a *App) confirmPlan(plan fleet.Plan) error {
 
 // LoadAndAct is Act on as much of the fleet as a scope holds, or on all of it if a target is not there.
 func (a *App) LoadAndAct(cmd *cobra.Command, scope local.Scope, action fleet.Action) error {
-	e, _, err := a.Load(cmd.Context(), scope, action.Targets...)
+	f, err := a.LoadFor(cmd.Context(), scope, action)
 	if err == nil {
-		_, err = a.Act(cmd, e, action)
+		_, err = a.Act(cmd, f, action)
 	}
 	return err
 }
 
-// Watch keeps an engine up to date until the function that it returns is called.
-func Watch(ctx context.Context, e *engine.Engine) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() { e.Run(ctx) })
-	return func() {
-		cancel()
-		running.Wait()
+// LoadFor is Load for an action. One on all machines waits for no host, so that a dead one spares nothing.
+func (a *App) LoadFor(ctx context.Context, scope local.Scope, action fleet.Action) (Fleet, error) {
+	if action.Need != "" {
+		return a.loadNeed(ctx, scope, action.Need)
+	} else if !action.Everywhere() || action.Process {
+		f, _, err := a.Load(ctx, scope, action.Targets...)
+		return f, err
 	}
+	f, err := a.Begin(ctx, scope)
+	if err != nil || f.Hosts == nil {
+		return f, cmp.Or(err, CheckSources(f.Local.Snapshot().Roots, nil))
+	}
+	if !a.Yes { // the question is the better for it
+		f.Hosts.PlanWait = 2 * time.Second
+	}
+	return f, nil
+}
+
+func (a *App) loadNeed(ctx context.Context, scope local.Scope, id string) (Fleet, error) {
+	f, err := a.Begin(ctx, scope)
+	if err != nil {
+		return f, err
+	}
+	err = a.awaitHosts(ctx, f, func(snapshot *fleet.Snapshot) bool {
+		item, err := snapshot.FindNeed(id)
+		return err == nil && strings.HasSuffix(id, item.ID)
+	})
+	snapshot := f.Snapshot()
+	return f, cmp.Or(err, CheckSources(snapshot.Roots, snapshot.Hosts))
+}
+
+// ActOnMachine takes an action that has no target: on the hosts that --host names or, with none, here.
+func (a *App) ActOnMachine(cmd *cobra.Command, scope local.Scope, action fleet.Action) error {
+	action.Hosts = a.Hosts
+	a.NoHosts = len(a.Hosts) == 0
+	f, err := a.Begin(cmd.Context(), scope)
+	if err == nil && !a.NoHosts && action.Kind != fleet.ActUpload {
+		err = a.AwaitNamedHosts(cmd.Context())
+	}
+	if err == nil {
+		_, err = a.Act(cmd, f, action)
+	}
+	return err
 }

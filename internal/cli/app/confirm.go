@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"fleettop/fleet/remote/wire"
 	"fleettop/internal/safetext"
 )
 
@@ -29,6 +30,8 @@ func IsYes(answer string) bool { return answer == "y" || answer == "yes" }
 func (a *App) Ask(question, choices string) (string, error) {
 	if a.Yes {
 		return "y", nil
+	} else if a.Caller != nil {
+		return a.Caller.Ask(wire.Request{Question: question, Choices: choices})
 	}
 	question = safetext.Block(question)
 	keyboard := os.Stdin

@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"fmt"
 )
 
 // UsageError is a mistake in a command's arguments that its own code finds.
@@ -14,3 +15,8 @@ func WrongUsage(message string) error { return UsageError{errors.New(message)} }
 
 // ErrReported fails a command that has already said why.
 var ErrReported = errors.New("failed")
+
+// ExitStatus is the failure of a command on a host, which has said why.
+type ExitStatus int
+
+func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }

@@ -12,15 +12,18 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"fleettop/fleet/engine"
-	"fleettop/fleet/engine/local"
+	"fleettop/fleet/remote/wire"
 	"fleettop/internal/config"
 	"fleettop/theme"
 	"fleettop/ui"
 )
 
-// RunUI opens the UI on an engine with these options, and adds the config to look.
-func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
+// RunUI opens the UI, and adds the config to look.
+func (a *App) RunUI(ctx context.Context, look ui.Options) error {
+	opts, err := a.Options()
+	if err != nil {
+		return err
+	}
 	// A config that does not parse must not keep anyone from a runaway: the engine shows its fault as an alert.
 	settings, _ := config.Load(opts.Dirs.Config)
 	look.ReadOnly = opts.ReadOnly
@@ -32,7 +35,12 @@ func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
 	}
 	ctx, quit := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
 	defer quit()
-	e := engine.New(opts)
+	viewer := App{Hosts: a.Hosts, NoHosts: a.NoHosts} // a command that opens the UI keeps its own lines
+	f, err := viewer.open(ctx, opts, wire.ReadAsItGoes)
+	if err != nil {
+		return err
+	}
+	defer viewer.Close()
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		// As an error, a panic lets the UI restore the terminal before it is printed.
@@ -41,12 +49,12 @@ func RunUI(ctx context.Context, opts local.Options, look ui.Options) error {
 				err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
 			}
 		}()
-		e.Run(running)
+		f.Local.Run(running)
 		return nil
 	})
 	group.Go(func() error {
 		defer quit()
-		return ui.Run(running, e, e, look)
+		return ui.Run(running, f, f, look)
 	})
 	return group.Wait()
 }

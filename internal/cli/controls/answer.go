@@ -19,8 +19,8 @@ func answering(a *app.App, kind fleet.ActionKind, cmd *cobra.Command) *cobra.Com
 	}
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) (ids []string,
 		_ cobra.ShellCompDirective) {
-		if _, snapshot, err := a.Load(cmd.Context(), local.LiveTrees); err == nil && len(args) == 0 {
-			for _, item := range snapshot.Inbox() {
+		if len(args) == 0 {
+			for _, item := range a.ToComplete(cmd.Context()).Inbox() {
 				ids = append(ids, cobra.CompletionWithDesc(item.ID, output.Shorten(item.Text, 60)))
 			}
 		}

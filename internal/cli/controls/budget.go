@@ -21,7 +21,8 @@ func budgetCommand(a *app.App) *cobra.Command {
 			"past spend included.\n" +
 			"+USD allows that much more from now. It holds with no fleettop open, " +
 			"and takes the place of a rule on the same\n" +
-			"session or subtree. Raising or removing it lifts all that it set, except the kills.",
+			"session or subtree. Raising or removing it lifts all that it set, except the kills.\n" +
+			"A day's budget is for one machine: this one, each that --host names, or that of HOST:day.",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.CompleteIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,7 +36,13 @@ func budgetCommand(a *app.App) *cobra.Command {
 				return app.UsageError{Cause: err}
 			}
 			action.Amount = amount
-			if strings.EqualFold(args[0], fleet.BudgetDay) {
+			if hosts, isDay := daysOf(args[0], a.Hosts); isDay {
+				action.Targets = nil
+				for _, host := range hosts {
+					action.Targets = append(action.Targets, fleet.DayOn(host))
+				}
+				a.Hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == "" })
+				a.NoHosts = len(a.Hosts) == 0
 				return a.LoadAndAct(cmd, local.Today, action)
 			}
 			return a.LoadAndAct(cmd, local.LiveProjects, action)
@@ -47,4 +54,18 @@ func budgetCommand(a *app.App) *cobra.Command {
 		cobra.FixedCompletions([]string{"kill", "pause", "freeze", "warn", "wrap-up"},
 			cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// daysOf returns the machines whose day a target names, if it names a day.
+func daysOf(target string, named []string) (hosts []string, isDay bool) {
+	at := strings.LastIndexByte(target, ':')
+	switch {
+	case !strings.EqualFold(target[at+1:], fleet.BudgetDay):
+		return nil, false
+	case at > 0 && target[:at] != fleet.ThisMachine:
+		return []string{target[:at]}, true
+	case at < 0 && len(named) > 0:
+		return slices.Clone(named), true
+	}
+	return []string{""}, true
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/doctor"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
@@ -14,20 +13,21 @@ func hooksCommand(a *app.App) *cobra.Command {
 	change := func(use, short string, kind fleet.ActionKind) *cobra.Command {
 		return &cobra.Command{
 			Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-				opts, err := a.Options()
-				if err == nil {
-					_, err = a.Act(cmd, engine.New(opts), fleet.Action{Kind: kind})
-				}
-				return err
+				return a.ActOnMachine(cmd, local.LiveTrees, fleet.Action{Kind: kind})
 			},
 		}
 	}
 	status := func(cmd *cobra.Command, _ []string) error {
-		e, snapshot, err := a.Load(cmd.Context(), local.LiveTrees)
-		if err != nil {
-			return err
-		}
-		return app.PrintFindings(doctor.InstallFindings(e.Options(), snapshot))
+		return a.HereAndOnHosts(cmd.Context(), cmd.OutOrStdout(), func() error {
+			e, err := a.Read(cmd.Context(), local.LiveTrees)
+			if err == nil {
+				err = app.CheckSources(e.Snapshot().Roots, nil)
+			}
+			if err != nil {
+				return err
+			}
+			return app.PrintFindings(doctor.InstallFindings(e.Options(), e.Snapshot()))
+		})
 	}
 	cmd := &cobra.Command{
 		Use: "hooks", Short: "Install, remove or check the hook and the plugin that stop agents", Args: cobra.NoArgs,

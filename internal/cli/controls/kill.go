@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/coverage"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
@@ -100,12 +99,13 @@ func wrapUpCommand(a *app.App) *cobra.Command {
 
 // stop takes an action that stops things, and can wait to see that they do.
 func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error {
-	e, before, err := a.Load(cmd.Context(), local.LiveTrees, action.Targets...)
+	e, err := a.LoadFor(cmd.Context(), local.LiveTrees, action)
 	if err != nil {
 		return err
 	}
+	before := e.Snapshot()
 	if wait || !a.Yes { // the fleet also changes while the user thinks
-		defer app.Watch(cmd.Context(), e)()
+		defer e.Watch(cmd.Context())()
 	}
 	outcome, err := a.Act(cmd, e, action)
 	if len(outcome.Stopping) > 0 && wait {
@@ -118,7 +118,7 @@ func stop(a *app.App, cmd *cobra.Command, action fleet.Action, wait bool) error 
 	return err
 }
 
-func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome, patience time.Duration) error {
+func awaitStops(cmd *cobra.Command, e app.Fleet, outcome fleet.Outcome, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(cmd.Context(), patience)
 	defer cancel()
 	began := time.Now()
@@ -129,6 +129,11 @@ func awaitStops(cmd *cobra.Command, e *engine.Engine, outcome fleet.Outcome, pat
 			took := time.Since(began).Seconds()
 			output.Say(cmd.ErrOrStderr(), fmt.Sprintf("%d stopped in %.1f s", progress.Total, took))
 			return nil
+		}
+		isCutOff := func(node fleet.Node) bool { return snapshot.Host(node.Origin().Host).Err() != nil }
+		if reachable := slices.DeleteFunc(slices.Clone(progress.Awaited), isCutOff); len(reachable) == 0 {
+			return fmt.Errorf("%d not yet seen to stop. The stop stands, but %w",
+				len(progress.Awaited), snapshot.Host(progress.Awaited[0].Origin().Host).Err())
 		}
 		if len(progress.Ignored) > 0 {
 			problem := coverage.DidNotTake(progress.Ignored[0])
@@ -158,10 +163,12 @@ func mentionKilled(cmd *cobra.Command, snapshot *fleet.Snapshot, wrapped []fleet
 }
 
 // mentionShells points at the commands that ended agents have left running.
-func mentionShells(cmd *cobra.Command, e *engine.Engine, before *fleet.Snapshot) {
-	shells, _ := e.Shells(cmd.Context(), fleet.Ref{})
+func mentionShells(cmd *cobra.Command, e app.Fleet, before *fleet.Snapshot) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), time.Second) // a host may have fallen silent
+	defer cancel()
+	shells, _ := e.Shells(ctx, fleet.Ref{})
 	shells = slices.DeleteFunc(shells, func(shell fleet.Shell) bool {
-		node, err := before.Find(fleet.Ref{ID: shell.SessionID})
+		node, err := before.Find(fleet.Ref{Origin: fleet.Origin{Host: shell.Host}, ID: shell.SessionID})
 		return !shell.LeftOver || err != nil || !node.Session.Live()
 	})
 	if len(shells) > 0 {

@@ -1,11 +1,16 @@
 package controls
 
 import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"fleettop/fleet"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
@@ -25,10 +30,15 @@ func logCommand(a *app.App) *cobra.Command {
 			}
 			store := opts.Installer().Store
 			if debug {
-				output.Say(cmd.OutOrStdout(), store.DebugLines(int(count))...)
-				return nil
+				return a.HereAndOnHosts(cmd.Context(), cmd.OutOrStdout(), func() error {
+					output.Say(cmd.OutOrStdout(), store.DebugLines(int(count))...)
+					return nil
+				})
 			}
-			entries := store.Log(int(count))
+			entries, err := withHostsLogs(a, cmd, store.Log(int(count)), int(count))
+			if err != nil {
+				return err
+			}
 			if asJSON {
 				for _, entry := range entries {
 					if err := output.JSON(cmd.OutOrStdout(), schema.LogEntry(entry), false); err != nil {
@@ -44,7 +54,7 @@ func logCommand(a *app.App) *cobra.Command {
 			rows := output.Table{Align: "lllll"}
 			rows.Add("TIME", "BY", "ACTION", "TARGET", "OUTCOME")
 			for _, entry := range entries {
-				rows.Add(entry.At.Local().Format(time.DateTime), entry.By, string(entry.Action), entry.Target,
+				rows.Add(entry.At.Local().Format(time.DateTime), entry.By, string(entry.Action), entry.Ref().String(),
 					strings.TrimSuffix(entry.Outcome+" — "+entry.Reason, " — "))
 			}
 			return rows.Print(cmd.OutOrStdout())
@@ -55,4 +65,23 @@ func logCommand(a *app.App) *cobra.Command {
 	cmd.Flags().BoolVar(&debug, "debug", false, "print what the gate held or refused, and every fault of enforcement")
 	cmd.MarkFlagsMutuallyExclusive("json", "debug")
 	return cmd
+}
+
+// withHostsLogs returns the last entries of all machines.
+func withHostsLogs(a *app.App, cmd *cobra.Command, entries []fleet.LogEntry, count int) ([]fleet.LogEntry, error) {
+	wait, err := a.OnEveryHost(cmd.Context(), "log", "--json", "--lines", strconv.Itoa(count))
+	for _, printed := range wait() {
+		if printed.Err != nil {
+			output.Say(cmd.ErrOrStderr(), "fleettop: "+printed.Err.Error())
+		}
+		for line := range bytes.Lines(printed.Stdout) {
+			var entry fleet.LogEntry
+			if json.Unmarshal(line, &entry) == nil {
+				entry.Host = printed.Host
+				entries = append(entries, entry)
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b fleet.LogEntry) int { return a.At.Compare(b.At) })
+	return entries[max(0, len(entries)-count):], err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
@@ -54,7 +53,7 @@ func shellsCommand(a *app.App) *cobra.Command {
 					state = "left behind"
 				}
 				rows.Add(strconv.Itoa(shell.PID), humanize.Duration(time.Since(shell.Started)),
-					fmt.Sprintf("%.8s", shell.SessionID),
+					fleet.Ref{Origin: fleet.Origin{Host: shell.Host}, ID: shell.SessionID}.Short(),
 					cmp.Or(shell.AgentID, "-"), state, fmt.Sprintf("%.200s", shell.Command))
 			}
 			return rows.Print(cmd.OutOrStdout())
@@ -66,13 +65,16 @@ func shellsCommand(a *app.App) *cobra.Command {
 	return cmd
 }
 
-func endShells(a *app.App, cmd *cobra.Command, e *engine.Engine, shells []fleet.Shell, pids []int) error {
+func endShells(a *app.App, cmd *cobra.Command, e app.Fleet, shells []fleet.Shell, pids []int) error {
 	action := fleet.Action{Kind: fleet.ActEndShells}
 	for _, pid := range slices.Compact(slices.Sorted(slices.Values(pids))) {
 		at := slices.IndexFunc(shells, func(shell fleet.Shell) bool { return shell.PID == pid })
 		if at < 0 {
 			return fmt.Errorf("pid %d is not an agent's shell, so nothing was signalled; `fleettop shells` lists them",
 				pid)
+		}
+		if slices.ContainsFunc(shells[at+1:], func(shell fleet.Shell) bool { return shell.PID == pid }) {
+			return fmt.Errorf("pid %d is a shell on several machines, so nothing was signalled; name its session", pid)
 		}
 		action.Shells = append(action.Shells, shells[at])
 	}

@@ -44,7 +44,8 @@ func CapsCommand(a *app.App) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				chosen = selection{{Session: &fleet.Session{Cwd: dir, Caps: e.Options().CapsIn(cmd.Context(), dir)}}}
+				caps := e.Local.Options().CapsIn(cmd.Context(), dir)
+				chosen = selection{{Session: &fleet.Session{Cwd: dir, Caps: caps}}}
 			}
 			if asJSON {
 				return output.JSON(os.Stdout, newCapsReport(chosen), app.IsTerminal(os.Stdout))
@@ -61,7 +62,8 @@ func newCapsReport(chosen selection) schema.CapsReport {
 	report := schema.CapsReport{Schema: schema.Version}
 	for _, node := range chosen {
 		report.Sessions = append(report.Sessions, schema.SessionCaps{
-			ID: schema.OrNull(node.Session.ID), Cwd: node.Session.Cwd, Caps: schema.NewCaps(node.Session.Caps),
+			ID: schema.OrNull(node.Session.ID), Host: schema.OrNull(node.Session.Host),
+			Cwd: node.Session.Cwd, Caps: schema.NewCaps(node.Session.Caps),
 		})
 	}
 	return report
@@ -85,7 +87,7 @@ func printCaps(chosen selection) error {
 			t.Add("No session is live. A new one in " + s.Cwd + " would have:")
 		} else {
 			t.Add(fmt.Sprintf("%s · %s · %s · %s",
-				fleet.ShortID(s.ID), output.Shorten(s.Title, nameWidth), s.Version, s.Status))
+				s.Ref().Short(), output.Shorten(s.Title, nameWidth), s.Version, s.Status))
 		}
 		t.Add("  CAP", "USED", "LIMIT", "SOURCE")
 		row("concurrency", s.Running, s.Caps.Concurrency)
@@ -139,17 +141,8 @@ func capsSetCommand(a *app.App) *cobra.Command {
 			if err := chosen.Check(args[1]); err != nil {
 				return app.UsageError{Cause: err}
 			}
-			dir, err := os.Getwd()
-			if err != nil {
-				return err
-			}
-			e, err := a.Read(cmd.Context(), local.Everything)
-			if err != nil {
-				return err
-			}
-			setting := fleet.CapSetting{Dir: dir, Name: chosen.Name, Value: args[1]}
-			_, err = a.Act(cmd, e, fleet.Action{Kind: fleet.ActSetCap, Cap: setting})
-			return err
+			setting := fleet.CapSetting{Name: chosen.Name, Value: args[1]}
+			return a.ActOnMachine(cmd, local.Everything, fleet.Action{Kind: fleet.ActSetCap, Cap: setting})
 		},
 	}
 }

@@ -43,11 +43,14 @@ func parseDate(flag, text string, now time.Time) (at time.Time, isDay bool, err 
 	if back, err := time.ParseDuration(text); err == nil && back > 0 {
 		return now.Add(-back), false, nil
 	}
-	for _, layout := range []string{
-		time.DateOnly, "20060102", time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04:05",
-	} {
+	for _, layout := range []string{time.DateOnly, "20060102"} {
+		if at, err := fleet.ParseDay(layout, text, now.Location()); err == nil {
+			return at, true, nil
+		}
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
 		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
-			return at, !strings.Contains(layout, "T"), nil
+			return at, false, nil
 		}
 	}
 	const format = "%s takes a date such as 2027-01-31, today, or a time back such as 7d or 12h, not %q"

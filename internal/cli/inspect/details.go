@@ -24,12 +24,13 @@ func printDetails(w io.Writer, snapshot *fleet.Snapshot, node fleet.Node, detail
 		}
 	}
 	named := func(id string) string {
-		if other, err := snapshot.Find(fleet.Ref{ID: id}); err == nil {
+		if other, err := snapshot.Find(fleet.Ref{Origin: session.Origin, ID: id}); err == nil {
 			return id + " " + other.Label()
 		}
 		return id
 	}
 	field("ID", node.ID()+" "+node.Label())
+	field("Host", session.Host)
 	if agent := node.Agent; agent != nil {
 		field("Status", node.Status())
 		field("Error", agent.Error)

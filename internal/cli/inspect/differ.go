@@ -11,14 +11,17 @@ import (
 
 // differ turns a run of snapshots into events. What ended before since is history, and gives none.
 type differ struct {
-	since, logged time.Time
-	sessions      map[fleet.Ref]*fleet.Session
-	sweeps        map[string]schema.SweepProgress
-	events        []schema.Event
+	since    time.Time
+	logged   map[string]time.Time // by host
+	hosts    []fleet.Host
+	sessions map[fleet.Ref]*fleet.Session
+	sweeps   map[fleet.Ref]schema.SweepProgress
+	events   []schema.Event
 }
 
 func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 	d.events = nil
+	d.compareHosts(snapshot.Hosts)
 	sessions := map[fleet.Ref]*fleet.Session{}
 	for _, session := range snapshot.Sessions {
 		before := d.sessions[session.Ref()]
@@ -27,25 +30,28 @@ func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 		}
 		sessions[session.Ref()] = session
 		if before == nil || session.Revision != before.Revision {
-			d.compareSession(snapshot, cmp.Or(before, &fleet.Session{}), session)
+			d.compareSession(cmp.Or(before, &fleet.Session{}), session)
 		}
 	}
 	for ref, gone := range d.sessions {
 		if sessions[ref] == nil && gone.Live() { // its files were deleted, or it ended before its first prompt
 			ended := &fleet.Session{
 				Thread: fleet.Thread{ID: ref.ID}, Title: gone.Title, Cwd: gone.Cwd, Version: gone.Version,
-				Status: fleet.SessionEnded,
+				Status: fleet.SessionEnded, Origin: gone.Origin,
 			}
-			d.compareSession(snapshot, gone, ended)
+			d.compareSession(gone, ended)
 		}
 	}
 	d.sessions = sessions
 	d.compareSweeps(snapshot.Sweeps)
+	if d.logged == nil {
+		d.logged = map[string]time.Time{}
+	}
 	for _, entry := range snapshot.Control.Log {
-		if entry.At.After(d.logged) {
-			d.logged = entry.At
+		if entry.At.After(cmp.Or(d.logged[entry.Host], d.since)) {
+			d.logged[entry.Host] = entry.At
 			d.events = append(d.events, schema.Event{
-				Type: "action", ID: entry.Target,
+				Type: "action", ID: entry.Target, Host: entry.Host,
 				Action: &schema.Action{
 					By: entry.By, Action: entry.Action, Target: entry.Target, Reason: entry.Reason,
 					Outcome: entry.Outcome,
@@ -56,7 +62,24 @@ func (d *differ) next(snapshot *fleet.Snapshot) []schema.Event {
 	return d.events
 }
 
-func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Session) {
+func (d *differ) compareHosts(hosts []fleet.Host) {
+	for i, host := range hosts {
+		var before fleet.HostStatus
+		if d.hosts != nil {
+			before = d.hosts[i].Status
+		}
+		if host.Status != before {
+			d.events = append(d.events, schema.Event{
+				Type: "host", ID: host.Name, Host: host.Name, Status: string(host.Status), Previous: string(before),
+				Link: new(schema.NewHost(host)),
+			})
+		}
+	}
+	d.hosts = hosts
+}
+
+func (d *differ) compareSession(before, now *fleet.Session) {
+	first := len(d.events)
 	if before.Status != now.Status {
 		d.events = append(d.events, schema.Event{
 			Type: "session", ID: now.ID, Status: string(now.Status), Previous: string(before.Status),
@@ -77,7 +100,7 @@ func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Ses
 		if isNews(run.ID, run.Status, run.Ended) {
 			d.events = append(d.events, schema.Event{
 				Type: "workflow", ID: run.ID, Status: string(run.Status), Previous: string(was[run.ID]),
-				Workflow: new(schema.NewWorkflow(run)),
+				Workflow: new(schema.NewWorkflow(now.Host, run)),
 			})
 		}
 	}
@@ -85,7 +108,7 @@ func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Ses
 		if isNews(agent.ID, agent.Status, agent.Ended) {
 			d.events = append(d.events, schema.Event{
 				Type: "agent", ID: agent.ID, Status: string(agent.Status), Previous: string(was[agent.ID]),
-				Agent: new(schema.NewAgent(agent)),
+				Agent: new(schema.NewAgent(now.Host, agent)),
 			})
 		}
 	}
@@ -94,6 +117,9 @@ func (d *differ) compareSession(snapshot *fleet.Snapshot, before, now *fleet.Ses
 	}
 	d.newWarnings("warning_cleared", now.Warnings, before.Warnings)
 	d.newWarnings("warning", before.Warnings, now.Warnings)
+	for i := range d.events[first:] {
+		d.events[first+i].Host = now.Host
+	}
 }
 
 // newWarnings reports those of some warnings that are not among known. A warning stays the same
@@ -117,19 +143,20 @@ func (d *differ) newWarnings(eventType string, known, some []fleet.Warning) {
 }
 
 func (d *differ) compareSweeps(sweeps []*fleet.Sweep) {
-	now := map[string]schema.SweepProgress{}
+	now := map[fleet.Ref]schema.SweepProgress{}
 	for _, s := range sweeps {
-		before := d.sweeps[s.ID]
+		before := d.sweeps[s.Ref()]
 		if before.ID == "" && !s.Live() && s.Ended.Before(d.since) {
 			continue
 		}
-		now[s.ID] = schema.SweepProgress{
+		now[s.Ref()] = schema.SweepProgress{
 			ID: s.ID, Status: s.Status, Wave: s.Wave, Total: len(s.Items), Succeeded: s.Succeeded,
 			Unchanged: s.Unchanged, Failed: s.Failed, CostUSD: s.CostUSD,
 		}
-		if progress := now[s.ID]; progress != before {
+		if progress := now[s.Ref()]; progress != before {
 			d.events = append(d.events, schema.Event{
 				Type: "sweep", ID: s.ID, Status: string(s.Status), Previous: string(before.Status), Sweep: &progress,
+				Host: s.Host,
 			})
 		}
 	}

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet/engine/doctor"
@@ -13,19 +15,24 @@ func DoctorCommand(a *app.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works here, what does not, and the fix",
-		Long: "Check the Claude folders, Claude Code, the hook, rules, the watcher, damaged files, the history and prices.\n" +
+		Long: "Check the Claude folders, Claude Code, the hook, rules, the watcher, damaged files,\n" +
+			"the history and prices, here and on each host.\n" +
 			"It changes nothing, and exits with 1 if a line says FAIL.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			e, err := a.Read(cmd.Context(), local.Everything)
-			if err != nil {
-				return err
-			}
-			spent, _, err := e.Spendings(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return app.PrintFindings(doctor.Findings(cmd.Context(), e.Options(), e.Snapshot(), spent))
+			return a.HereAndOnHosts(cmd.Context(), cmd.OutOrStdout(), func() error { return examine(cmd.Context(), a) })
 		},
 	}
+}
+
+func examine(ctx context.Context, a *app.App) error {
+	e, err := a.Read(ctx, local.Everything)
+	if err != nil {
+		return err
+	}
+	spent, _, err := e.Spendings(ctx)
+	if err != nil {
+		return err
+	}
+	return app.PrintFindings(doctor.Findings(ctx, e.Options(), e.Snapshot(), spent))
 }

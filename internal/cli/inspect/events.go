@@ -30,16 +30,23 @@ func EventsCommand(a *app.App) *cobra.Command {
 }
 
 func events(ctx context.Context, a *app.App) error {
-	e, snapshot, err := a.Load(ctx, local.LiveProjects)
+	e, err := a.Begin(ctx, local.LiveProjects)
 	if err != nil {
 		return err
 	}
-	defer app.Watch(ctx, e)()
+	snapshot := e.Snapshot()
+	if e.Hosts == nil { // with some, events of type host say what cannot be read
+		if err := app.CheckSources(snapshot.Roots, nil); err != nil {
+			return err
+		}
+	}
+	defer e.Watch(ctx)()
 	out := bufio.NewWriter(os.Stdout)
-	changes := differ{since: snapshot.At, logged: snapshot.At}
-	for first := true; ; first = false {
+	changes := differ{since: snapshot.At}
+	for ready := false; ; {
 		events := changes.next(snapshot)
-		if first {
+		if !ready && len(snapshot.HostsThatAre(fleet.HostConnecting)) == 0 {
+			ready = true
 			events = append(events, schema.Event{Type: "ready"})
 		}
 		for _, ev := range events {

@@ -27,11 +27,7 @@ func HistoryCommand(a *app.App) *cobra.Command {
 			} else if at.IsZero() {
 				return app.WrongUsage("--before needs a date")
 			}
-			e, err := a.Read(cmd.Context(), local.LiveTrees)
-			if err == nil {
-				_, err = a.Act(cmd, e, fleet.Action{Kind: fleet.ActForget, Before: at})
-			}
-			return err
+			return a.ActOnMachine(cmd, local.LiveTrees, fleet.Action{Kind: fleet.ActForget, Before: at})
 		},
 	}
 	forget.Flags().StringVar(&before, "before", "", "the first `date` to keep (2027-01-31), or a time back (90d)")

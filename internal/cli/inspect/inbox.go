@@ -64,7 +64,7 @@ func printInbox(w io.Writer, snapshot *fleet.Snapshot, recap fleet.Recap) error 
 		t.Add("ID", "KIND", "WAITED", "PROJECT", "WHO")
 	}
 	for _, item := range items {
-		t.Add(item.ID, string(item.Kind), humanize.Duration(max(0, snapshot.At.Sub(item.Since))), item.Project(),
+		t.Add(item.ID, string(item.Kind), humanize.Duration(max(0, snapshot.At.Sub(item.Since))), item.Node.Where(),
 			output.Shorten(item.Node.Name(), nameWidth))
 		if !item.Blocks() || !item.Prompt.Open() {
 			t.Add("", output.Shorten(item.Text, wordsWidth))

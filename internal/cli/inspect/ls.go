@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,8 +72,12 @@ func List(ctx context.Context, a *app.App, ids []string, opts ListOptions) error
 		_, err = fmt.Println(line.fill(snapshot, chosen))
 		return err
 	case len(chosen) == 0 && opts.all:
+		var folders []string
+		for _, root := range snapshot.Roots {
+			folders = append(folders, fleet.OnHost(root.Host, root.Path))
+		}
 		fmt.Fprintf(os.Stderr, "No sessions in %s. `fleettop demo` shows a simulated fleet.\n",
-			safetext.Line(snapshot.Roots[0].Path))
+			safetext.Line(strings.Join(folders, ", ")))
 	case len(chosen) == 0:
 		fmt.Fprintln(os.Stderr, "No live sessions. `fleettop ls --all` lists those that have ended.")
 	default:

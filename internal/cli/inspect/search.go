@@ -11,12 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleettop/fleet"
-	"fleettop/fleet/engine"
+	"fleettop/fleet/remote"
 	"fleettop/internal/cli/app"
 	"fleettop/internal/cli/output"
 	"fleettop/internal/cli/schema"
 	"fleettop/internal/safetext"
-	claudefs "fleettop/sessionfs/claude"
 )
 
 // SearchCommand is `fleettop search`.
@@ -36,19 +35,19 @@ func SearchCommand(a *app.App) *cobra.Command {
 			if strings.TrimSpace(query.Text+query.File) == "" || query.Limit < 0 {
 				return app.WrongUsage("give a text to find or a --file, and a --limit that is not below 0")
 			}
-			if strings.HasPrefix(query.File, "../") || strings.HasPrefix(query.File, "./") {
+			if strings.HasPrefix(query.File, "../") {
 				query.File, _ = filepath.Abs(query.File) // without a working folder, it finds nothing
 			}
-			opts, err := a.Options()
+			e, err := a.Open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			for _, root := range opts.Roots {
-				if err := claudefs.CheckRoot(root); err != nil {
-					search.Unread = append(search.Unread, err.Error())
+			for _, root := range e.Local.Options().CheckRoots() {
+				if root.Error != "" && (e.Hosts == nil || !remote.IsNeedless(root)) {
+					search.Unread = append(search.Unread, root.Path+": "+root.Error)
 				}
 			}
-			for e := engine.New(opts); !search.Done; {
+			for !search.Done {
 				page, err := e.Search(cmd.Context(), *query)
 				if err != nil {
 					return err
@@ -75,7 +74,7 @@ func printHits(search *fleet.Search, asJSON bool) error {
 	t := output.Table{Align: "lllll"}
 	t.Add("WHEN", "ID", "PROJECT", "IN", "TEXT")
 	for _, hit := range search.Hits {
-		id := cmp.Or(hit.AgentID, fleet.ShortID(hit.SessionID))
+		id := fleet.Ref{Origin: hit.Thread.Origin, ID: cmp.Or(hit.AgentID, hit.SessionID)}.Short()
 		t.Add(hit.At.Local().Format("2006-01-02 15:04"), id, filepath.Base(hit.Folder), hit.Where(), hit.Text)
 	}
 	if search.More {

@@ -19,7 +19,7 @@ func Choose(snapshot *fleet.Snapshot, ids []string, all bool) (selection, error)
 		} else if node.Sweep == nil {
 			return selection{node}, nil
 		}
-		keep = func(s *fleet.Session) bool { return s.SweepID == node.Sweep.ID }
+		keep = func(s *fleet.Session) bool { return s.SweepID == node.Sweep.ID && s.Origin == node.Sweep.Origin }
 	}
 	var chosen selection
 	for _, session := range snapshot.Sessions {

@@ -38,7 +38,7 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 	}
 	for _, budget := range snapshot.Control.Budgets {
 		if budget.Fired {
-			p.Add(fleet.ShortID(budget.Target), fmt.Sprintf("spent: %s of %s, then %s (%s)",
+			p.Add(budget.Ref().Short(), fmt.Sprintf("spent: %s of %s, then %s (%s)",
 				humanize.USD(budget.Used), humanize.USD(budget.Max), budget.Then, budget.By))
 		}
 	}
@@ -50,17 +50,18 @@ func printTree(w io.Writer, snapshot *fleet.Snapshot, chosen selection) error {
 
 // nodes adds what was chosen. A sweep's workers stand together, where the first of them would.
 func (p *treePrinter) nodes(chosen selection, sweeps []*fleet.Sweep) {
-	sweepOf := map[string]*fleet.Sweep{}
+	byRef := map[fleet.Ref]*fleet.Sweep{}
 	for _, sweep := range sweeps {
-		sweepOf[sweep.ID] = sweep
+		byRef[sweep.Ref()] = sweep
 	}
+	sweepOf := func(s *fleet.Session) *fleet.Sweep { return byRef[fleet.Ref{Origin: s.Origin, ID: s.SweepID}] }
 	workers := map[*fleet.Sweep][]*fleet.Session{}
 	for _, node := range chosen {
-		sweep := sweepOf[node.Session.SweepID]
+		sweep := sweepOf(node.Session)
 		workers[sweep] = append(workers[sweep], node.Session)
 	}
 	for _, node := range chosen {
-		switch sweep := sweepOf[node.Session.SweepID]; {
+		switch sweep := sweepOf(node.Session); {
 		case !node.IsSession():
 			p.branch(node, "", "")
 		case sweep == nil:
@@ -119,7 +120,9 @@ func (p *treePrinter) row(node fleet.Node, prefix string) {
 	doing := output.Shorten(nowText(node), nowWidth)
 	id := node.ID()
 	if node.IsSession() {
-		id = fleet.ShortID(id)
+		id = node.Ref().Short()
+	} else if node.Sweep != nil {
+		id = node.Ref().String()
 	}
 	p.Add(id, name, node.Status(), model, tokens, ownCost, humanize.Spend(node.Spend()), age, doing)
 }

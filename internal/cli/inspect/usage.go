@@ -133,7 +133,8 @@ func printUsage(r *schema.UsageReport, w io.Writer) error {
 		name := row.Key
 		if r.By == fleet.BySession {
 			title := cmp.Or(row.Title, fleet.TranscriptGone)
-			name = fleet.ShortID(row.Key) + " " + output.Shorten(filepath.Base(row.Project)+" · "+title, nameWidth)
+			id := fleet.Ref{Origin: fleet.Origin{Host: row.Host}, ID: row.Key}.Short()
+			name = id + " " + output.Shorten(filepath.Base(row.Project)+" · "+title, nameWidth)
 		}
 		add(name, row.Spend, bar)
 	}

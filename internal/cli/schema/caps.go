@@ -9,6 +9,7 @@ type CapsReport struct {
 // SessionCaps is the caps of one session, or of one that would start in a folder.
 type SessionCaps struct {
 	ID   *string `json:"id"`
+	Host *string `json:"host"`
 	Cwd  string  `json:"cwd"`
 	Caps Caps    `json:"caps"`
 }

@@ -12,6 +12,7 @@ type Event struct {
 	At       time.Time      `json:"at"`
 	Type     string         `json:"type"`
 	ID       string         `json:"id,omitempty"`
+	Host     string         `json:"host,omitempty"`
 	Status   string         `json:"status,omitempty"`
 	Previous string         `json:"previous,omitempty"`
 	Session  *Session       `json:"session,omitempty"`
@@ -21,6 +22,7 @@ type Event struct {
 	Warning  *Warning       `json:"warning,omitempty"`
 	Spend    *Spend         `json:"spend,omitempty"`
 	Action   *Action        `json:"action,omitempty"`
+	Link     *Host          `json:"link,omitempty"`
 }
 
 // SweepProgress is a sweep in an Event.

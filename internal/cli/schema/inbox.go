@@ -17,6 +17,7 @@ type Inbox struct {
 type InboxItem struct {
 	ID        string         `json:"id"`
 	Kind      fleet.NeedKind `json:"kind"`
+	Host      *string        `json:"host"`
 	SessionID *string        `json:"session_id"`
 	AgentID   *string        `json:"agent_id"`
 	SweepID   *string        `json:"sweep_id"`
@@ -63,6 +64,7 @@ func NewInbox(items []fleet.InboxItem, recap fleet.Recap) Inbox {
 func newInboxItem(item fleet.InboxItem) InboxItem {
 	shown := InboxItem{
 		ID: item.ID, Kind: item.Kind, AgentID: OrNull(item.AgentID), Since: item.Since.UTC(), Text: item.Text,
+		Host:    OrNull(item.Node.Origin().Host),
 		Project: item.Project(), Questions: []Question{}, Closed: OrNull(item.WhyClosed()),
 	}
 	if item.Node.Sweep != nil {

@@ -20,6 +20,7 @@ type Listing struct {
 	Warnings       []Warning  `json:"warnings"`
 	Budgets        []Budget   `json:"budgets"`
 	Quota          []Quota    `json:"quota"`
+	Hosts          []Host     `json:"hosts"`
 }
 
 // Thread is what a Session and an Agent have in common.
@@ -37,12 +38,14 @@ type Thread struct {
 
 // Session is a session in a Listing.
 type Session struct {
-	ID      string              `json:"id"`
-	Title   string              `json:"title"`
-	Cwd     string              `json:"cwd"`
-	Version string              `json:"version"`
-	Status  fleet.SessionStatus `json:"status"`
-	PID     *int                `json:"pid"`
+	ID       string              `json:"id"`
+	Host     *string             `json:"host"`
+	Provider fleet.Provider      `json:"provider"`
+	Title    string              `json:"title"`
+	Cwd      string              `json:"cwd"`
+	Version  string              `json:"version"`
+	Status   fleet.SessionStatus `json:"status"`
+	PID      *int                `json:"pid"`
 	Thread
 	ReportedCostUSD *float64     `json:"reported_cost_usd"`
 	Running         int          `json:"running"`
@@ -74,6 +77,7 @@ type Caps struct {
 type Agent struct {
 	ID          string          `json:"id"`
 	SessionID   string          `json:"session_id"`
+	Host        *string         `json:"host"`
 	ParentID    *string         `json:"parent_id"`
 	Depth       int             `json:"depth"`
 	Kind        fleet.AgentKind `json:"kind"`
@@ -94,6 +98,7 @@ type Agent struct {
 type Workflow struct {
 	ID          string       `json:"id"`
 	SessionID   string       `json:"session_id"`
+	Host        *string      `json:"host"`
 	Name        string       `json:"name"`
 	Status      fleet.Status `json:"status"`
 	Running     int          `json:"running"`
@@ -116,6 +121,7 @@ type Budget struct {
 	Then     fleet.BudgetAction `json:"then"`
 	Source   string             `json:"source"`
 	Fired    bool               `json:"fired"`
+	Host     *string            `json:"host"`
 }
 
 // Quota is one of a subscription's windows.
@@ -123,6 +129,7 @@ type Quota struct {
 	Kind        string    `json:"kind"`
 	PercentUsed float64   `json:"percent_used"`
 	ResetsAt    time.Time `json:"resets_at"`
+	Host        *string   `json:"host"`
 }
 
 func newThread(t *fleet.Thread) Thread {
@@ -144,8 +151,8 @@ func NewSession(s *fleet.Session) Session {
 		ID: s.ID, Title: s.Title, Cwd: s.Cwd, Version: s.Version, Status: s.Status, Thread: newThread(&s.Thread),
 		ReportedCostUSD: s.ReportedCostUSD, Running: s.Running, Spawned: len(s.Agents), Depth: s.Depth,
 		RefusedSpawns: s.RefusedSpawns, Caps: NewCaps(s.Caps), ForkedFrom: OrNull(s.ForkedFrom),
-		SweepID: OrNull(s.SweepID),
-		Route:   OrNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
+		SweepID: OrNull(s.SweepID), Host: OrNull(s.Host), Provider: s.Provider,
+		Route: OrNull(s.Route), Frozen: s.Frozen, Paused: s.Pausing,
 		Halted: s.Halted, Unreachable: OrNull(s.Unreachable), Error: OrNull(s.Error),
 		LastReply: OrNull(s.LastReply),
 	}
@@ -156,9 +163,10 @@ func NewSession(s *fleet.Session) Session {
 }
 
 // NewAgent describes an agent.
-func NewAgent(a *fleet.Agent) Agent {
+func NewAgent(host string, a *fleet.Agent) Agent {
 	return Agent{
-		ID: a.ID, SessionID: a.SessionID, ParentID: OrNull(a.ParentID), Depth: a.Depth, Kind: a.Kind, Type: a.Type,
+		Host: OrNull(host),
+		ID:   a.ID, SessionID: a.SessionID, ParentID: OrNull(a.ParentID), Depth: a.Depth, Kind: a.Kind, Type: a.Type,
 		Description: a.Description, Status: a.Status, Thread: newThread(&a.Thread), EndedAt: timeOrNull(a.Ended),
 		Error: OrNull(a.Error), WorkflowID: OrNull(a.RunID), Phase: OrNull(a.Phase), Parked: a.Parked,
 		KillIgnored: a.KillIgnored, WrapUpBy: timeOrNull(a.WrapUpBy),
@@ -166,10 +174,10 @@ func NewAgent(a *fleet.Agent) Agent {
 }
 
 // NewWorkflow describes a workflow run.
-func NewWorkflow(r *fleet.Run) Workflow {
+func NewWorkflow(host string, r *fleet.Run) Workflow {
 	workflow := Workflow{
 		ID: r.ID, SessionID: r.SessionID, Name: r.Name, Status: r.Status, Running: r.Running, Spawned: r.Spawned,
-		Failed: r.Failed, Error: OrNull(r.Error),
+		Failed: r.Failed, Error: OrNull(r.Error), Host: OrNull(host),
 		TreeCostUSD: r.Tree.USD, Phases: each(r.Phases, func(p fleet.Phase) Phase { return Phase(p) }),
 	}
 	workflow.Caps.Concurrency = Cap(r.Concurrency)
@@ -183,7 +191,7 @@ func NewListing(snapshot *fleet.Snapshot, total fleet.Spend, warnings []fleet.Wa
 		Schema:         Version,
 		CostUSD:        total.USD,
 		Tokens:         Tokens(total.Tokens),
-		AtLeast:        total.AtLeast,
+		AtLeast:        total.AtLeast || len(snapshot.HostsThatAre(fleet.HostConnected)) < len(snapshot.Hosts),
 		DamagedLines:   snapshot.DamagedLines(),
 		UnpricedModels: NeverNull(snapshot.Unpriced),
 		Sessions:       []Session{},
@@ -191,11 +199,12 @@ func NewListing(snapshot *fleet.Snapshot, total fleet.Spend, warnings []fleet.Wa
 		Workflows:      []Workflow{},
 		Warnings:       each(warnings, func(w fleet.Warning) Warning { return Warning(w) }),
 		Budgets: each(snapshot.Control.Budgets, func(b fleet.Limit) Budget {
-			return Budget{b.Target, b.Max, b.Used, b.Then, b.By, b.Fired}
+			return Budget{b.Target, b.Max, b.Used, b.Then, b.By, b.Fired, OrNull(b.Host)}
 		}),
 		Quota: each(snapshot.Control.Quota, func(q fleet.QuotaWindow) Quota {
-			return Quota{q.Kind, q.PercentUsed, q.ResetsAt.UTC()}
+			return Quota{q.Kind, q.PercentUsed, q.ResetsAt.UTC(), OrNull(q.Host)}
 		}),
+		Hosts: each(snapshot.Hosts, NewHost),
 	}
 }
 
@@ -204,10 +213,10 @@ func (l *Listing) Add(node fleet.Node) {
 	l.Sessions = append(l.Sessions, NewSession(node.Session))
 	for _, run := range node.Session.Runs {
 		if node.IsSession() || node.Run == run {
-			l.Workflows = append(l.Workflows, NewWorkflow(run))
+			l.Workflows = append(l.Workflows, NewWorkflow(node.Session.Host, run))
 		}
 	}
 	for _, agent := range node.Agents() {
-		l.Agents = append(l.Agents, NewAgent(agent))
+		l.Agents = append(l.Agents, NewAgent(node.Session.Host, agent))
 	}
 }

@@ -65,6 +65,7 @@ type Entry struct {
 
 // Shell is a command that a session started.
 type Shell struct {
+	Host      string    `json:"host,omitempty"`
 	PID       int       `json:"pid"`
 	Start     string    `json:"-"`
 	SessionID string    `json:"session_id"`
@@ -82,6 +83,7 @@ type LogEntry struct {
 	Target  string           `json:"target"`
 	Reason  string           `json:"reason"`
 	Outcome string           `json:"outcome"`
+	Host    string           `json:"host,omitempty"`
 }
 
 // Missing is an item that apply left out for want of its branch.

@@ -21,12 +21,16 @@ type Hit struct {
 	Cwd       string     `json:"cwd"`
 	In        string     `json:"in"`
 	Text      string     `json:"text"`
+	Host      *string    `json:"host"`
 }
 
 // NewHits describes a search that is done.
 func NewHits(search *fleet.Search) Hits {
 	describe := func(hit fleet.Hit) Hit {
-		return Hit{hit.SessionID, OrNull(hit.AgentID), timeOrNull(hit.At), hit.Folder, hit.Where(), hit.Text}
+		return Hit{
+			hit.SessionID, OrNull(hit.AgentID), timeOrNull(hit.At), hit.Folder, hit.Where(), hit.Text,
+			OrNull(hit.Thread.Host),
+		}
 	}
 	return Hits{Version, each(search.Hits, describe), search.More}
 }

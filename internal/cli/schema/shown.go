@@ -42,7 +42,7 @@ func NewShown(node fleet.Node, details fleet.Details, page fleet.TranscriptPage)
 		Transcript: each(page.Entries, func(e fleet.Entry) Entry { return Entry(e) }),
 	}
 	if node.Agent != nil {
-		shown.Agent = new(NewAgent(node.Agent))
+		shown.Agent = new(NewAgent(node.Session.Host, node.Agent))
 	}
 	return shown
 }

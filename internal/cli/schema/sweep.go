@@ -12,6 +12,7 @@ import (
 type Sweep struct {
 	Schema    int                    `json:"schema"`
 	ID        string                 `json:"id"`
+	Host      *string                `json:"host"`
 	Name      string                 `json:"name"`
 	Status    fleet.SweepStatus      `json:"status"`
 	Reason    *string                `json:"reason"`
@@ -50,17 +51,22 @@ type SweepItem struct {
 	Review     *string          `json:"review"`
 }
 
-// NewSweep reads every result of a sweep.
-func NewSweep(j *journal.Reader) (Sweep, error) {
-	s := j.Sweep()
-	out := Sweep{
-		Schema: 1, ID: s.ID, Name: s.Name, Status: s.Status, Reason: OrNull(s.Reason), Started: s.Started,
-		ResetsAt: s.ResetsAt,
-		Total:    len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count,
-		Totals:  j.Totals().Numbers(),
+// NewSweepSummary leaves out all that takes reading a sweep's results.
+func NewSweepSummary(host string, s *fleet.Sweep) Sweep {
+	return Sweep{
+		Schema: Version, ID: s.ID, Host: OrNull(host), Name: s.Name, Status: s.Status, Reason: OrNull(s.Reason),
+		Started: s.Started, ResetsAt: s.ResetsAt,
+		Total: len(s.Items), Succeeded: s.Succeeded, Unchanged: s.Unchanged, Failed: s.Failed, Count: s.Count,
 		CostUSD: s.CostUSD, Unpriced: s.Unpriced, BudgetUSD: s.BudgetUSD, Report: OrNull(s.Report),
-		Items: make([]SweepItem, len(s.Items)),
 	}
+}
+
+// NewSweep reads every result of a sweep. host is what the reader calls the machine, or empty.
+func NewSweep(host string, j *journal.Reader) (Sweep, error) {
+	s := j.Sweep()
+	out := NewSweepSummary(host, s)
+	out.Totals = j.Totals().Numbers()
+	out.Items = make([]SweepItem, len(s.Items))
 	if s.ToGo != nil {
 		out.Projected = new(j.Cost().SafeUSD + s.ToGo.USD)
 	}

@@ -22,6 +22,7 @@ type usageRow struct {
 	Key     string `json:"key"`
 	Title   string `json:"title,omitempty"` // of a session
 	Project string `json:"project,omitempty"`
+	Host    string `json:"host,omitempty"`
 	Spend
 }
 
@@ -46,7 +47,8 @@ func NewUsageReport(usage fleet.Usage, query fleet.UsageQuery) UsageReport {
 		Spend: NewSpend(usage.Total), DamagedLines: usage.DamagedLines, UnpricedModels: NeverNull(usage.Unpriced),
 	}
 	for _, row := range usage.Rows {
-		report.Rows = append(report.Rows, usageRow{row.Key, row.Spender.Name, row.Spender.Project, NewSpend(row.Spend)})
+		by := row.Spender
+		report.Rows = append(report.Rows, usageRow{row.Key, by.Name, by.Project, by.Host, NewSpend(row.Spend)})
 	}
 	return report
 }

@@ -59,7 +59,7 @@ func (f *follower) run(e *engine.Engine, view sweep.View) error {
 		return err
 	}
 	if f.detach && f.json {
-		return writeOutcome(f.cmd.OutOrStdout(), view)
+		return writeOutcome(f.app, f.cmd.OutOrStdout(), view)
 	} else if f.detach {
 		output.Say(f.cmd.OutOrStdout(), view.ID)
 		return nil
@@ -103,7 +103,7 @@ func (f *follower) goesOn(view sweep.View) bool {
 		if answer != "r" && answer != "review" {
 			return app.IsYes(answer)
 		}
-		if err := review(f.cmd.Context(), f.app, view.Folder.Ref()); err != nil {
+		if err := f.app.Review(f.cmd.Context(), view.Folder.Ref()); err != nil {
 			output.Say(out, err.Error())
 		}
 		if _, err := view.Refresh(); err != nil {
@@ -138,12 +138,12 @@ func (f *follower) succeeded(view sweep.View) bool {
 
 func (f *follower) finish(view sweep.View) error {
 	if f.json {
-		output.Say(f.cmd.ErrOrStderr(), sweepEnding(view)...)
-		if err := writeOutcome(f.cmd.OutOrStdout(), view); err != nil {
+		output.Say(f.cmd.ErrOrStderr(), sweepEnding(f.app, view)...)
+		if err := writeOutcome(f.app, f.cmd.OutOrStdout(), view); err != nil {
 			return err
 		}
 	} else {
-		output.Say(f.cmd.OutOrStdout(), sweepEnding(view)...)
+		output.Say(f.cmd.OutOrStdout(), sweepEnding(f.app, view)...)
 	}
 	if !f.succeeded(view) {
 		return app.ErrReported
@@ -218,7 +218,11 @@ func progressLine(view sweep.View) string {
 }
 
 // sweepEnding says how a sweep ended, and what can be done next.
-func sweepEnding(view sweep.View) []string {
+func sweepEnding(a *app.App, view sweep.View) []string {
+	next := "Next: fleettop "
+	if host := a.HostName(); host != "" {
+		next += "--host " + safetext.ShellWord(host) + " "
+	}
 	s := view.Sweep()
 	var unchanged string
 	if s.Unchanged > 0 {
@@ -241,9 +245,9 @@ func sweepEnding(view sweep.View) []string {
 		lines = append(lines, "Flagged for a reviewer: "+humanize.Plural(len(flagged), "item"))
 	}
 	if s.Report != "" {
-		lines = append(lines, "Report: "+s.Report)
+		lines = append(lines, "Report: "+fleet.OnHost(a.HostName(), s.Report))
 	}
-	resume := "Next: fleettop sweep resume " + s.ID
+	resume := next + "sweep resume " + s.ID
 	switch {
 	case s.Status == fleet.SweepOverBudget:
 		lines = append(lines, resume+" --budget USD")
@@ -253,10 +257,10 @@ func sweepEnding(view sweep.View) []string {
 		lines = append(lines, resume+" --failed")
 	}
 	if s.Edits && s.Done() > 0 || s.Piloted {
-		lines = append(lines, "Next: fleettop sweep review "+s.ID)
+		lines = append(lines, next+"sweep review "+s.ID)
 	}
 	if s.Edits && s.Succeeded > 0 {
-		lines = append(lines, "Next: fleettop sweep apply "+s.ID)
+		lines = append(lines, next+"sweep apply "+s.ID)
 	}
 	return lines
 }

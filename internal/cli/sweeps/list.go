@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,37 +27,47 @@ func listCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		wait, err := a.OnEveryHost(cmd.Context(), "sweep", "ls", "--json")
+		if err != nil {
+			return err
+		}
 		views, unread := e.Options().Sweeps().ReadAll()
+		sweeps, unreached := sweepsOf(wait())
+		for _, view := range views {
+			each := schema.NewSweepSummary(a.HostName(), view.Sweep())
+			if *asJSON {
+				if each, err = schema.NewSweep(a.HostName(), view.Reader); err != nil {
+					return err
+				}
+			}
+			sweeps = append(sweeps, each)
+		}
+		slices.SortStableFunc(sweeps, func(a, b schema.Sweep) int { return b.Started.Compare(a.Started) })
 		switch {
 		case *asJSON:
-			err = writeOutcomes(cmd.OutOrStdout(), views)
-		case len(views) == 0:
+			list := schema.Sweeps{Schema: schema.Version, Sweeps: schema.NeverNull(sweeps)}
+			err = output.JSON(cmd.OutOrStdout(), list, true)
+		case len(sweeps) == 0:
 			output.Say(cmd.ErrOrStderr(), "No sweeps yet; see `fleettop sweep run --help`.")
 		default:
-			err = writeSweeps(cmd.OutOrStdout(), views)
+			err = writeSweeps(cmd.OutOrStdout(), sweeps)
 		}
-		return errors.Join(err, unread)
+		return errors.Join(err, unread, unreached)
 	}
 	return cmd
 }
 
-func writeOutcomes(w io.Writer, views []sweep.View) (err error) {
-	list := schema.Sweeps{Schema: schema.Version, Sweeps: make([]schema.Sweep, len(views))}
-	for i, view := range views {
-		if list.Sweeps[i], err = schema.NewSweep(view.Reader); err != nil {
-			return err
-		}
-	}
-	return output.JSON(w, list, true)
-}
-
-func writeSweeps(w io.Writer, views []sweep.View) error {
+func writeSweeps(w io.Writer, sweeps []schema.Sweep) error {
 	rows := output.Table{Align: "llrrrrl"}
 	rows.Add("ID", "STATUS", "DONE", "FAILED", "COST", "AGE", "NAME")
-	for _, view := range views {
-		s := view.Sweep()
-		rows.Add(s.ID, string(s.Status), fmt.Sprintf("%d/%d", s.Done(), len(s.Items)), fmt.Sprint(s.Failed),
-			view.Cost().Dollars(), humanize.Duration(time.Since(s.Started)), s.Name)
+	for _, s := range sweeps {
+		id := s.ID
+		if s.Host != nil {
+			id = *s.Host + ":" + id
+		}
+		rows.Add(id, string(s.Status), fmt.Sprintf("%d/%d", s.Succeeded+s.Unchanged+s.Failed, s.Total),
+			fmt.Sprint(s.Failed), humanize.Cost(s.CostUSD, s.Unpriced, false),
+			humanize.Duration(time.Since(s.Started)), s.Name)
 	}
 	return rows.Print(w)
 }
@@ -74,7 +85,7 @@ func reportCommand(a *app.App) *cobra.Command {
 	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error {
 		switch {
 		case *asJSON:
-			return writeOutcome(cmd.OutOrStdout(), view)
+			return writeOutcome(a, cmd.OutOrStdout(), view)
 		case *asCSV:
 			return report.CSV(cmd.OutOrStdout(), view.Reader)
 		}
@@ -83,8 +94,8 @@ func reportCommand(a *app.App) *cobra.Command {
 	})
 }
 
-func writeOutcome(w io.Writer, view sweep.View) error {
-	outcome, err := schema.NewSweep(view.Reader)
+func writeOutcome(a *app.App, w io.Writer, view sweep.View) error {
+	outcome, err := schema.NewSweep(a.HostName(), view.Reader)
 	if err != nil {
 		return err
 	}

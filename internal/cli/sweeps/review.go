@@ -2,7 +2,6 @@ package sweeps
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,25 +21,13 @@ import (
 	"fleettop/internal/cli/schema"
 	"fleettop/internal/humanize"
 	"fleettop/internal/safetext"
-	"fleettop/ui"
 )
 
 func reviewCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "review ID", Short: "Open the UI on a sweep's items, to accept, reject or retry each"}
 	return onSweep(a, cmd, func(_ *engine.Engine, view sweep.View) error {
-		return review(cmd.Context(), a, view.Folder.Ref())
+		return a.Review(cmd.Context(), view.Folder.Ref())
 	})
-}
-
-func review(ctx context.Context, a *app.App, ref fleet.Ref) error {
-	opts, err := a.Options()
-	if err != nil {
-		return err
-	}
-	if !app.IsTerminal(os.Stdout) {
-		return fmt.Errorf("the review needs a terminal; `fleettop sweep diff %s` prints the changes", ref)
-	}
-	return app.RunUI(ctx, opts, ui.Options{Review: ref})
 }
 
 func diffCommand(a *app.App) *cobra.Command {
@@ -179,12 +166,15 @@ func removeCommand(a *app.App) *cobra.Command {
 				return err
 			}
 			var views []sweep.View
+			var onHosts []fleet.Ref
 			for _, name := range names { // all are found first, as `last` moves
-				view, err := e.Options().Sweeps().Read(name)
-				if err != nil {
+				view, onHost, err := find(cmd.Context(), a, e, name)
+				switch {
+				case err != nil:
 					return err
-				}
-				if !slices.ContainsFunc(views, func(other sweep.View) bool { return other.ID == view.ID }) {
+				case onHost.Host != "":
+					onHosts = append(onHosts, onHost)
+				case !slices.ContainsFunc(views, func(other sweep.View) bool { return other.ID == view.ID }):
 					views = append(views, view)
 				}
 			}
@@ -193,7 +183,7 @@ func removeCommand(a *app.App) *cobra.Command {
 				output.Say(cmd.ErrOrStderr(), outcome.Message)
 				err = errors.Join(err, fault)
 			}
-			return err
+			return errors.Join(err, removeOnHosts(a, cmd, onHosts))
 		},
 	}
 }

@@ -29,7 +29,7 @@ func runCommand(a *app.App) *cobra.Command {
 		Long: "Plan a sweep from flags or a TOML file, show the plan, and run it. " +
 			"The file's keys are the flags' names, and flags win.\n" +
 			"It exits 0 only if it completes and no item fails. Ctrl-C stops the sweep, resumably; " +
-			"losing the terminal does not.",
+			"losing the terminal does not.\nWith --host it runs there, and every path is that machine's.",
 		Example: "  fleettop sweep run --glob 'packages/*' --prompt 'Count uses of legacyClient() in {item}' --count",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -43,6 +43,9 @@ func runCommand(a *app.App) *cobra.Command {
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the plan and spend nothing")
 	follow := newFollower(a, cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(a.Hosts) > 0 && a.Caller == nil {
+			return runOnHost(a, cmd, flags.spec.ItemsFrom == "-")
+		}
 		e, err := sweepEngine(a)
 		if err != nil {
 			return err
@@ -52,6 +55,7 @@ func runCommand(a *app.App) *cobra.Command {
 			return err
 		}
 		plan, err := e.PlanSweep(cmd.Context(), s)
+		plan.Spec.Host = a.HostName()
 		switch {
 		case err != nil:
 			return err
@@ -100,7 +104,7 @@ func readSpec(cmd *cobra.Command, e *engine.Engine, flags *specFlags, args []str
 // confirmPlan shows a plan and asks. A planner's items are shown and asked about in their turn.
 func confirmPlan(a *app.App, cmd *cobra.Command, e *engine.Engine, plan spec.Plan) (spec.Plan, error) {
 	output.Say(cmd.ErrOrStderr(), planText(plan, plan.Proposal != nil))
-	if a.ReadOnly {
+	if e.Options().ReadOnly {
 		return plan, action.ErrReadOnly
 	} else if !plan.NeedsItems() {
 		return plan, a.Confirm("Start the sweep?")
@@ -150,7 +154,8 @@ func resumeCommand(a *app.App) *cobra.Command {
 		if action.Limits, err = limits.overLimits(view.Limits); err != nil {
 			return err
 		}
-		if view.Exited && view.Status == fleet.SweepCompleted && (!*failed || view.Successful()) && !a.ReadOnly {
+		isComplete := view.Exited && view.Status == fleet.SweepCompleted
+		if isComplete && (!*failed || view.Successful()) && !e.Options().ReadOnly {
 			return follow.finish(view)
 		}
 		approve := approveFailed(a, cmd)

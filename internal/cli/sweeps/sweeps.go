@@ -60,9 +60,11 @@ func onItems(
 		if err != nil {
 			return err
 		}
-		view, err := e.Options().Sweeps().Read(words[0])
+		view, onHost, err := find(cmd.Context(), a, e, words[0])
 		if err != nil {
 			return err
+		} else if onHost.Host != "" {
+			return a.Forward(cmd.Context(), onHost.Host, nil)
 		}
 		items, err := view.Find(words[1:])
 		if err != nil {
@@ -119,7 +121,7 @@ func stopCommand(a *app.App) *cobra.Command {
 		if err := view.Follow(cmd.Context(), func() bool { return false }); err != nil {
 			return err
 		}
-		output.Say(cmd.ErrOrStderr(), sweepEnding(view)...)
+		output.Say(cmd.ErrOrStderr(), sweepEnding(a, view)...)
 		return nil
 	})
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/internal/demo/claudefile"
@@ -13,7 +15,8 @@ const liveTitle = "Live benchmark"
 // liveSession is a session whose process is this one. A home can have only one.
 type liveSession struct {
 	*claudefile.Session
-	agents []*claudefile.Thread
+	agents  []*claudefile.Thread
+	writing sync.Mutex
 }
 
 func (h *home) startSession(cwd string, agents int) (*liveSession, error) {
@@ -29,6 +32,30 @@ func (h *home) startSession(cwd string, agents int) (*liveSession, error) {
 		s.SetStatus(fleet.SessionIdle)
 	}
 	return s, s.Err()
+}
+
+// keepWriting has each agent but the first write a line a second.
+func (s *liveSession) keepWriting() (stop func()) {
+	const linesPerTurn = 3
+	agents := len(s.agents)
+	ticker := time.NewTicker(max(5*time.Millisecond, linesPerTurn*time.Second/time.Duration(agents)))
+	done := make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for began, turns := time.Now(), 0; ; {
+			select {
+			case done <- struct{}{}:
+				return
+			case <-ticker.C:
+			}
+			s.writing.Lock()
+			for ; turns < int(time.Since(began).Seconds()*float64(agents)/linesPerTurn); turns++ {
+				work(s.agents[1+turns%(agents-1)], fmt.Sprint("file-", turns), 2000)
+			}
+			s.writing.Unlock()
+		}
+	}()
+	return func() { <-done }
 }
 
 func agentName(i int) string { return fmt.Sprintf("job-%05d", i) }

@@ -22,7 +22,8 @@ import (
 type bench struct {
 	small, large, huge string
 	ccusage, binary    string
-	runs               int
+	openssh            string
+	runs, manyHosts    int
 	idle, soak         time.Duration
 	transcriptGB       float64
 
@@ -44,6 +45,7 @@ func measurements() []measurement {
 		{"start", (*bench).start},
 		{"follow", (*bench).follow},
 		{"keys", (*bench).keys},
+		{"hosts", (*bench).hosts},
 		{"idle", (*bench).idleCPU},
 		{"hook", (*bench).hook},
 		{"live", (*bench).liveCommands},
@@ -65,6 +67,8 @@ func main() {
 	flag.StringVar(&b.huge, "huge", "", "a Claude `folder` of 10 GB, for scale")
 	flag.StringVar(&b.ccusage, "ccusage", "", "the `path` of ccusage's binary")
 	flag.StringVar(&b.binary, "fleettop", "", "the `path` of the binary to measure (default: build this checkout)")
+	flag.StringVar(&b.openssh, "openssh", "", "the `folder` in which .ci/tools has unpacked OpenSSH; it needs root")
+	flag.IntVar(&b.manyHosts, "hosts", 20, "how many hosts are busy while keys are timed")
 	flag.IntVar(&b.runs, "runs", 5, "how many times to run each command")
 	flag.DurationVar(&b.idle, "idle", time.Minute, "how long to watch an idle UI and guard")
 	flag.DurationVar(&b.soak, "soak", 30*time.Minute, "how long to leave the demo running")

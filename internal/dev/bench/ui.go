@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"sync"
 	"time"
 
 	"fleettop/internal/demo/claudefile"
@@ -66,55 +65,14 @@ func (h *home) openFleet(agents int) (*screen, *liveSession, error) {
 func between() time.Duration { return 20*time.Millisecond + rand.N(40*time.Millisecond) }
 
 func (b *bench) follow(h *home) ([]row, error) {
-	const agents, samples = 1000, 200
-	s, live, err := h.openFleet(agents)
+	s, live, err := h.openFleet(1000)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-
-	// Each agent writes a line a second. The first, which is in view, carries the probes.
-	const linesPerTurn = 3
-	var writing sync.Mutex
-	var writer sync.WaitGroup
-	stop := make(chan struct{})
-	defer writer.Wait()
-	defer close(stop)
-	writer.Go(func() {
-		for began, turns := time.Now(), 0; ; {
-			select {
-			case <-stop:
-				return
-			case <-time.After(5 * time.Millisecond):
-			}
-			writing.Lock()
-			for ; turns < int(time.Since(began).Seconds()*agents/linesPerTurn); turns++ {
-				work(live.agents[1+turns%(agents-1)], fmt.Sprint("file-", turns), 2000)
-			}
-			writing.Unlock()
-		}
-	})
-
-	var delays []time.Duration
-	var pending claudefile.Call
-	for i := range samples {
-		if err := b.wait(between()); err != nil {
-			return nil, err
-		}
-		probe := fmt.Sprintf("probe%04d", i)
-		writing.Lock()
-		if i > 0 {
-			live.agents[0].Result(pending, "ok")
-		}
-		pending = claudefile.NewCall("Bash", claudefile.Input{Command: probe})
-		written := time.Now()
-		reply(live.agents[0], pending)
-		writing.Unlock()
-		shown, err := s.awaitText(probe)
-		if err != nil {
-			return nil, err
-		}
-		delays = append(delays, shown.Sub(written))
+	delays, err := b.timeLines(s, live)
+	if err != nil {
+		return nil, err
 	}
 	return []row{
 		within("A written line to the screen, with 1,000 agents writing, p95", percentile(delays, 95),
@@ -122,16 +80,53 @@ func (b *bench) follow(h *home) ([]row, error) {
 	}, nil
 }
 
-// keys jumps between the two ends of the tree, so that every row changes.
+// timeLines has the first agent, which is in view, write while all the others do.
+func (b *bench) timeLines(s *screen, live *liveSession) (delays []time.Duration, err error) {
+	const samples = 200
+	defer live.keepWriting()()
+	var pending claudefile.Call
+	for i := range samples {
+		if err := b.wait(between()); err != nil {
+			return nil, err
+		}
+		probe := fmt.Sprintf("probe%04d", i)
+		live.writing.Lock()
+		if i > 0 {
+			live.agents[0].Result(pending, "ok")
+		}
+		pending = claudefile.NewCall("Bash", claudefile.Input{Command: probe})
+		written := time.Now()
+		reply(live.agents[0], pending)
+		live.writing.Unlock()
+		shown, err := s.awaitText(probe)
+		if err != nil {
+			return nil, err
+		}
+		delays = append(delays, shown.Sub(written))
+	}
+	return delays, nil
+}
+
 func (b *bench) keys(h *home) ([]row, error) {
-	const agents, samples = 10_000, 400
+	const agents = 10_000
 	s, _, err := h.openFleet(agents)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	jumps := [][2]string{{"G", agentName(agents - 1)}, {"g", agentName(20)}}
-	var delays []time.Duration
+	delays, err := b.timeJumps(s, agentName(agents-1), agentName(20))
+	if err != nil {
+		return nil, err
+	}
+	return []row{
+		within("A key to its frame, with 10,000 agents listed, p99", percentile(delays, 99), 16*time.Millisecond),
+	}, nil
+}
+
+// timeJumps goes between the two ends of the tree, so that every row changes.
+func (b *bench) timeJumps(s *screen, atBottom, atTop string) (delays []time.Duration, err error) {
+	const samples = 400
+	jumps := [][2]string{{"G", atBottom}, {"g", atTop}}
 	for i := range samples {
 		if err := b.wait(between()); err != nil {
 			return nil, err
@@ -142,7 +137,5 @@ func (b *bench) keys(h *home) ([]row, error) {
 		}
 		delays = append(delays, took)
 	}
-	return []row{
-		within("A key to its frame, with 10,000 agents listed, p99", percentile(delays, 99), 16*time.Millisecond),
-	}, nil
+	return delays, nil
 }

@@ -49,7 +49,8 @@ func (h *home) keepYears() error {
 		part := count.Part{Born: began, Models: []string{claudefile.Sonnet}, Responses: make([]digest.Response, 200)}
 		for i := range part.Responses {
 			part.Responses[i] = digest.Response{
-				Key: rand.Uint64(), At: began + int64(i)*9000, Input: 5, Output: 300, CacheRead: 80_000, CacheWrite: 900,
+				Key: rand.Uint64(), At: began + int64(i)*9000,
+				Input: 5, Output: 300, CacheRead: 80_000, CacheWrite: 900,
 			}
 		}
 		news.Sessions = append(news.Sessions, &count.Spending{

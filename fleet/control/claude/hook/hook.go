@@ -169,6 +169,9 @@ func (h hook) beforeRequest(ctx context.Context) answer {
 	}
 	switch decision := h.await(ctx, request, patience); {
 	case decision.Answer == limit.Refuse, decision.Answer == limit.Hold && request.OnMain():
+		if h.call.Event == PostToolBatch && !request.OnMain() {
+			defer h.Store.NoteStopped(h.call.AgentID, h.Process)
+		}
 		return h.stop(ctx, request, decision)
 	case decision.Answer == limit.Hold:
 		h.Store.Debug().Info("letting one request go, to hold the agent at its next tool call", "thread",
