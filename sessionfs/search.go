@@ -39,6 +39,38 @@ func (s *Search) Page(ctx context.Context, roots []string, query fleet.SearchQue
 	const fewest, most = 16, 2048
 	files, start := s.resume(roots, query.After)
 	batch := files[start:min(len(files), start+min(max(fewest, start), most))]
+	page = searchIn(ctx, batch, query)
+	if rest := files[start+len(batch):]; len(rest) > 0 {
+		page.Next = fmt.Sprint(rest[0].modified, "\x00", rest[0].relative, "\x00", rest[0].project)
+		page.Newest = time.Unix(0, rest[0].modified)
+	}
+	return page, ctx.Err()
+}
+
+// HeadStart is a first page from the threads that were last at work, which takes no listing of all files.
+// The pages after it search those again.
+func HeadStart(ctx context.Context, sessions []*fleet.Session, query fleet.SearchQuery) (fleet.SearchPage, error) {
+	const mostSessions, mostFiles = 8, 128
+	sessions = slices.SortedFunc(slices.Values(sessions), func(a, b *fleet.Session) int {
+		return b.TreeLastActive.Compare(a.TreeLastActive)
+	})
+	var files []transcript
+	for _, session := range sessions[:min(len(sessions), mostSessions)] {
+		projects := claudefs.ProjectsDir(session.Root) + "/"
+		for thread := range session.Threads() {
+			for _, path := range thread.Files {
+				if name, relative, found := strings.Cut(strings.TrimPrefix(path, projects), "/"); found && name != "" {
+					files = append(files, transcript{projects + name, relative, thread.LastActive.UnixMilli()})
+				}
+			}
+		}
+	}
+	slices.SortFunc(files, newestFirst)
+	page := searchIn(ctx, files[:min(len(files), mostFiles)], query)
+	return fleet.SearchPage{Hits: page.Hits, Next: "start", Newest: time.Now().AddDate(1, 0, 0)}, ctx.Err()
+}
+
+func searchIn(ctx context.Context, batch []transcript, query fleet.SearchQuery) (page fleet.SearchPage) {
 	searchers := sync.Pool{New: func() any { return claudefs.NewSearcher(query) }}
 	var mu sync.Mutex
 	inParallel(len(batch), func(i int) {
@@ -54,11 +86,7 @@ func (s *Search) Page(ctx context.Context, roots []string, query fleet.SearchQue
 			page.Unread = append(page.Unread, fmt.Sprintf("%s: %v", file.Path, err))
 		}
 	})
-	if rest := files[start+len(batch):]; len(rest) > 0 {
-		page.Next = fmt.Sprint(rest[0].modified, "\x00", rest[0].relative, "\x00", rest[0].project)
-		page.Newest = time.Unix(0, rest[0].modified)
-	}
-	return page, ctx.Err()
+	return page
 }
 
 // resume returns the list, which a first page makes afresh, and where in it to go on.

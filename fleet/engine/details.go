@@ -11,6 +11,7 @@ import (
 	"fleettop/fleet"
 	"fleettop/fleet/engine/salvage"
 	"fleettop/internal/safetext"
+	"fleettop/sessionfs"
 	claudefs "fleettop/sessionfs/claude"
 )
 
@@ -131,6 +132,9 @@ func (e *Engine) Search(ctx context.Context, query fleet.SearchQuery) (fleet.Sea
 		return fleet.SearchPage{}, fleet.Invalid.With("there is nothing to search for")
 	case max(len(query.Text), len(query.File)) > fleet.LongestSearch:
 		return fleet.SearchPage{}, fleet.Invalid.With(fmt.Sprintf("search for at most %d bytes", fleet.LongestSearch))
+	}
+	if sessions := e.Snapshot().Sessions; query.After == "" && len(sessions) > 0 {
+		return sessionfs.HeadStart(ctx, sessions, query)
 	}
 	return e.search.Page(ctx, slices.Concat(e.opts.Roots, claudefs.DesktopRoots(e.opts.Roots)), query)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"fleettop/fleet"
 	"fleettop/fleet/engine"
 	"fleettop/fleet/engine/local"
 	"fleettop/internal/xdg"
@@ -35,4 +36,23 @@ func BenchmarkLoad(b *testing.B) {
 			load(b, cache)
 		}
 	})
+}
+
+// BenchmarkSearch is the same for a search with no hit.
+func BenchmarkSearch(b *testing.B) {
+	root := os.Getenv("FLEETTOP_BENCH_DIR")
+	if root == "" {
+		b.Skip("FLEETTOP_BENCH_DIR is not set")
+	}
+	for _, text := range []string{"quixotic zebra", "the sea rose", "größe überall"} {
+		b.Run(text, func(b *testing.B) {
+			for b.Loop() {
+				e := engine.New(local.Options{Roots: []string{root}, Dirs: xdg.Dirs{State: b.TempDir()}})
+				for search := (fleet.Search{Query: fleet.SearchQuery{Text: text}}); !search.Done; {
+					page, _ := e.Search(b.Context(), search.Query)
+					search.Add(page)
+				}
+			}
+		})
+	}
 }

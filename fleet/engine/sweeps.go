@@ -22,6 +22,7 @@ type sweepTracker struct {
 
 	recentOnly bool // leave unread the sweeps that have been over for a day
 	openOnly   bool // and all others that are over
+	over       map[string]bool
 }
 
 type trackedSweep struct {
@@ -32,9 +33,9 @@ type trackedSweep struct {
 func newSweepTracker(opts local.Options) *sweepTracker {
 	return &sweepTracker{
 		store: sweep.NewStore(opts.Dirs.State), tracked: map[string]*trackedSweep{},
-		recentOnly: opts.Scope >= local.LiveProjects && !opts.Guard &&
-			(opts.Since.IsZero() || time.Since(opts.Since) < 24*time.Hour),
-		openOnly: opts.Scope >= local.LiveProjects && !opts.Guard && opts.Since.IsZero(),
+		over:       map[string]bool{},
+		recentOnly: opts.Scope != local.Everything && (opts.Since.IsZero() || time.Since(opts.Since) < 24*time.Hour),
+		openOnly:   opts.Scope != local.Everything && !opts.Guard && opts.Since.IsZero(),
 	}
 }
 
@@ -80,7 +81,12 @@ func (t *sweepTracker) current() []*fleet.Sweep {
 }
 
 func (t *sweepTracker) leavesUnread(id string) bool {
+	if !t.recentOnly || slices.Contains(t.active, id) {
+		return false
+	} else if t.openOnly && t.over[id] { // to go on, it needs a runner
+		return true
+	}
 	folder := t.store.Folder(id)
-	return t.recentOnly && !slices.Contains(t.active, id) &&
-		(time.Since(folder.Written()) > 24*time.Hour || t.openOnly && journal.SeemsOver(folder.JournalPath()))
+	t.over[id] = time.Since(folder.Written()) > 24*time.Hour || t.openOnly && journal.SeemsOver(folder.JournalPath())
+	return t.over[id]
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -143,16 +144,31 @@ func isGapEscape(folded []byte) bool {
 func (n *Needle) isEscapedIn(data []byte) bool {
 	const digits = "0123456789abcdef"
 	for {
-		at := bytes.Index(data, []byte(`\u00`))
-		if at < 0 || at+len(`\u0000`) > len(data) {
+		data = nearEscape(data)
+		if len(data) < len(`\u0000`) {
 			return false
+		} else if !bytes.HasPrefix(data, []byte(`\u00`)) {
+			data = data[1:]
+			continue
 		}
-		data = data[at+len(`\u00`):]
+		data = data[len(`\u00`):]
 		code := strings.IndexByte(digits, data[0]|caseBit)<<4 | strings.IndexByte(digits, data[1]|caseBit)
 		if code >= ' ' && bytes.IndexByte(n.plain, byte(code)|caseBit) >= 0 || len(n.words) > 1 && IsGap(rune(code)) {
 			return true
 		}
 	}
+}
+
+// nearEscape skips to the first \u, or to the last few bytes. Both letters are too common for bytes.Index to be quick.
+func nearEscape(data []byte) []byte {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(data) > 8; data = data[8:] {
+		unlike := (binary.LittleEndian.Uint64(data) ^ '\\'*ones) | (binary.LittleEndian.Uint64(data[1:]) ^ 'u'*ones)
+		if zeros := (unlike - ones) &^ unlike & highs; zeros != 0 {
+			return data[bits.TrailingZeros64(zeros)/8:]
+		}
+	}
+	return data
 }
 
 func fold(into, data []byte) []byte {

@@ -126,11 +126,10 @@ func (f farHome) timeKills(elsewhere *screen) ([]cost, error) {
 	kill := func(s *screen) trial {
 		return func() (cost, error) {
 			killed++
-			name := agentName(killed)
 			if _, err := s.press("\x1b[H"+strings.Repeat("j", 1+killed)+"x", "y confirm"); err != nil {
 				return cost{}, err
 			}
-			took, err := s.press("y", name+`": stopping`)
+			took, err := s.press("y", "by the hook")
 			return cost{time: took}, err
 		}
 	}
