@@ -144,6 +144,9 @@ func (h *home) timeEverything(folder, flagName string) (history, []cost, error) 
 	if err != nil {
 		return past, nil, err
 	}
+	if err := h.do("sweep", "run", "--glob", "items/*", "--prompt", "{item}", "--yes"); err != nil { // for its view
+		return past, nil, err
+	}
 	views, err := h.timeViews()
 	return past, append(commands, views...), err
 }
