@@ -339,7 +339,7 @@ func TestHostsASweepOutlivesItsLinkAndNotCtrlC(t *testing.T) {
 	far := testenv.New(t)
 	far.UseStandIn()
 	far.Setenv(standin.PaceVar, "10m")
-	l.add("far", far)
+	link := l.add("far", far)
 	start := func() *testenv.Process {
 		run := l.Start("fleettop", "sweep", "run", "--host", "far", "--items", "a", "--prompt", "{item}", "--yes")
 		testenv.WaitFor(t, "it to run", func() bool { return strings.Contains(run.Stderr(), "is running") })
@@ -353,4 +353,57 @@ func TestHostsASweepOutlivesItsLinkAndNotCtrlC(t *testing.T) {
 	testenv.Check(t, start().Cmd.Process.Kill())
 	testenv.WaitFor(t, "the far end to go", func() bool { return !serves(far) })
 	l.fails(0, "running", "sweep", "ls")
+	cutOff := start()
+	link.Cut()
+	defer link.Heal()
+	if result := cutOff.Wait(); result.Code != 1 || !strings.Contains(result.Stderr, "begun there goes on") {
+		t.Error(result)
+	}
+}
+
+func TestHostsThatSeeNothingDoNotSayThatNothingRuns(t *testing.T) {
+	l := newLaptop(t)
+	machine, _ := liveMachine(t, "11111111-0000")
+	l.add("far", machine)
+	l.Write(l.Config, "[[host]]\nname = 'far'\nclaude_dir = '~/.cluade'\n")
+	for _, command := range []string{"kill --all --yes", "search needle", "usage", "hosts"} {
+		l.fails(1, ".cluade cannot be read", strings.Fields(command)...)
+	}
+}
+
+func TestHostsAFaultyEntryCostsOnlyItsOwnHost(t *testing.T) {
+	l := newLaptop(t)
+	one, _ := liveMachine(t, "11111111-0000")
+	two, _ := liveMachine(t, "22222222-0000")
+	l.add("one", one)
+	l.add("two", two)
+	for _, faulty := range []string{
+		"[[host]]\nname = 'one'\nreadonly = true\n", "[[hosts]]\nname = 'one'\n", "[[host]]\nname = one\n",
+		"[[host]]\nname = 'one'\n[[host]]\nname = 'one'\nread_only = true\n",
+	} {
+		l.Write(l.Config, faulty+"[[host]]\nname = 'two'\n")
+		l.fails(1, "one is read-only", "--host", "one", "freeze", "1111", "--yes")
+		l.fails(1, "config.toml", "freeze", "1111", "--yes")
+		l.fails(0, "two: ", "freeze", "2222", "--yes")
+	}
+}
+
+func TestHostsOneMachineCountsOnceAndTwoCountTwice(t *testing.T) {
+	l := newLaptop(t)
+	one, _ := liveMachine(t, "11111111-0000")
+	copied, _ := liveMachine(t, "11111111-0000")
+	l.add("one", one)
+	l.add("copied", copied)
+	for _, command := range []string{"ls --json", "usage --by session --json"} {
+		said := l.MustRun("fleettop", strings.Fields("--host root@one "+command)...)
+		for name, want := range map[string]bool{"one": true, "copied": true, "root@one": false} {
+			if strings.Contains(said, `"host":"`+name+`"`) != want {
+				t.Errorf("%s: want rows of %s to be %v, in %s", command, name, want, said)
+			}
+		}
+	}
+	alone := l.MustRun("fleettop", "--no-hosts", "--host", "copied", "usage", "--by", "host")
+	if !strings.Contains(alone, "copied") || strings.Contains(alone, "one") {
+		t.Error(alone)
+	}
 }

@@ -85,7 +85,9 @@ func (g *groups) row(key string) *UsageRow {
 // Include adds another machine's answer to the same query.
 func (t *Tally) Include(other Usage) {
 	for _, row := range other.Rows {
-		sum := t.rows.row(row.Key)
+		sum := t.rows.row(OnHost(row.Spender.Host, row.Key)) // a session that was copied to a host is another
+		sum.Key = row.Key
+		t.rows.last = nil
 		sum.Add(row.Spend)
 		sum.Spender = cmp.Or(sum.Spender, row.Spender)
 	}
@@ -121,7 +123,8 @@ func (g *groups) sorted(by Grouping) []UsageRow {
 		if by.OfTime() {
 			return cmp.Compare(a.Key, b.Key)
 		}
-		return cmp.Or(cmp.Compare(b.SafeUSD, a.SafeUSD), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(b.SafeUSD, a.SafeUSD), cmp.Compare(a.Key, b.Key),
+			cmp.Compare(a.Spender.Host, b.Spender.Host))
 	})
 	return rows
 }

@@ -59,6 +59,7 @@ func Start(ctx context.Context, local *engine.Engine, hosts []config.Host, readi
 		changed: make(chan struct{}), usage: map[string]*usageCall{},
 	}
 	f.merger.readsLocal = reading != wire.ReadNothing
+	f.merger.here = wire.PlaceOf(opts.Roots)
 	f.ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
 	hello := wire.Hello{Reading: reading, Scope: opts.Scope, Since: opts.Since}
 	hello.ReadOnly = opts.ReadOnly
@@ -144,11 +145,15 @@ func (f *Fleet) Snapshot() *fleet.Snapshot {
 func (f *Fleet) latest() (snapshot *fleet.Snapshot, changed <-chan struct{}) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	return f.merger.merge(f.local.Snapshot(), f.views()), f.changed
+}
+
+func (f *Fleet) views() []link.View {
 	views := make([]link.View, len(f.hosts))
 	for i, host := range f.hosts {
 		views[i] = host.View()
 	}
-	return f.merger.merge(f.local.Snapshot(), views), f.changed
+	return views
 }
 
 // Await returns the first snapshot that meets a condition or, with an error, the latest.

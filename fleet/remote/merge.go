@@ -9,10 +9,12 @@ import (
 
 	"fleettop/fleet"
 	"fleettop/fleet/remote/link"
+	"fleettop/fleet/remote/wire"
 )
 
 // merger makes one snapshot of several machines'.
 type merger struct {
+	here       wire.Place
 	readsLocal bool
 	local      *fleet.Snapshot
 	views      []link.View
@@ -59,9 +61,17 @@ func (m *merger) merge(local *fleet.Snapshot, views []link.View) *fleet.Snapshot
 	merged := &fleet.Snapshot{At: m.mergedAt}
 	all := []*fleet.Snapshot{local}
 	merged.Loading = local.Loading && m.readsLocal
+	twins := findTwins(m.here, views)
 	for _, view := range views {
-		all = append(all, view.Snapshot)
 		merged.Hosts = append(merged.Hosts, view.Host)
+		if first, isTwin := twins[view.Name]; isTwin {
+			merged.Problems = append(merged.Problems, fleet.Problem{
+				What: view.Name + " is the same machine as " + fleet.HostLabel(first) + ", and is shown as that",
+				Fix:  "leave one of the two names out",
+			})
+			continue
+		}
+		all = append(all, view.Snapshot)
 		merged.Loading = merged.Loading || view.Status == fleet.HostConnected && view.Snapshot.Loading
 	}
 	m.addNodes(merged, all)

@@ -190,11 +190,18 @@ func (f *Fleet) Do(ctx context.Context, plan fleet.Plan) (sum fleet.Outcome, err
 		return outcome, err
 	})
 	var messages, hints []string
+	twins := f.twins()
 	for i, outcome := range outcomes {
 		name := label(plan.Parts, plan.Parts[i].Host)
-		messages = lists.AddNew(messages, fleet.OnHost(name, outcome.Message))
+		for line := range strings.SplitSeq(outcome.Message, "\n") {
+			if line != "" {
+				messages = append(messages, fleet.OnHost(name, line))
+			}
+		}
 		hints = lists.AddNew(hints, outcome.Hint)
-		sum.Stopping = append(sum.Stopping, outcome.Stopping...)
+		for _, ref := range outcome.Stopping {
+			sum.Stopping = append(sum.Stopping, twins.counted(ref))
+		}
 		sum.Applied = cmp.Or(sum.Applied, outcome.Applied)
 	}
 	sum.Message = strings.Join(messages, "\n")

@@ -40,6 +40,9 @@ func (f *Fleet) Search(ctx context.Context, query fleet.SearchQuery) (fleet.Sear
 	} else if next.err != nil {
 		page = fleet.SearchPage{Unread: []string{next.err.Error()}}
 	}
+	if _, isTwin := f.twins()[next.host]; isTwin {
+		page.Hits = nil
+	}
 	s.newest[next.host] = page.Newest
 	if page.Next == "" {
 		delete(s.newest, next.host)

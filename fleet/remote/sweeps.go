@@ -37,7 +37,8 @@ func (f *Fleet) StartSweep(ctx context.Context, plan spec.Plan) (fleet.Ref, erro
 	if err := f.permit(plan.Spec.Host, fleet.ActStartSweep); err != nil {
 		return fleet.Ref{}, err
 	}
-	return f.machine(plan.Spec.Host).StartSweep(ctx, plan)
+	ref, err := f.machine(plan.Spec.Host).StartSweep(ctx, plan)
+	return f.twins().counted(ref), err
 }
 
 // SweepSpec is part of spec.Launcher.

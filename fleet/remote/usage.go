@@ -50,7 +50,8 @@ func (f *Fleet) Usage(ctx context.Context, query fleet.UsageQuery) (fleet.Usage,
 	if ctx.Err() != nil {
 		return fleet.Usage{}, ctx.Err()
 	}
-	return sumUsage(query, f.machines(), calls)
+	names, calls := without(f.twins(), f.machines(), calls)
+	return sumUsage(query, names, calls)
 }
 
 func (f *Fleet) askUsage(name string, query fleet.UsageQuery) *usageCall {

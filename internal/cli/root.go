@@ -49,19 +49,22 @@ func Main(args []string) int {
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	if fault := a.HostsFault(); fault != nil && !errors.Is(err, errors.Unwrap(fault)) {
+		fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(fault.Error()))
+	}
 	if status, onHost := errors.AsType[app.ExitStatus](err); onHost {
 		return int(status)
 	}
 	switch {
 	case err == nil:
-		if fault := a.HostsFault(); fault != nil {
-			fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(fault.Error()))
-		}
 		return 0
 	case errors.Is(err, app.ErrReported):
 		return exitFailed
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
+	}
+	if a.Caller != nil {
+		err = fmt.Errorf("%s: %w", a.Caller.Host, err)
 	}
 	fmt.Fprintln(os.Stderr, "fleettop:", safetext.Block(err.Error()))
 	if !started || errors.As(err, &app.UsageError{}) {
@@ -96,8 +99,7 @@ func newRoot(a *app.App) *cobra.Command {
 		"Claude `folder` to read, in place of $CLAUDE_CONFIG_DIR or ~/.claude (repeatable)")
 	flags.StringArrayVar(&a.Hosts, "host", nil,
 		"ssh `destination` to show beside this machine, or to run a sweep or change a setting on (repeatable)")
-	flags.BoolVar(&a.NoHosts, "no-hosts", false, "leave out the config's hosts")
-	root.MarkFlagsMutuallyExclusive("host", "no-hosts")
+	flags.BoolVar(&a.NoHosts, "no-hosts", false, "leave out the config's hosts, but for those that --host names")
 	flags.BoolVar(&a.ReadOnly, "read-only", false, "allow no action at all")
 	flags.BoolVarP(&a.Yes, "yes", "y", false, "answer yes to confirmations")
 	_ = root.MarkPersistentFlagDirname("claude-dir")

@@ -93,21 +93,27 @@ func loadTables(dir, name string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	var own []byte
-	inTables := false
-	for line := range bytes.Lines(text) {
-		start := bytes.TrimSpace(line)
-		if bytes.HasPrefix(start, []byte("[")) {
-			inTables = bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(start, "[ ")), []byte(name))
-		}
-		if inTables || bytes.HasPrefix(start, []byte(name)) {
-			own = append(own, line...)
-		}
-	}
-	if part, err := parse(own); err == nil {
+	if part, err := parse(slices.Concat(tablesNamed(text, name)...)); err == nil {
 		return part, nil
 	}
 	return Config{}, fault
+}
+
+// tablesNamed cuts out the tables, and the lines outside any, whose names begin in some way.
+func tablesNamed(text []byte, name string) [][]byte {
+	tables := [][]byte{nil}
+	inTable := false
+	for line := range bytes.Lines(text) {
+		start := bytes.TrimSpace(line)
+		if bytes.HasPrefix(start, []byte("[")) {
+			inTable = bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(start, "[ ")), []byte(name))
+			tables = append(tables, nil)
+		}
+		if last := len(tables) - 1; inTable || bytes.HasPrefix(start, []byte(name)) {
+			tables[last] = append(tables[last], line...)
+		}
+	}
+	return tables
 }
 
 func parse(text []byte) (Config, error) {

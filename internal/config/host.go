@@ -1,11 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"fleettop/fleet"
+	"fleettop/internal/textfile"
 )
 
 // Host is another machine to show.
@@ -30,7 +34,35 @@ func (h Host) Check() error {
 }
 
 // Hosts returns the hosts of the config in dir, and an error only if the fault may lie in those.
+// A host whose own entry is at fault is read-only, since that may be what the entry was meant to say.
 func Hosts(dir string) ([]Host, error) {
-	config, err := loadTables(dir, "host")
-	return config.Hosts, err
+	config, fault := loadTables(dir, "host")
+	if fault != nil {
+		config.Hosts = hostsOneByOne(dir)
+	}
+	var hosts []Host
+	for _, host := range config.Hosts {
+		if at := slices.IndexFunc(hosts, func(other Host) bool { return other.Name == host.Name }); at >= 0 {
+			hosts[at].ReadOnly = true
+			fault = cmp.Or(fault, fmt.Errorf("%s: the host %q is listed twice", Path(dir), host.Name))
+		} else {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts, fault
+}
+
+func hostsOneByOne(dir string) (hosts []Host) {
+	nameLine := regexp.MustCompile(`(?im)^\s*name\s*=\s*["']?([^"'\s]+)`)
+	text, _ := textfile.Read(Path(dir)) // the caller has its fault
+	for _, table := range tablesNamed(text, "host") {
+		if part, err := parse(table); err == nil {
+			hosts = append(hosts, part.Hosts...)
+		} else if match := nameLine.FindSubmatch(table); match != nil {
+			if host := (Host{Name: string(match[1]), ReadOnly: true}); host.Check() == nil {
+				hosts = append(hosts, host)
+			}
+		}
+	}
+	return hosts
 }

@@ -85,7 +85,8 @@ func Fault(text string) Message { return Message{Style: theme.Danger, Text: text
 func Capitalized(text string) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
-		if line != "" && line[0] >= 'a' && line[0] <= 'z' {
+		first, _, _ := strings.Cut(line, " ")
+		if isName := strings.HasSuffix(first, ":"); !isName && line != "" && line[0] >= 'a' && line[0] <= 'z' {
 			lines[i] = strings.ToUpper(line[:1]) + line[1:]
 		}
 	}

@@ -48,6 +48,7 @@ type Host struct {
 type View struct {
 	fleet.Host
 	Snapshot *fleet.Snapshot
+	Place    wire.Place
 }
 
 // New returns a host that is not connected yet. It calls changed whenever its View is another.
@@ -220,7 +221,10 @@ func (h *Host) login(ctx context.Context, s *session) error {
 func (h *Host) watch(c *connection) error {
 	ctx := c.Context()
 	welcome, _, err := callOn(ctx, c, wire.Begin, h.hello)
-	if err != nil {
+	if errors.Is(err, fleet.NotFound) {
+		const fix = "run Claude Code there once, or give its [[host]] the right claude_dir"
+		return problem{What: err.Error(), Fix: fix, lasting: true}
+	} else if err != nil {
 		return err
 	} else if h.hello.Reading == wire.ReadNothing {
 		h.publish(c, welcome, &fleet.Snapshot{})
@@ -291,7 +295,7 @@ func (h *Host) publish(c *connection, welcome wire.Welcome, snapshot *fleet.Snap
 			h.conn = c
 			h.settle()
 		}
-		h.view = View{Snapshot: snapshot, Host: fleet.Host{
+		h.view = View{Snapshot: snapshot, Place: welcome.Place, Host: fleet.Host{
 			Name: h.Name(), Status: fleet.HostConnected, Version: welcome.Version,
 			ReadOnly:      h.hello.ReadOnly || welcome.ReadOnly,
 			HookInstalled: snapshot.Control.HookInstalled, GuardRunning: snapshot.Control.GuardRunning,

@@ -74,6 +74,9 @@ func startSSH(host config.Host, script string, options ...string) (*session, err
 	if err != nil {
 		ourIn.Close()
 		ourOut.Close()
+		if host.SSH != "" {
+			return nil, problem{What: err.Error(), Fix: "a host's ssh is one program; put options in ~/.ssh/config"}
+		}
 		return nil, problem{What: err.Error(), Fix: "install OpenSSH's client"}
 	}
 	go func() {

@@ -2,7 +2,9 @@ package serve
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,12 +32,23 @@ func (s *server) begin(_ context.Context, hello wire.Hello) (wire.Welcome, error
 	if hello.WorkDir != "" {
 		opts.WorkDir = paths.Resolve(home, hello.WorkDir)
 	}
+	if err := checkRoots(opts.CheckRoots()); err != nil {
+		return wire.Welcome{}, err
+	}
 	e := engine.New(opts)
 	s.handleChanges(e, hello.Reading)
 	handleSource(s, e)
 	handleLauncher(s, e)
 	handleCommand(s, opts)
-	return wire.Welcome{Version: s.version, ReadOnly: opts.ReadOnly}, nil
+	return wire.Welcome{Version: s.version, ReadOnly: opts.ReadOnly, Place: wire.PlaceOf(opts.Roots)}, nil
+}
+
+// checkRoots keeps a host that sees nothing from answering that nothing runs.
+func checkRoots(roots []fleet.Root) error {
+	if len(roots) == 0 || slices.ContainsFunc(roots, func(root fleet.Root) bool { return root.Error == "" }) {
+		return nil
+	}
+	return fleet.NotFound.With(fmt.Sprintf("its Claude folder %s cannot be read: %s", roots[0].Path, roots[0].Error))
 }
 
 func (s *server) handleChanges(e *engine.Engine, reading wire.Reading) {

@@ -83,6 +83,7 @@ type Hello struct {
 type Welcome struct {
 	Version  string
 	ReadOnly bool
+	Place    Place
 }
 
 // Watch asks for what has changed since the last Update, and waits until something has.

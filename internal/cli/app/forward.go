@@ -37,6 +37,11 @@ func (a *App) Forward(ctx context.Context, name string, stdin []byte) error {
 	if err == nil && status != 0 {
 		return ExitStatus(status)
 	}
+	view := host.View()
+	if wasReached := view.Err() == nil || !view.HeardAt.IsZero(); wasReached && errors.Is(err, fleet.Unreachable) {
+		const format = "%w. A sweep that has begun there goes on: `fleettop --host %s sweep ls` shows it"
+		return fmt.Errorf(format, err, safetext.ShellWord(name))
+	}
 	return err
 }
 
@@ -83,7 +88,7 @@ func capture(ctx context.Context, host *link.Host, args []string) Printed {
 	if err == nil && status != 0 {
 		err = ErrReported
 		if said := strings.TrimSpace(strings.TrimPrefix(stderr.text.String(), "fleettop: ")); said != "" {
-			err = errors.New(fleet.OnHost(host.Name(), said))
+			err = errors.New(fleet.OnHost(host.Name(), strings.TrimPrefix(said, host.Name()+": ")))
 		}
 	}
 	return Printed{host.Name(), stdout.text.Bytes(), err}

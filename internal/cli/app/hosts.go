@@ -16,11 +16,14 @@ import (
 
 // hosts are those of the config, and then those of the command line.
 func (a *App) hosts(opts local.Options) (hosts []config.Host, err error) {
-	if a.Caller != nil || a.NoHosts {
+	if a.Caller != nil || a.NoHosts && len(a.Hosts) == 0 {
 		return nil, nil
 	}
 	listed, fault := config.Hosts(opts.Dirs.Config)
 	a.hostsFault = fault
+	if a.NoHosts {
+		listed = slices.DeleteFunc(listed, func(host config.Host) bool { return !slices.Contains(a.Hosts, host.Name) })
+	}
 	for _, name := range a.Hosts {
 		listed = append(listed, config.Host{Name: name})
 		if err := (config.Host{Name: name}).Check(); err != nil {
@@ -43,12 +46,12 @@ func (a *App) Close() {
 	}
 }
 
-// HostsFault says why the config's hosts were left out, if they were.
+// HostsFault says what is wrong with the config's hosts, if anything is.
 func (a *App) HostsFault() error {
 	if a.hostsFault == nil {
 		return nil
 	}
-	return fmt.Errorf("the config's hosts were left out: %w", a.hostsFault)
+	return fmt.Errorf("%w; until that is mended, a host whose entry is at fault is read-only or left out", a.hostsFault)
 }
 
 // giveUp keeps a second reading from waiting for the hosts that the first has waited for.
