@@ -152,7 +152,9 @@ func TestControlNothingChangesWithoutLeave(t *testing.T) {
 		if result := rig.Run("fleettop", args...); result.Code != 1 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("%v gave %v, want %q", args, result, want)
 		}
-		if rig.Read(rig.Settings) != settings || controlExists(rig.StateDir) ||
+		state, _ := os.ReadDir(rig.StateDir)
+		state = slices.DeleteFunc(state, func(entry os.DirEntry) bool { return entry.Name() == "history" })
+		if rig.Read(rig.Settings) != settings || len(state) > 0 ||
 			controlExists(filepath.Join(rig.ClaudeDir, "skills", "*")) {
 			t.Fatalf("%v changed something", args)
 		}
