@@ -141,7 +141,7 @@ func TestHostsABudgetFiresWhileTheLinkIsCut(t *testing.T) {
 	other.awaitMore("bystander", 2) // a day's budget is for one host
 
 	result := l.fails(1, "far is unreachable", "kill", "--all", "--yes")
-	if !strings.Contains(result.Stderr, "other: ") {
+	if !strings.Contains(result.Stderr, "other: ") || !strings.Contains(result.Stderr, "waiting for far") {
 		t.Errorf("nothing was said of the other host: %v", result)
 	}
 	other.awaitStatus("killed", other.agents("bystander", 1)...)

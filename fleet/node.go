@@ -124,6 +124,9 @@ func (n Node) Label() string {
 	case n.Agent != nil:
 		kind = "agent"
 	}
+	if host := n.Ref().Host; host != "" {
+		return fmt.Sprintf("%s %q on %s", kind, n.Name(), host)
+	}
 	return fmt.Sprintf("%s %q", kind, n.Name())
 }
 

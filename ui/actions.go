@@ -54,7 +54,7 @@ func (m *Model) actionBindings() []kit.Binding {
 		}).As("message").Unless(none).Unless(ended).
 			Needs(node.Run == nil, "A workflow run reads no message; its agents do."),
 		kit.KeyBudget.Does(func() { h.Open(dialogs.Budget(h, node)) }).As("budget"),
-		kit.KeySweep.Runs(func() tea.Cmd { return m.draft.Open(h) }).As("sweep"),
+		kit.KeySweep.Runs(func() tea.Cmd { return m.draft.Open(h, node.Ref().Host) }).As("sweep"),
 		kit.KeyEnd.Runs(func() tea.Cmd { return m.endSession(session.Ref()) }).Unless(ended),
 		kit.KeyShells.Runs(func() tea.Cmd { return dialogs.Shells(h, node) }).Unless(none).Unless(noSession),
 	}

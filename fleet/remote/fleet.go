@@ -35,6 +35,8 @@ type machine interface {
 type Fleet struct {
 	// PlanWait is how long the question of an action on several machines waits for a slow one.
 	PlanWait time.Duration
+	// Waiting is told, once, of the machines that hold up an action which the others have done.
+	Waiting func(names []string)
 
 	local     *engine.Engine
 	hosts     []*link.Host
@@ -56,7 +58,7 @@ func Start(ctx context.Context, local *engine.Engine, hosts []config.Host, readi
 	opts := local.Options()
 	f := &Fleet{
 		PlanWait: 300 * time.Millisecond, local: local, onScreen: reading == wire.ReadAsItGoes,
-		changed: make(chan struct{}), usage: map[string]*usageCall{},
+		Waiting: func([]string) {}, changed: make(chan struct{}), usage: map[string]*usageCall{},
 	}
 	f.merger.readsLocal = reading != wire.ReadNothing
 	f.merger.here = wire.PlaceOf(opts.Roots)

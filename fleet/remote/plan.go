@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"fleettop/fleet"
 	"fleettop/fleet/remote/link"
@@ -182,7 +184,10 @@ func describe(action fleet.Action, parts division) fleet.Plan {
 
 // Do is part of fleet.Source. It does each machine's part at once, and fails if any does.
 func (f *Fleet) Do(ctx context.Context, plan fleet.Plan) (sum fleet.Outcome, err error) {
+	finish, stop := f.watchForSlow(plan.Parts)
+	defer stop()
 	outcomes, faults := eachAtOnce(plan.Parts, func(part fleet.PlanPart) (fleet.Outcome, error) {
+		defer finish(part.Host)
 		outcome, err := f.doOn(ctx, part)
 		if len(plan.Parts) > 1 && errors.Is(err, fleet.Outdated) { // asking again would do the others' parts twice
 			err = errors.New(err.Error())
@@ -207,6 +212,26 @@ func (f *Fleet) Do(ctx context.Context, plan fleet.Plan) (sum fleet.Outcome, err
 	sum.Message = strings.Join(messages, "\n")
 	sum.Hint = strings.Join(hints, "\n")
 	return sum, errors.Join(faults...)
+}
+
+// watchForSlow calls Waiting if, after a while, some parts have finished and others have not.
+func (f *Fleet) watchForSlow(parts []fleet.PlanPart) (finish func(host string), stop func() bool) {
+	finished := map[string]*atomic.Bool{}
+	for _, part := range parts {
+		finished[part.Host] = new(atomic.Bool)
+	}
+	timer := time.AfterFunc(1500*time.Millisecond, func() {
+		var slow []string
+		for _, part := range parts {
+			if !finished[part.Host].Load() {
+				slow = append(slow, fleet.HostLabel(part.Host))
+			}
+		}
+		if len(slow) > 0 && len(slow) < len(parts) {
+			f.Waiting(slow)
+		}
+	})
+	return func(host string) { finished[host].Store(true) }, timer.Stop
 }
 
 func (f *Fleet) doOn(ctx context.Context, part fleet.PlanPart) (fleet.Outcome, error) {

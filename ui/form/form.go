@@ -30,10 +30,12 @@ func Keys() kit.KeyGroup {
 // Draft keeps the form while it is closed. Its zero value is ready.
 type Draft struct{ form *form }
 
-// Open comes back to the form, if one was left.
-func (d *Draft) Open(h kit.Host) tea.Cmd {
+// Open comes back to the form, if one was left. A new one begins on a machine.
+func (d *Draft) Open(h kit.Host, machine string) tea.Cmd {
 	if d.form == nil {
-		d.form = newForm(d, spec.Default(), h.Snapshot().Machines())
+		s := spec.Default()
+		s.Host = machine
+		d.form = newForm(d, s, h.Snapshot().Machines())
 	}
 	h.Open(d.form)
 	return d.form.refresh(h)
@@ -47,7 +49,7 @@ func (d *Draft) Fill(h kit.Host, s spec.Spec) tea.Cmd {
 		machines = []string{s.Host}
 	}
 	d.form = newForm(d, s, machines)
-	return d.Open(h)
+	return d.Open(h, s.Host)
 }
 
 // form fills in a sweep's spec, with a row for each of the spec's own fields.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -99,6 +100,9 @@ func (a *App) LoadFor(ctx context.Context, scope local.Scope, action fleet.Actio
 	f, err := a.Begin(ctx, scope)
 	if err != nil || f.Hosts == nil {
 		return f, cmp.Or(err, CheckSources(f.Local.Snapshot().Roots, nil))
+	}
+	f.Hosts.Waiting = func(names []string) {
+		output.Say(os.Stderr, "waiting for "+strings.Join(names, ", ")+"; the other machines have answered")
 	}
 	if !a.Yes { // the question is the better for it
 		f.Hosts.PlanWait = 2 * time.Second

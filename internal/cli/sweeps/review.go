@@ -133,6 +133,9 @@ func applyCommand(a *app.App) *cobra.Command {
 		summary := fmt.Sprintf("%s gathered and %d left out", humanize.Plural(len(applied.Items), "change"), leftOut)
 		if len(applied.Items) > 0 {
 			summary += "; take them with `git merge " + applied.Branch + "`"
+			if a.Caller != nil {
+				summary += " on " + a.Caller.Host
+			}
 		}
 		output.Say(cmd.ErrOrStderr(), summary)
 		if err == nil && leftOut > 0 {
