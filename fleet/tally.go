@@ -19,9 +19,13 @@ type Tally struct {
 
 // groups are a report's rows while they are added up.
 type groups struct {
-	byKey map[string]*UsageRow
-	last  *UsageRow // charges come in runs
+	byKey   map[groupKey]*UsageRow
+	last    *UsageRow // charges come in runs
+	lastKey groupKey
 }
+
+// groupKey has a host only for a session or a thread, whose copy on another machine is another.
+type groupKey struct{ host, key string }
 
 // period is a quarter of an hour. Every zone's hours and days begin with one.
 type period struct {
@@ -36,8 +40,8 @@ func NewTally(query UsageQuery) *Tally {
 		t.from = max(t.from, 1) // a charge with no time is not known to be before
 		t.to = query.Until.UnixMilli()
 	}
-	t.rows.byKey = map[string]*UsageRow{}
-	t.days.byKey = map[string]*UsageRow{}
+	t.rows.byKey = map[groupKey]*UsageRow{}
+	t.days.byKey = map[groupKey]*UsageRow{}
 	t.unpriced = map[string]bool{}
 	t.periods = map[period]string{}
 	return t
@@ -54,14 +58,14 @@ func (t *Tally) Add(spender *Spender, charge *Charge) {
 		}
 	}
 	day := t.keyOf(ByDay, spender, charge)
-	t.days.row(day).AddCharge(charge)
+	t.days.row(groupKey{key: day}).AddCharge(charge)
 	if charge.Unpriced {
 		t.unpriced[t.keyOf(ByModel, spender, charge)] = true
 	}
 	if t.query.By == ByDay {
 		return
 	}
-	row := t.rows.row(t.keyOf(t.query.By, spender, charge))
+	row := t.rows.row(groupKey{key: t.keyOf(t.query.By, spender, charge)})
 	row.AddCharge(charge)
 	if t.query.By == BySession || t.query.By == ByThread {
 		row.Spender = *spender
@@ -72,12 +76,13 @@ func (t *Tally) Add(spender *Spender, charge *Charge) {
 	}
 }
 
-func (g *groups) row(key string) *UsageRow {
-	if g.last == nil || g.last.Key != key {
-		if g.byKey[key] == nil {
-			g.byKey[key] = &UsageRow{Key: key}
+func (g *groups) row(group groupKey) *UsageRow {
+	if g.last == nil || g.lastKey != group {
+		if g.byKey[group] == nil {
+			g.byKey[group] = &UsageRow{Key: group.key}
 		}
-		g.last = g.byKey[key]
+		g.last = g.byKey[group]
+		g.lastKey = group
 	}
 	return g.last
 }
@@ -85,14 +90,12 @@ func (g *groups) row(key string) *UsageRow {
 // Include adds another machine's answer to the same query.
 func (t *Tally) Include(other Usage) {
 	for _, row := range other.Rows {
-		sum := t.rows.row(OnHost(row.Spender.Host, row.Key)) // a session that was copied to a host is another
-		sum.Key = row.Key
-		t.rows.last = nil
+		sum := t.rows.row(groupKey{row.Spender.Host, row.Key})
 		sum.Add(row.Spend)
 		sum.Spender = cmp.Or(sum.Spender, row.Spender)
 	}
 	for _, day := range other.Days {
-		t.days.row(day.Key).Add(day.Spend)
+		t.days.row(groupKey{key: day.Key}).Add(day.Spend)
 	}
 	for _, model := range other.Unpriced {
 		t.unpriced[model] = true

@@ -19,20 +19,16 @@ func (a *App) hosts(opts local.Options) (hosts []config.Host, err error) {
 	if a.Caller != nil || a.NoHosts && len(a.Hosts) == 0 {
 		return nil, nil
 	}
-	listed, fault := config.Hosts(opts.Dirs.Config)
-	a.hostsFault = fault
+	hosts, a.hostsFault = config.Hosts(opts.Dirs.Config)
 	if a.NoHosts {
-		listed = slices.DeleteFunc(listed, func(host config.Host) bool { return !slices.Contains(a.Hosts, host.Name) })
+		hosts = slices.DeleteFunc(hosts, func(host config.Host) bool { return !slices.Contains(a.Hosts, host.Name) })
 	}
 	for _, name := range a.Hosts {
-		listed = append(listed, config.Host{Name: name})
-		if err := (config.Host{Name: name}).Check(); err != nil {
+		named := config.Host{Name: name}
+		if err := named.Check(); err != nil {
 			return nil, UsageError{Cause: err}
-		}
-	}
-	for _, host := range listed {
-		if !slices.ContainsFunc(hosts, func(other config.Host) bool { return other.Name == host.Name }) {
-			hosts = append(hosts, host)
+		} else if !slices.ContainsFunc(hosts, func(host config.Host) bool { return host.Name == name }) {
+			hosts = append(hosts, named)
 		}
 	}
 	return hosts, nil
